@@ -1,0 +1,109 @@
+package detect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const tmuxTimeout = 2 * time.Second
+
+// Tmux is what a tmux server says about itself, our pane and its client. Asking
+// the server needs no passthrough, and no reply can end up in another pane.
+type Tmux struct {
+	Version      string
+	Client       string // differs after each attach; empty when detached
+	Outer        string // the client terminal's reported name, else its TERM
+	OuterSixel   bool
+	Cell         image.Point
+	Passthrough  bool
+	ExtendedKeys bool
+	Visible      bool        // our window is the current one
+	Origin       image.Point // our pane's top left cell in the client terminal
+}
+
+// tmuxFormat expands to the fields that parseTmux reads. A version that lacks
+// one leaves it empty.
+const tmuxFormat = "#{version}|#{client_pid}|#{client_termfeatures}|#{client_cell_width}|#{client_cell_height}|" +
+	"#{allow-passthrough}|#{extended-keys}|#{window_active}|#{pane_left}|#{pane_top}|#{status}|#{status-position}|" +
+	"#{?client_termtype,#{client_termtype},#{client_termname}}"
+
+func parseTmux(line string) (Tmux, error) {
+	const fieldCount = 13
+	f := strings.SplitN(printable(line), "|", fieldCount)
+	if len(f) < fieldCount || f[0] == "" {
+		return Tmux{}, errors.New("tmux gave an unexpected answer")
+	}
+	number := func(s string) int {
+		n, _ := strconv.Atoi(s) // an empty field counts as zero
+		return n
+	}
+	isOn := func(s string) bool { return s != "" && s != "0" && s != "off" }
+	t := Tmux{
+		Version:      f[0],
+		Client:       f[1],
+		OuterSixel:   slices.Contains(strings.Split(f[2], ","), "sixel"),
+		Cell:         plausibleCell(number(f[3]), number(f[4])),
+		Passthrough:  f[5] == "" || isOn(f[5]), // always on before the option existed
+		ExtendedKeys: isOn(f[6]),
+		Visible:      isOn(f[7]),
+		Origin:       image.Pt(number(f[8]), number(f[9])),
+		Outer:        f[12],
+	}
+	if isOn(f[10]) && f[11] == "top" {
+		t.Origin.Y += max(1, number(f[10]))
+	}
+	return t, nil
+}
+
+// Pane is our tmux pane, named as in TMUX_PANE. Its methods run tmux.
+type Pane string
+
+// Ask returns tmux's view of the pane.
+func (p Pane) Ask() (Tmux, error) {
+	line, err := p.run("display-message", "-p", tmuxFormat)
+	if err != nil {
+		return Tmux{}, err
+	}
+	return parseTmux(line)
+}
+
+// AllowPassthrough turns passthrough on for this pane alone, and returns the
+// function that puts the setting back.
+func (p Pane) AllowPassthrough() (restore func() error, err error) {
+	const option = "allow-passthrough"
+	previous, err := p.run("show-options", "-pqv", option)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := p.run("set-option", "-p", option, "on"); err != nil {
+		return nil, err
+	}
+	return func() error {
+		args := []string{"-p", option, previous}
+		if previous == "" {
+			args = []string{"-pu", option}
+		}
+		_, err := p.run("set-option", args...)
+		return err
+	}, nil
+}
+
+func (p Pane) run(command string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), tmuxTimeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "tmux", append([]string{command, "-t", string(p)}, args...)...)
+	// A stuck server holds on to the pipe that its client handed over.
+	cmd.WaitDelay = tmuxTimeout / 10
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("tmux %s: %w", command, err)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
