@@ -140,7 +140,10 @@ func mayStayOpen(language Language, line string) bool {
 	case Python:
 		return strings.Contains(line, `"""`) || strings.Contains(line, `'''`) || strings.HasSuffix(line, `\`)
 	case R, Shell:
-		return strings.Count(line, `"`)%2 == 1 || strings.Count(line, `'`)%2 == 1 || strings.Contains(line, `\`)
+		mayBeOpen := func(quote string) bool {
+			return strings.Count(line, quote)%2 == 1 || strings.Contains(line, `\`+quote)
+		}
+		return mayBeOpen(`"`) || mayBeOpen(`'`)
 	case Markdown:
 		return strings.Contains(line, "```") || strings.Contains(line, "~~~")
 	}
