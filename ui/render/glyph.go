@@ -71,7 +71,12 @@ func isInvisible(r rune) bool {
 // is too wide. Tabs and line breaks become spaces, and other controls and
 // invisible characters become placeholders such as ^[ and <U+202E>.
 func Plain(s string, width int) string {
-	return clip(visible(s), width)
+	// Read only enough to overflow; a CRLF is two glyphs in one column.
+	end := 0
+	for glyphs := 0; end < len(s) && glyphs/2 <= max(width, 1); glyphs++ {
+		end += FirstGlyph(s[end:]).Size
+	}
+	return clip(visible(s[:end]), width)
 }
 
 // visible is Plain without a limit on the width.

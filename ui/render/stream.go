@@ -54,8 +54,7 @@ func (s *screen) print(text string) int {
 	case r == utf8.RuneError:
 		s.put(string(r), 1)
 	case r >= 0x80 && r <= 0x9f:
-		// A C1 control is the short form of ESC and a letter.
-		return size - 1 + s.escape(byte(r-0x40), text[size:])
+		return size + s.shortEscape(byte(r-0x40), text[size:])
 	case !unicode.IsControl(r):
 		glyph := FirstGlyph(text)
 		if !glyph.Hidden {
@@ -90,7 +89,7 @@ func (s *screen) escape(kind byte, rest string) int {
 		}
 		s.control(rest[:end], rest[end])
 		return 2 + end
-	case strings.IndexByte("]P_^X", kind) >= 0:
+	case opensString(kind):
 		return 1 + stringSize(rest)
 	case kind >= ' ' && kind <= '/':
 		end := span(rest, ' ', '/')
@@ -103,6 +102,20 @@ func (s *screen) escape(kind byte, rest string) int {
 	}
 	return 0
 }
+
+// shortEscape applies a C1 control, the short form of ESC and kind, and returns
+// how much of rest belongs to it. Most come from text in the wrong encoding, so
+// a string counts only if it is terminated nearby.
+func (s *screen) shortEscape(kind byte, rest string) int {
+	const nearby = 256
+	line, _, _ := strings.Cut(rest[:min(len(rest), nearby)], "\n")
+	if opensString(kind) && stringSize(line) == len(line) {
+		return 0
+	}
+	return s.escape(kind, line) - 1
+}
+
+func opensString(kind byte) bool { return strings.IndexByte("]P_^X", kind) >= 0 }
 
 // span counts the leading bytes that lie from low to high.
 func span(text string, low, high byte) int {

@@ -27,7 +27,7 @@ type Table struct {
 type tableCell struct {
 	text    string
 	heading bool
-	x, y    int // its first slot
+	x       int // its first column
 	span    int // columns
 }
 
@@ -38,12 +38,12 @@ func (t *Table) measure() {
 	for x := range columns {
 		t.widths[x] = 1
 		t.numeric[x] = holdsNumbers(body, x)
-		// R writes the dots for omitted rows as data cells, even in the index.
-		isData := func(row []*tableCell) bool { return !row[x].heading && !isFiller(row[x].text) }
-		if x == t.indexColumns && x < columns-1 && len(body) > 0 && body[0][x].heading && !slices.ContainsFunc(body, isData) {
+		isData := func(row []*tableCell) bool { return !row[x].heading }
+		if x == t.indexColumns && x < columns-1 && len(body) > 0 && !slices.ContainsFunc(body, isData) {
 			t.indexColumns++
 		}
 	}
+	t.liftIndexNames()
 	// Single cells go first, so that a spanning one adds only what is missing.
 	for _, spanning := range []bool{false, true} {
 		for _, row := range t.grid {
@@ -55,6 +55,22 @@ func (t *Table) measure() {
 			}
 		}
 	}
+}
+
+// liftIndexNames moves the names of the index, to which pandas gives a row of
+// their own, into the empty corner above.
+func (t *Table) liftIndexNames() {
+	if t.headerRows < 2 {
+		return
+	}
+	y := t.headerRows - 1
+	names, above := t.grid[y], t.grid[y-1]
+	inUse := func(cell *tableCell) bool { return cell.text != "" || cell.span > 1 }
+	if slices.ContainsFunc(names[t.indexColumns:], inUse) || slices.ContainsFunc(above[:t.indexColumns], inUse) {
+		return
+	}
+	copy(above, names[:t.indexColumns])
+	t.grid, t.headerRows = slices.Delete(t.grid, y, y+1), y
 }
 
 func holdsNumbers(body [][]*tableCell, x int) bool {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"omicos/ui/theme"
 )
 
@@ -100,7 +102,7 @@ func (t *Table) row(y int, v view, styles *theme.Theme) string {
 			end++
 		}
 		width, text := tableWidth(v.widths[i:end]), ""
-		if cell.y == y {
+		if y == 0 || t.grid[y-1][x] != cell {
 			text = clip(cell.text, width)
 		}
 		share := alignLeft
@@ -109,7 +111,7 @@ func (t *Table) row(y int, v view, styles *theme.Theme) string {
 		} else if cell.span > 1 && y < t.headerRows && text != "" {
 			text = groupHeading(text, width)
 		}
-		parts = append(parts, pad(styles.Pen(t.role(cell)).Paint(text), width, share))
+		parts = append(parts, pad(styles.Pen(roleOf(cell, y < t.headerRows)).Paint(text), width, share))
 		i = end
 	}
 	return strings.TrimRight(strings.Join(parts, columnGap), " ")
@@ -117,18 +119,18 @@ func (t *Table) row(y int, v view, styles *theme.Theme) string {
 
 // groupHeading shows how far a heading of several columns reaches.
 func groupHeading(text string, width int) string {
-	if spare := width - widest([]string{text}) - 1; spare > 0 {
+	if spare := width - ansi.StringWidth(text) - 1; spare > 0 {
 		return text + " " + strings.Repeat("╌", spare)
 	}
 	return text
 }
 
-func (t *Table) role(cell *tableCell) theme.Token {
-	isType := cell.y < t.headerRows && strings.HasPrefix(cell.text, "<") && strings.HasSuffix(cell.text, ">")
+func roleOf(cell *tableCell, inHeader bool) theme.Token {
+	isType := inHeader && strings.HasPrefix(cell.text, "<") && strings.HasSuffix(cell.text, ">")
 	switch {
 	case isType || isFiller(cell.text):
 		return theme.Aside
-	case cell.y < t.headerRows:
+	case inHeader:
 		return theme.Strong
 	case cell.heading:
 		return theme.Marker

@@ -58,13 +58,13 @@ func (t *Table) readGrid(rows []*html.Node) bool {
 			for x < len(t.grid[y]) && t.grid[y][x] != nil {
 				x++
 			}
-			cell := &tableCell{text: nodeText(node), heading: node.DataAtom == atom.Th, x: x, y: y, span: spanOf(node, "colspan")}
+			cell := &tableCell{text: nodeText(node), heading: node.DataAtom == atom.Th, x: x, span: spanOf(node, "colspan")}
 			allHeadings = allHeadings && cell.heading
 			x += cell.span
 			if columns = max(columns, x); columns*len(rows) > mostCells {
 				return false
 			}
-			t.place(cell, spanOf(node, "rowspan"))
+			t.place(cell, y, spanOf(node, "rowspan"))
 		}
 		if y == t.headerRows && (row.Parent.DataAtom == atom.Thead || allHeadings && rows[0].Parent == row.Parent) {
 			t.headerRows++
@@ -74,15 +74,15 @@ func (t *Table) readGrid(rows []*html.Node) bool {
 		t.extend(y, columns)
 		for x, cell := range t.grid[y] {
 			if cell == nil {
-				t.grid[y][x] = &tableCell{x: x, y: y, span: 1}
+				t.grid[y][x] = &tableCell{x: x, span: 1}
 			}
 		}
 	}
 	return columns > 0
 }
 
-func (t *Table) place(cell *tableCell, rowSpan int) {
-	for y := cell.y; y < min(cell.y+rowSpan, len(t.grid)); y++ {
+func (t *Table) place(cell *tableCell, top, rowSpan int) {
+	for y := top; y < min(top+rowSpan, len(t.grid)); y++ {
 		t.extend(y, cell.x+cell.span)
 		for x := cell.x; x < cell.x+cell.span; x++ {
 			t.grid[y][x] = cell
