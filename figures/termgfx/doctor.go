@@ -73,7 +73,7 @@ func findings(t detect.Terminal, forced detect.Method) []Finding {
 }
 
 func graphicsFinding(t detect.Terminal, forced detect.Method) Finding {
-	t.Tmux.Passthrough = true // as it will be while figures are shown
+	t.Tmux.Passthrough, t.Tmux.Visible = detect.PassthroughOn, true // as it will be while figures are shown
 	choice := t.Choose(forced)
 	f := Finding{Name: "graphics", Value: fmt.Sprintf("%s (%s)", choice.Method, choice.Why)}
 	if choice.Method == detect.Blocks && forced != detect.Blocks {
@@ -93,9 +93,9 @@ func tmuxFindings(t detect.Tmux) []Finding {
 			Fix:     "Put the tmux that runs this session on PATH; outside tmux, unset TMUX",
 		}}
 	}
-	passthrough := Finding{Name: "tmux passthrough", Value: "on"}
-	if !t.Passthrough {
-		passthrough.Value = "off (turned on for this pane while figures need it)"
+	passthrough := Finding{Name: "tmux passthrough", Value: t.Passthrough.String()}
+	if t.Passthrough == detect.PassthroughOff {
+		passthrough.Value += " (turned on for this pane when figures need it)"
 	}
 	keys := Finding{Name: "tmux extended-keys", Value: "on"}
 	if !t.ExtendedKeys {

@@ -22,11 +22,8 @@ const (
 
 // encode returns what paints a patch, leaving the cursor where it was.
 func (s setup) encode(p patch) string {
-	switch s.method {
-	case detect.Kitty:
-		return s.kittyUpload(p)
-	case detect.KittyDirect:
-		return paintAt(p.area.Min, s.kittyUpload(p))
+	if s.method == detect.KittyDirect {
+		return paintAt(p.area.Min, s.kittyUpload(kittyImageOf(p).id, p.pixels(), p.area.Size()))
 	}
 
 	size := p.area.Size()
@@ -55,7 +52,7 @@ func (s setup) encodeWhole(p patch) string {
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
 	_ = encoder.Encode(&file, p.pixels()) // only an empty image fails, and no patch is empty
 	// tmux does not move the outer cursor for passthrough, so the move goes inside.
-	return s.passThrough(paintAt(p.area.Min.Add(s.tmux.Origin), ansi.ITerm2(iterm2.File{
+	return s.passThrough(paintAt(p.area.Min.Add(s.paneOrigin), ansi.ITerm2(iterm2.File{
 		Inline:            true,
 		Size:              int64(file.Len()),
 		Width:             iterm2.Cells(p.area.Dx()),
@@ -70,10 +67,10 @@ func paintAt(at image.Point, sequence string) string {
 }
 
 // usesPassthrough is false for sixel, which tmux draws itself.
-func (s setup) usesPassthrough() bool { return s.behindTmux && s.method != detect.Sixel }
+func (l look) usesPassthrough() bool { return l.behindTmux && l.method != detect.Sixel }
 
-func (s setup) passThrough(sequence string) string {
-	if s.usesPassthrough() {
+func (l look) passThrough(sequence string) string {
+	if l.usesPassthrough() {
 		return ansi.TmuxPassthrough(sequence)
 	}
 	return sequence

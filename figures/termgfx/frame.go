@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
-
-	"omicos/figures/termgfx/detect"
 )
 
 // Frame turns the stand-ins on a finished screen into figures. Call it last in
@@ -99,11 +97,10 @@ func (f *frame) pictureOf(v view) *picture {
 
 // place adds a run to the scene, and returns the marker for its cells, if any.
 func (f *frame) place(p *picture, r run, at image.Point, line string) string {
-	if p.pixels == nil {
-		return ""
-	}
-	if f.setup.method == detect.Kitty {
+	if p.upload != "" {
 		f.next.addWhole(p)
+	}
+	if p.pixels == nil {
 		return ""
 	}
 	// An image that touches the last row would scroll the screen.

@@ -56,20 +56,22 @@ func kittyImageOf(p patch) kittyImage {
 	return img
 }
 
-func (s setup) kittyUpload(p patch) string {
-	options := kitty.Options{
-		Action: kitty.TransmitAndPut, ID: kittyImageOf(p).id, Quiet: silent,
-		Transmission: kitty.Direct, Format: kitty.PNG, Chunk: true, ChunkFormatter: s.passThrough,
-	}
-	if s.method == detect.Kitty {
-		options.VirtualPlacement = true
-		p.area.Max = p.picture.view.cells
-	} else {
-		options.DoNotMoveCursor = true
-	}
-	options.Columns, options.Rows = p.area.Dx(), p.area.Dy()
+func (l look) kittyUpload(id int, pixels image.Image, cells image.Point) string {
 	var out strings.Builder
-	_ = kitty.EncodeGraphics(&out, p.pixels(), &options) // only an empty image fails, and no patch is empty
+	// Only an empty image fails to encode, and no picture or patch is empty.
+	_ = kitty.EncodeGraphics(&out, pixels, &kitty.Options{
+		Action:           kitty.TransmitAndPut,
+		ID:               id,
+		Quiet:            silent,
+		Transmission:     kitty.Direct,
+		Format:           kitty.PNG,
+		Chunk:            true,
+		ChunkFormatter:   l.passThrough,
+		Columns:          cells.X,
+		Rows:             cells.Y,
+		VirtualPlacement: l.method == detect.Kitty,
+		DoNotMoveCursor:  l.method == detect.KittyDirect,
+	})
 	return out.String()
 }
 
@@ -86,6 +88,18 @@ func (k *kittyStore) add(p patch) {
 		added := kittyImageOf(p)
 		k.images = append(slices.DeleteFunc(k.images, func(img kittyImage) bool { return img.id == added.id }), added)
 	}
+}
+
+// upload returns the images that next's placeholders name and the terminal lacks.
+func (k *kittyStore) upload(next *scene) string {
+	var out strings.Builder
+	for _, p := range next.patches {
+		if p.picture.upload != "" && !k.has(p) {
+			k.add(p)
+			out.WriteString(p.picture.upload)
+		}
+	}
+	return out.String()
 }
 
 // prune returns what deletes the images, sent under s, that next has no use for.

@@ -66,11 +66,16 @@ func (o *output) Write(frame []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 
-	previous, release := o.scene, ""
+	previous, before, after := o.scene, "", ""
 	if bytes.Contains(text, []byte(ansi.ResetModeAltScreenSaveCursor)) {
-		release = o.show(&scene{})
+		before = o.show(&scene{})
 	} else if next := o.arrived(marks.scene); next != nil && !o.closed {
-		release = o.show(next)
+		before = o.show(next)
+		// Uploads go first, so that placeholders are never blank. But kitty
+		// keeps images by screen, and tmux does not pass a change of screen on.
+		if !next.setup.behindTmux && bytes.Contains(text, []byte(ansi.SetModeAltScreenSaveCursor)) {
+			before, after = after, before
+		}
 	}
 	fresh := false
 	for _, p := range o.scene.patches {
@@ -81,7 +86,7 @@ func (o *output) Write(frame []byte) (int, error) {
 	if fresh {
 		o.schedulePaint()
 	}
-	if err := o.send(release + string(text)); err != nil {
+	if err := o.send(before + string(text) + after); err != nil {
 		return 0, err
 	}
 	return len(frame), nil
@@ -113,16 +118,16 @@ func (o *output) arrived(serial int) *scene {
 	return o.expected[0]
 }
 
-// show makes next the scene, and returns what deletes the images it has no use for.
-func (o *output) show(next *scene) (release string) {
-	release = o.kitty.prune(o.scene.setup, next)
+// show makes next the scene, and returns the kitty deletions and uploads for it.
+func (o *output) show(next *scene) string {
+	commands := o.kitty.prune(o.scene.setup, next) + o.kitty.upload(next)
 	o.scene = next
 	for p := range o.damaged {
 		if !slices.Contains(next.patches, p) {
 			delete(o.damaged, p)
 		}
 	}
-	return release
+	return commands
 }
 
 // lost reports whether a frame calls for p to be painted.

@@ -27,7 +27,9 @@ type picture struct {
 	// text goes into the frame. Under a painted image it is a rough copy, seen
 	// while scrolling and whenever the terminal has lost the image.
 	text [][]raster.Cell
-	// pixels is nil if the text is all there is.
+	// upload is the image that the text names, if that is kitty placeholders.
+	upload string
+	// pixels is set if an image is to be painted over the text.
 	pixels interface {
 		image.Image
 		SubImage(image.Rectangle) image.Image
@@ -57,6 +59,9 @@ func (p *picture) draw(src image.Image) {
 	p.bytes = cells.X * cells.Y * textCellBytes
 	switch p.look.method {
 	case detect.Blocks:
+	case detect.Kitty:
+		p.upload = p.look.kittyUpload(p.kittyID, canvas, cells)
+		p.bytes += len(p.upload)
 	case detect.Sixel:
 		paletted := sixel.Quantize(canvas, p.look.sixelColors)
 		p.pixels, p.bytes = paletted, p.bytes+len(paletted.Pix)

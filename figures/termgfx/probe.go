@@ -3,7 +3,6 @@ package termgfx
 import (
 	"image"
 	"os"
-	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -13,12 +12,8 @@ import (
 	"omicos/figures/termgfx/sixel"
 )
 
-const (
-	// replyTimeout is how long a reply is waited for, outside the UI loop.
-	replyTimeout = time.Second
-	// tmuxRecheck spaces out the checks, made on input, for a new tmux client.
-	tmuxRecheck = 2 * time.Second
-)
+// replyTimeout is how long a reply is waited for, outside the UI loop.
+const replyTimeout = time.Second
 
 // A look is all that decides how a picture is drawn.
 type look struct {
@@ -26,14 +21,15 @@ type look struct {
 	cell        image.Point
 	sixelColors int
 	colorless   bool
+	behindTmux  bool
 }
 
-// A setup adds how pictures reach the terminal. When it changes, nothing sent
-// before can be relied on.
+// A setup adds where pictures go. When it changes, they are all sent again.
 type setup struct {
 	look
-	behindTmux bool
-	tmux       detect.Tmux
+	tmuxClient string
+	paneOrigin image.Point
+	resends    int
 }
 
 // probe keeps the knowledge of the terminal current, from inside Bubble Tea.
@@ -42,37 +38,32 @@ type probe struct {
 	forced    detect.Method
 	terminal  detect.Terminal
 	colorless bool
+	tmux      tmuxWatch
 
 	unanswered  int // queries
 	askedAt     time.Time
 	askedColors bool
-
-	pane        detect.Pane
-	tmuxAskedAt time.Time
-	tmuxBusy    bool
-	tmuxStale   bool // something changed while tmux was being asked
-
-	mu          sync.Mutex // guards the rest, which commands use
-	restoreTmux func() error
-	closed      bool
 }
 
-type tmuxMsg detect.Tmux
-
 func newProbe(in, out *os.File, protocol Protocol, getenv func(string) string) *probe {
+	forced := detect.Method(protocol)
 	return &probe{
 		in: in, out: out,
-		forced:   detect.Method(protocol),
+		forced:   forced,
 		terminal: detect.FromEnvironment(out, getenv),
-		pane:     detect.Pane(getenv("TMUX_PANE")),
+		tmux:     tmuxWatch{pane: detect.Pane(getenv("TMUX_PANE")), forced: forced},
 	}
 }
 
 func (p *probe) result() (s setup, hint string) {
 	t := p.terminal
 	choice := t.Choose(p.forced)
-	s = setup{behindTmux: t.BehindTmux(), tmux: t.Tmux}
-	s.method, s.colorless, s.sixelColors = choice.Method, p.colorless, sixel.MaxColors
+	s = setup{
+		look:       look{method: choice.Method, sixelColors: sixel.MaxColors, colorless: p.colorless, behindTmux: t.BehindTmux()},
+		tmuxClient: t.Tmux.Client,
+		paneOrigin: t.Tmux.Origin,
+		resends:    p.tmux.resends,
+	}
 	s.cell, _ = t.CellSize()
 	if t.SixelColors > 0 {
 		s.sixelColors = t.SixelColors
@@ -81,48 +72,33 @@ func (p *probe) result() (s setup, hint string) {
 }
 
 func (p *probe) start() tea.Cmd {
-	if p.terminal.InScreen {
+	switch {
+	case p.terminal.InScreen:
 		return nil
+	case p.terminal.InTmux:
+		return tea.Batch(p.ask(detect.Query), p.tmux.ask(p.terminal))
 	}
-	return tea.Batch(p.ask(detect.Query), p.askTmux())
+	return p.ask(detect.Query)
 }
 
 func (p *probe) update(msg tea.Msg, hasFigures bool) tea.Cmd {
-	switch msg := msg.(type) {
-	case tea.ColorProfileMsg:
+	if msg, ok := msg.(tea.ColorProfileMsg); ok {
 		p.terminal.FewColors = msg.Profile < colorprofile.ANSI256
 		p.colorless = msg.Profile < colorprofile.ANSI
-	case tmuxMsg:
-		p.terminal.Tmux, p.tmuxBusy = detect.Tmux(msg), false
-		if p.tmuxStale {
-			return p.askTmux()
-		}
-	case tea.WindowSizeMsg:
-		// The font size may have changed.
-		if p.terminal.InTmux || !p.terminal.Answered || p.unanswered > 0 {
-			return p.askTmux()
-		}
-		if cell := detect.CellSize(p.out); cell != (image.Point{}) {
-			p.terminal.Cell = cell
-		}
-		return p.ask(detect.Query)
-	case tea.FocusMsg, tea.BlurMsg, drawnMsg:
-		// What is sent while the pane is hidden or detached is lost.
-		return p.askTmux()
-	case tea.KeyPressMsg, tea.MouseMsg:
-		if hasFigures && time.Since(p.tmuxAskedAt) > tmuxRecheck {
-			return p.askTmux()
-		}
-	default:
-		return p.observe(msg)
+	}
+	if p.terminal.Observe(msg) {
+		return p.answered()
+	}
+	if p.terminal.InTmux {
+		return p.tmux.update(msg, &p.terminal, hasFigures)
+	}
+	if _, ok := msg.(tea.WindowSizeMsg); ok {
+		return p.resized()
 	}
 	return nil
 }
 
-func (p *probe) observe(msg tea.Msg) tea.Cmd {
-	if !p.terminal.Observe(msg) {
-		return nil
-	}
+func (p *probe) answered() tea.Cmd {
 	p.unanswered = max(0, p.unanswered-1)
 	if p.askedColors || !p.terminal.NeedsColorQuery() {
 		return nil
@@ -131,43 +107,21 @@ func (p *probe) observe(msg tea.Msg) tea.Cmd {
 	return p.ask(detect.ColorQuery)
 }
 
+// resized measures the cell again, since the font size may have changed.
+func (p *probe) resized() tea.Cmd {
+	if cell := detect.CellSize(p.out); cell != (image.Point{}) {
+		p.terminal.Cell = cell
+	}
+	if !p.terminal.Answered {
+		return nil
+	}
+	return p.ask(detect.Query)
+}
+
 func (p *probe) ask(query string) tea.Cmd {
 	p.unanswered++
 	p.askedAt = time.Now()
 	return tea.Raw(query)
-}
-
-func (p *probe) askTmux() tea.Cmd {
-	if !p.terminal.InTmux {
-		return nil
-	}
-	if p.tmuxStale = p.tmuxBusy; p.tmuxBusy {
-		return nil
-	}
-	p.tmuxBusy, p.tmuxAskedAt = true, time.Now()
-	terminal := p.terminal
-	return func() tea.Msg {
-		// If tmux fails to answer, what it said last still holds.
-		if answer, err := p.pane.Ask(); err == nil {
-			terminal.Tmux = answer
-		}
-		if terminal.Choose(p.forced).WantsPassthrough {
-			terminal.Tmux.Passthrough = p.allowPassthrough()
-		}
-		return tmuxMsg(terminal.Tmux)
-	}
-}
-
-// allowPassthrough succeeds once at most: a user who turns it off again means it.
-func (p *probe) allowPassthrough() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed || p.restoreTmux != nil {
-		return false
-	}
-	var err error
-	p.restoreTmux, err = p.pane.AllowPassthrough()
-	return err == nil
 }
 
 func (p *probe) close() error {
@@ -176,11 +130,5 @@ func (p *probe) close() error {
 		// be ours. Where this one fails, there is no shell to protect.
 		_ = detect.Drain(p.in, p.out, replyTimeout)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.closed = true
-	if p.restoreTmux == nil {
-		return nil
-	}
-	return p.restoreTmux()
+	return p.tmux.close()
 }

@@ -30,8 +30,8 @@ type Choice struct {
 	Why    string
 	// Fix is one line that tells the user how to get real images, if they can.
 	Fix string
-	// WantsPassthrough means that only tmux's allow-passthrough is in the way.
-	WantsPassthrough bool
+	// WantPassthrough is the tmux setting that the best method works best with.
+	WantPassthrough Passthrough
 }
 
 // Choose picks the best method that is known to work, unless one is forced.
@@ -58,10 +58,27 @@ func (t Terminal) Choose(forced Method) Choice {
 		return fallback("kitty images in tmux are named by text colours",
 			"For sharp figures, unset NO_COLOR and use a 256-colour TERM")
 	}
-	if (c.Method == Kitty || c.Method == ITerm2) && t.Tmux.Version != "" && !t.Tmux.Passthrough {
-		c = fallback("tmux's passthrough is off", "For sharp figures, run: tmux set -g allow-passthrough on")
-		c.WantsPassthrough = true
+	if (c.Method == Kitty || c.Method == ITerm2) && t.Tmux.Version != "" {
+		return t.Tmux.checkPassthrough(c)
 	}
+	return c
+}
+
+func (t Tmux) checkPassthrough(c Choice) Choice {
+	// A kitty upload draws nothing by itself, so it is safe from a hidden pane.
+	want := PassthroughOn
+	if c.Method == Kitty {
+		want = PassthroughAll
+	}
+	switch {
+	case t.Passthrough == PassthroughOff:
+		c = fallback("tmux's passthrough is off", "For sharp figures, run: tmux set -g allow-passthrough on")
+	case !t.Visible && min(want, t.Passthrough) < PassthroughAll:
+		// Without focus events we are not told when the user comes back, who
+		// should then find a coarse figure rather than none.
+		c = fallback("the tmux window is hidden", "")
+	}
+	c.WantPassthrough = want
 	return c
 }
 

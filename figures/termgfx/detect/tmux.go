@@ -14,6 +14,29 @@ import (
 
 const tmuxTimeout = 2 * time.Second
 
+// Passthrough is a value of tmux's allow-passthrough.
+type Passthrough int
+
+// The values, from the strictest.
+const (
+	PassthroughOff Passthrough = iota
+	PassthroughOn              // but not while the pane is hidden or awaits a redraw
+	PassthroughAll             // since tmux 3.4
+)
+
+// String returns the value as tmux spells it.
+func (p Passthrough) String() string { return [...]string{"off", "on", "all"}[p] }
+
+func parsePassthrough(value string) Passthrough {
+	switch value {
+	case "off", "0":
+		return PassthroughOff
+	case "all":
+		return PassthroughAll
+	}
+	return PassthroughOn // also in versions that predate the option
+}
+
 // Tmux is what a tmux server says about itself, our pane and its client. Asking
 // the server needs no passthrough, and no reply can end up in another pane.
 type Tmux struct {
@@ -22,7 +45,8 @@ type Tmux struct {
 	Outer        string // the client terminal's reported name, else its TERM
 	OuterSixel   bool
 	Cell         image.Point
-	Passthrough  bool
+	Passthrough  Passthrough
+	Discarded    int // bytes that the client was too slow to take
 	ExtendedKeys bool
 	Visible      bool        // our window is the current one
 	Origin       image.Point // our pane's top left cell in the client terminal
@@ -32,10 +56,10 @@ type Tmux struct {
 // one leaves it empty.
 const tmuxFormat = "#{version}|#{client_pid}|#{client_termfeatures}|#{client_cell_width}|#{client_cell_height}|" +
 	"#{allow-passthrough}|#{extended-keys}|#{window_active}|#{pane_left}|#{pane_top}|#{status}|#{status-position}|" +
-	"#{?client_termtype,#{client_termtype},#{client_termname}}"
+	"#{client_discarded}|#{?client_termtype,#{client_termtype},#{client_termname}}"
 
 func parseTmux(line string) (Tmux, error) {
-	const fieldCount = 13
+	const fieldCount = 14
 	f := strings.SplitN(printable(line), "|", fieldCount)
 	if len(f) < fieldCount || f[0] == "" {
 		return Tmux{}, errors.New("tmux gave an unexpected answer")
@@ -50,11 +74,12 @@ func parseTmux(line string) (Tmux, error) {
 		Client:       f[1],
 		OuterSixel:   slices.Contains(strings.Split(f[2], ","), "sixel"),
 		Cell:         plausibleCell(number(f[3]), number(f[4])),
-		Passthrough:  f[5] == "" || isOn(f[5]), // always on before the option existed
+		Passthrough:  parsePassthrough(f[5]),
 		ExtendedKeys: isOn(f[6]),
 		Visible:      isOn(f[7]),
 		Origin:       image.Pt(number(f[8]), number(f[9])),
-		Outer:        f[12],
+		Discarded:    number(f[12]),
+		Outer:        f[13],
 	}
 	if isOn(f[10]) && f[11] == "top" {
 		t.Origin.Y += max(1, number(f[10]))
@@ -74,15 +99,19 @@ func (p Pane) Ask() (Tmux, error) {
 	return parseTmux(line)
 }
 
-// AllowPassthrough turns passthrough on for this pane alone, and returns the
-// function that puts the setting back.
-func (p Pane) AllowPassthrough() (restore func() error, err error) {
+// AllowPassthrough raises the setting for this pane alone, to level or as near
+// as this tmux allows. It returns the function that puts the setting back.
+func (p Pane) AllowPassthrough(level Passthrough) (restore func() error, err error) {
 	const option = "allow-passthrough"
 	previous, err := p.run("show-options", "-pqv", option)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := p.run("set-option", "-p", option, "on"); err != nil {
+	_, err = p.run("set-option", "-p", option, level.String())
+	if err != nil && level == PassthroughAll {
+		_, err = p.run("set-option", "-p", option, PassthroughOn.String())
+	}
+	if err != nil {
 		return nil, err
 	}
 	return func() error {

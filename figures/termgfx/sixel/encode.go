@@ -34,11 +34,11 @@ func Encode(img *image.Paletted) string {
 	}
 
 	payload := fmt.Appendf(nil, `"1;1;%d;%d`, width, height)
+	// Unused colours are defined too: tmux fills a gap in the palette with a
+	// definition that makes xterm drop the image.
 	for i, c := range img.Palette {
-		if b.used[i] {
-			red, green, blue, _ := c.RGBA()
-			payload = fmt.Appendf(payload, "#%d;2;%d;%d;%d", i, percent(red), percent(green), percent(blue))
-		}
+		red, green, blue, _ := c.RGBA()
+		payload = fmt.Appendf(payload, "#%d;2;%d;%d;%d", i, percent(red), percent(green), percent(blue))
 	}
 	return ansi.SixelGraphics(0, keepBackground, 0, append(payload, body...))
 }
@@ -49,8 +49,7 @@ func percent(channel uint32) uint32 { return (channel*100 + 0x7fff) / 0xffff }
 type band struct {
 	width int
 	dots  []byte
-	end   [MaxColors]int  // per colour, one past its last column in this band
-	used  [MaxColors]bool // in any band so far
+	end   [MaxColors]int // per colour, one past its last column in this band
 }
 
 func (b *band) addRow(pixels []byte, row int) {
@@ -73,7 +72,7 @@ func (b *band) flush(out []byte) []byte {
 		dots := b.dots[c*b.width:][:end]
 		out = appendRuns(strconv.AppendInt(append(out, '#'), int64(c), 10), dots)
 		clear(dots)
-		b.end[c], b.used[c] = 0, true
+		b.end[c] = 0
 	}
 	return out
 }
