@@ -14,15 +14,19 @@ const (
 	inputRecheck = 2 * time.Second
 	// auditDelay outlasts the 100 ms after which tmux counts what it discarded.
 	auditDelay = 300 * time.Millisecond
+	// pollInterval is for a tmux that hides a change of client, after which
+	// kitty's placeholders would stay blank.
+	pollInterval = 3 * time.Second
 )
 
-// tmuxWatch follows the state of tmux, which announces neither a new client nor
-// lost output. It asks only after some event, so an idle app stays idle.
+// tmuxWatch follows the state of tmux, by asking after each event that may
+// have changed it.
 type tmuxWatch struct {
 	pane    detect.Pane
 	forced  detect.Method
 	askedAt time.Time
 	busy    bool
+	polling bool
 	stale   bool // something changed while tmux was being asked
 
 	auditing   bool
@@ -39,17 +43,18 @@ type tmuxWatch struct {
 type (
 	tmuxMsg  detect.Tmux
 	auditMsg struct{ discarded int }
+	pollMsg  struct{}
 )
 
 func (w *tmuxWatch) update(msg tea.Msg, t *detect.Terminal, hasFigures bool) tea.Cmd {
 	switch msg := msg.(type) {
 	case tmuxMsg:
-		t.Tmux, w.busy = detect.Tmux(msg), false
-		if w.stale {
-			return w.ask(*t)
-		}
+		return w.answered(detect.Tmux(msg), t, hasFigures)
 	case auditMsg:
-		return w.finishAudit(msg.discarded)
+		return tea.Batch(w.ask(*t), w.finishAudit(msg.discarded))
+	case pollMsg:
+		w.polling = false
+		return w.ask(*t)
 	case drawnMsg:
 		if msg.picture.look.usesPassthrough() {
 			return tea.Batch(w.ask(*t), w.audit())
@@ -76,6 +81,24 @@ func (w *tmuxWatch) ask(t detect.Terminal) tea.Cmd {
 		}
 		return tmuxMsg(t.Tmux)
 	}
+}
+
+func (w *tmuxWatch) answered(answer detect.Tmux, t *detect.Terminal, hasFigures bool) tea.Cmd {
+	var cmds []tea.Cmd
+	if answer.Client != "" && answer.Client != t.Tmux.Client {
+		// A client that has just attached is yet to say what it is, and to take images.
+		w.outputLost = t.Tmux.Version != ""
+		cmds = append(cmds, w.audit())
+	}
+	t.Tmux, w.busy = answer, false
+	if w.stale {
+		cmds = append(cmds, w.ask(*t))
+	}
+	if answer.SilentAttach && hasFigures && !w.polling && t.Choose(w.forced).Method == detect.Kitty {
+		w.polling = true
+		cmds = append(cmds, tea.Tick(pollInterval, func(time.Time) tea.Msg { return pollMsg{} }))
+	}
+	return tea.Batch(cmds...)
 }
 
 // refresh keeps what tmux said last if it fails to answer.

@@ -48,6 +48,7 @@ type Tmux struct {
 	Passthrough  Passthrough
 	Discarded    int // bytes that the client was too slow to take
 	ExtendedKeys bool
+	SilentAttach bool        // a pane may get no focus event when a client attaches
 	Visible      bool        // our window is the current one
 	Origin       image.Point // our pane's top left cell in the client terminal
 }
@@ -80,6 +81,7 @@ func parseTmux(line string) (Tmux, error) {
 		Origin:       image.Pt(number(f[8]), number(f[9])),
 		Discarded:    number(f[12]),
 		Outer:        f[13],
+		SilentAttach: f[0] < "3.6",
 	}
 	if isOn(f[10]) && f[11] == "top" {
 		t.Origin.Y += max(1, number(f[10]))
