@@ -33,8 +33,9 @@ func HalfBlocks(canvas *image.RGBA, size image.Point) [][]Cell {
 		upper, lower := average(canvas, grid, image.Pt(x, 2*y)), average(canvas, grid, image.Pt(x, 2*y+1))
 		style := ansi.Style{}.ForegroundColor(upper).BackgroundColor(lower).String()
 		if upper == lower {
-			// Many fonts leave hairlines around a block; a space has none.
-			return Cell{Style: style, Glyph: " "}
+			// Many fonts leave hairlines around a block. A plain space would be
+			// sent as an erase, which loses its colour in GNU screen.
+			return Cell{Style: style, Glyph: "\u00a0"}
 		}
 		return Cell{Style: style, Glyph: "▀"}
 	})
