@@ -11,6 +11,8 @@
 //	Update: cmd := gfx.Update(msg)          // every message
 //	View:   tea.NewView(gfx.Frame(screen))  // last, on the whole screen
 //
+// The view should set ReportFocus, which is how tmux announces a new client.
+//
 // A pane then calls [Graphics.Add] once for each figure, [Graphics.Fit] for its
 // size and [Graphics.Rows] for its lines. Those lines are plain text made of
 // stand-in characters, so they can be cut, framed, cached and covered by dialogs.
