@@ -1,0 +1,176 @@
+// Package config merges settings: flags, then the project's omicos.toml, then the user's file.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+// ProjectFile is the name of a project's settings.
+const ProjectFile = "omicos.toml"
+
+// Interpreter is a chosen program, or an environment's folder.
+type Interpreter struct {
+	Path string `json:"path,omitempty"`
+	// Origin is the flag or the file that named it.
+	Origin string `json:"origin,omitempty"`
+}
+
+// Kernels are the settings that decide how kernels start.
+type Kernels struct {
+	Python  Interpreter `json:"python,omitzero"`
+	Rscript Interpreter `json:"rscript,omitzero"`
+	// Setup is a shell line run first, such as "module load R".
+	Setup   string   `json:"setup,omitempty"`
+	PassEnv []string `json:"passEnv,omitempty"`
+	// StartTimeout is in seconds.
+	StartTimeout float64 `json:"startTimeout,omitzero"`
+	// Share makes all notebooks of a language use the project's one kernel.
+	Share bool `json:"share,omitzero"`
+}
+
+// Config is the merged settings.
+type Config struct {
+	Kernels  Kernels
+	StateDir string
+	UI       UI
+}
+
+// UI is the user's taste in the terminal.
+type UI struct {
+	Locale   string `toml:"locale"`
+	Graphics string `toml:"graphics"`
+}
+
+// Layer is one source of settings.
+type Layer struct {
+	Python       string  `toml:"python"`
+	Rscript      string  `toml:"rscript"`
+	Setup        string  `toml:"setup"`
+	StartTimeout float64 `toml:"start_timeout"`
+	ShareKernel  *bool   `toml:"share_kernel"`
+
+	// The rest cannot come from a project's file, which may be a stranger's.
+	PassEnv  []string `toml:"pass_env"`
+	StateDir string   `toml:"state_dir"`
+	UI       UI       `toml:"ui"`
+}
+
+// UserFile is the path of the user's settings.
+func UserFile() string {
+	return filepath.Join(xdg("XDG_CONFIG_HOME", ".config"), "omicos", "config.toml")
+}
+
+// UserState is the folder for per-user state, outside every project.
+func UserState() string {
+	return filepath.Join(xdg("XDG_STATE_HOME", ".local/state"), "omicos")
+}
+
+func xdg(variable, fallback string) string {
+	if folder := os.Getenv(variable); filepath.IsAbs(folder) {
+		return folder
+	}
+	return filepath.Join(os.Getenv("HOME"), fallback)
+}
+
+// Load merges the settings for the project at root with those from flags.
+func Load(root string, flags Layer) (Config, error) {
+	var config Config
+	for _, path := range []string{UserFile(), filepath.Join(root, ProjectFile)} {
+		layer, err := read(path)
+		if err == nil {
+			err = config.apply(layer, filepath.Dir(path), path, path)
+		}
+		if err != nil {
+			return config, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return config, config.apply(flags, ".", "--python", "--rscript")
+}
+
+func read(path string) (Layer, error) {
+	var layer Layer
+	keys, err := toml.DecodeFile(path, &layer)
+	if errors.Is(err, fs.ErrNotExist) {
+		return layer, nil
+	}
+	if err != nil {
+		return layer, errors.New(strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	if unknown := keys.Undecoded(); len(unknown) > 0 {
+		return layer, fmt.Errorf("there is no setting called %q; docs/settings.md lists them", unknown[0].String())
+	}
+	for _, personal := range []string{"pass_env", "state_dir", "ui"} {
+		for _, key := range keys.Keys() {
+			// TOML keys match their fields in any letter case.
+			if path != UserFile() && strings.EqualFold(key[0], personal) {
+				return layer, fmt.Errorf("a project cannot set %s; put it in %s", personal, UserFile())
+			}
+		}
+	}
+	return layer, nil
+}
+
+func (c *Config) apply(layer Layer, base, pythonOrigin, rscriptOrigin string) error {
+	for _, name := range layer.PassEnv {
+		if !isVariableName(name) {
+			// The rest is not shown: it may be a secret.
+			name, _, _ = strings.Cut(name, "=")
+			return fmt.Errorf("pass_env and --pass-env take names of variables, without values; check %q", name)
+		}
+	}
+	if layer.StartTimeout < 0 {
+		return errors.New("start_timeout is a number of seconds above zero")
+	}
+	kernels := &c.Kernels
+	kernels.PassEnv = append(kernels.PassEnv, layer.PassEnv...)
+	kernels.Setup = cmp.Or(layer.Setup, kernels.Setup)
+	kernels.StartTimeout = cmp.Or(layer.StartTimeout, kernels.StartTimeout)
+	if layer.Python != "" {
+		kernels.Python = Interpreter{program(base, layer.Python), pythonOrigin}
+	}
+	if layer.Rscript != "" {
+		kernels.Rscript = Interpreter{program(base, layer.Rscript), rscriptOrigin}
+	}
+	if layer.ShareKernel != nil {
+		kernels.Share = *layer.ShareKernel
+	}
+	if layer.StateDir != "" {
+		c.StateDir = absolute(base, layer.StateDir)
+	}
+	if layer.UI.Locale != "" || layer.UI.Graphics != "" {
+		c.UI = layer.UI
+	}
+	return nil
+}
+
+// program leaves a bare name for PATH to find, unless it is an environment's folder here.
+func program(base, name string) string {
+	if _, err := os.Stat(filepath.Join(base, name, "bin")); err != nil && !strings.Contains(name, "/") {
+		return name
+	}
+	return absolute(base, name)
+}
+
+func absolute(base, path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path = filepath.Join(os.Getenv("HOME"), rest)
+	}
+	if !filepath.IsAbs(path) {
+		path, _ = filepath.Abs(filepath.Join(base, path))
+	}
+	return path
+}
+
+func isVariableName(name string) bool {
+	return name != "" && len(name) <= 128 && (name[0] < '0' || name[0] > '9') && !strings.ContainsFunc(name, func(r rune) bool {
+		return r != '_' && (r < '0' || r > '9') && (r < 'A' || r > 'Z') && (r < 'a' || r > 'z')
+	})
+}

@@ -1,0 +1,40 @@
+package proc
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// Executable is a path that starts this same program.
+func Executable() (string, error) { return os.Executable() }
+
+func bootID() string {
+	id, _ := unix.Sysctl("kern.bootsessionuuid")
+	return id
+}
+
+func lookup(pid int) (process, bool) {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil || int(info.Proc.P_pid) != pid {
+		return process{}, false
+	}
+	return fromKinfo(info), true
+}
+
+func all() []process {
+	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	found := make([]process, len(infos))
+	for i := range infos {
+		found[i] = fromKinfo(&infos[i])
+	}
+	return found
+}
+
+func fromKinfo(info *unix.KinfoProc) process {
+	const zombie = 5
+	return process{
+		pid: int(info.Proc.P_pid), parent: int(info.Eproc.Ppid),
+		start: uint64(info.Proc.P_starttime.Nano()), zombie: info.Proc.P_stat == zombie,
+	}
+}

@@ -1,0 +1,43 @@
+package proc
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"strings"
+)
+
+// Executable is a path that starts this same program, even after an upgrade has replaced its file.
+func Executable() (string, error) {
+	return "/proc/" + strconv.Itoa(os.Getpid()) + "/exe", nil
+}
+
+func bootID() string {
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	return string(bytes.TrimSpace(id))
+}
+
+func lookup(pid int) (process, bool) {
+	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	// The command name before the fields may hold spaces and brackets.
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if err != nil || len(fields) < 20 {
+		return process{}, false
+	}
+	parent, _ := strconv.Atoi(fields[1])
+	start, _ := strconv.ParseUint(fields[19], 10, 64)
+	return process{pid: pid, parent: parent, start: start, zombie: fields[0] == "Z"}, true
+}
+
+func all() []process {
+	entries, _ := os.ReadDir("/proc")
+	var found []process
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			if p, ok := lookup(pid); ok {
+				found = append(found, p)
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,158 @@
+package kernel
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"omicos/internal/config"
+)
+
+// Launcher turns a caller's settings and environment into kernel Specs.
+type Launcher struct {
+	Settings config.Kernels `json:"settings"`
+	// Env is the caller's whole environment. It is never stored or logged.
+	Env []string `json:"env"`
+	// Inherit passes all of Env on, instead of only the allowed variables.
+	Inherit bool `json:"-"`
+}
+
+// Wish is the kernel that a notebook or a command asks for.
+type Wish struct {
+	Language Language
+	// Kernelspec is a Jupyter kernel's name, or empty.
+	Kernelspec string
+	Dir        string
+}
+
+// Choice is an interpreter and the reason for picking it.
+type Choice struct {
+	Command []string
+	// Origin completes "chosen by …".
+	Origin string
+	// Missing names the kernelspec that was asked for and is not installed.
+	Missing string
+
+	specEnv map[string]string
+}
+
+// Spec runs the setup line, picks an interpreter and activates its environment.
+func (l Launcher) Spec(wish Wish) (Spec, Choice, error) {
+	full := parseEnviron(l.Env)
+	maps.DeleteFunc(full, func(name, _ string) bool { return strings.HasPrefix(name, "OMICOS_") && looksSecret(name) })
+	env := maps.Clone(full)
+	if !l.Inherit {
+		maps.DeleteFunc(env, func(name, value string) bool { return !allowed(name, value, l.Settings.PassEnv) })
+	}
+	if l.Settings.Setup != "" {
+		// The line may need any of the caller's variables; the kernel gets what it changes.
+		after, err := full.after(l.Settings.Setup, wish.Dir)
+		if err != nil {
+			return Spec{}, Choice{}, fmt.Errorf("the setup line %q failed: %w", l.Settings.Setup, err)
+		}
+		env.applyChanges(full, after)
+		full = after
+	}
+	choice, err := l.choose(wish, full)
+	if err != nil {
+		return Spec{}, choice, err
+	}
+	if env, err = env.activate(prefixOf(choice.Command[0]), l.Inherit); err != nil {
+		return Spec{}, choice, err
+	}
+	for name, value := range choice.specEnv {
+		env[name] = os.Expand(value, func(other string) string { return full[other] })
+	}
+	env["PWD"] = wish.Dir
+	return Spec{
+		Language: wish.Language, Command: choice.Command, Dir: wish.Dir, Env: env.list(),
+		StartTimeout: time.Duration(l.Settings.StartTimeout * float64(time.Second)),
+	}, choice, nil
+}
+
+// Choose says which interpreter Spec would pick, leaving out the setup line. It runs nothing.
+func (l Launcher) Choose(wish Wish) (Choice, error) { return l.choose(wish, parseEnviron(l.Env)) }
+
+func (l Launcher) choose(wish Wish, env environ) (Choice, error) {
+	program, flag, setting := "python3", "--python", l.Settings.Python
+	if wish.Language == R {
+		program, flag, setting = "Rscript", "--rscript", l.Settings.Rscript
+	}
+	choice, err := env.candidate(wish, program, setting)
+	if err != nil {
+		return choice, err
+	}
+	if choice.Command[0], err = env.lookPath(choice.Command[0]); err != nil {
+		if choice.Origin == "PATH" {
+			return choice, fmt.Errorf("there is no %s on PATH; activate an environment, load a module, or name one with %s", program, flag)
+		}
+		return choice, fmt.Errorf("the %s interpreter chosen by %s is missing: %w; name another with %s",
+			wish.Language.Title(), choice.Origin, err, flag)
+	}
+	return choice, nil
+}
+
+func (e environ) candidate(wish Wish, program string, setting config.Interpreter) (Choice, error) {
+	if setting.Path != "" {
+		if inside := filepath.Join(setting.Path, "bin", program); filepath.IsAbs(inside) && isExecutable(inside) {
+			setting.Path = inside
+		}
+		return Choice{Command: []string{setting.Path}, Origin: setting.Origin}, nil
+	}
+	fallback := Choice{Command: []string{program}, Origin: "PATH"}
+	folders, near := e.jupyterFolders()
+	usual := wish.Kernelspec == wish.Language.DefaultKernelspec()
+	for _, prefix := range e.activePrefixes() {
+		if path := filepath.Join(prefix, "bin", program); isExecutable(path) {
+			fallback = Choice{Command: []string{path}, Origin: "the active environment"}
+			if usual {
+				// As in Jupyter, where that environment's own spec would come first.
+				folders = folders[:near]
+			}
+			break
+		}
+	}
+	spec, err := findKernelspec(wish.Kernelspec, folders)
+	if spec == nil {
+		if !usual {
+			fallback.Missing = wish.Kernelspec
+		}
+		return fallback, err
+	}
+	command := spec.interpreter(wish.Language)
+	if command == nil {
+		return fallback, fmt.Errorf("the kernelspec %q does not start %s directly; name the interpreter with --python or --rscript",
+			spec.Name, wish.Language.Title())
+	}
+	if command[0] == "python" {
+		command[0] = program
+	}
+	return Choice{Command: command, Origin: fmt.Sprintf("the kernelspec %q", spec.Name), specEnv: spec.Env}, nil
+}
+
+// lookPath is exec.LookPath on this environment's PATH. Relative entries are
+// passed over: they would run whatever a downloaded folder holds.
+func (e environ) lookPath(program string) (string, error) {
+	if strings.Contains(program, "/") {
+		if !isExecutable(program) {
+			return "", fmt.Errorf("%s is not an executable file", program)
+		}
+		return program, nil
+	}
+	for _, folder := range filepath.SplitList(e["PATH"]) {
+		if path := filepath.Join(folder, program); filepath.IsAbs(path) && isExecutable(path) {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s is not on PATH", program)
+}
+
+func isExecutable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && unix.Access(path, unix.X_OK) == nil
+}

@@ -1,0 +1,1 @@
+"""The part of an omicos kernel that must live inside Python."""

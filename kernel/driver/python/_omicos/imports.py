@@ -1,0 +1,52 @@
+"""Adjusts libraries once the user imports them, so that start-up imports none."""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+    from typing import Any
+
+
+class _Watcher:
+    """A finder that runs one callback after one module's code."""
+
+    def __init__(self, name: str, adjust: Callable[[ModuleType], None]) -> None:
+        self.name, self.adjust = name, adjust
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name != self.name:
+            return None
+        for finder in sys.meta_path:
+            if finder is not self and hasattr(finder, "find_spec"):
+                spec = finder.find_spec(name, path, target)
+                if spec is not None and spec.loader is not None:
+                    spec.loader = _Loader(spec.loader, self.adjust)  # type: ignore[assignment]
+                    return spec
+        return None
+
+
+class _Loader:
+    """Stands in for a module's loader until the module has run."""
+
+    def __init__(self, loader: Any, adjust: Callable[[ModuleType], None]) -> None:
+        self.loader, self.adjust = loader, adjust
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.loader, name)
+
+    def exec_module(self, module: Any) -> None:
+        module.__loader__ = module.__spec__.loader = self.loader
+        self.loader.exec_module(module)
+        self.adjust(module)
+
+
+def after(name: str, adjust: Callable[[ModuleType], None]) -> None:
+    if name in sys.modules:
+        adjust(sys.modules[name])
+    else:
+        sys.meta_path.insert(0, _Watcher(name, adjust))

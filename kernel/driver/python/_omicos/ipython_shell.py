@@ -1,0 +1,155 @@
+"""IPython's shell, dressed so that libraries take it for Jupyter's."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from types import SimpleNamespace
+from typing import Any
+
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.error import UsageError
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.profiledir import ProfileDir
+from traitlets import Instance, Type
+from traitlets.config import Config
+
+from . import streams
+
+
+class Results(DisplayHook):
+    """Publishes the value of a cell's last expression."""
+
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        streams.publish("execute_result", data=format_dict, metadata=md_dict or {})
+
+    def finish_displayhook(self) -> None:
+        self._is_active = False
+
+
+class Displays(DisplayPublisher):
+    """Publishes what display() is given."""
+
+    def publish(  # type: ignore[override]
+        self,
+        data: Any,
+        metadata: Any = None,
+        *,
+        transient: Any = None,
+        update: bool = False,
+        **unused: Any,
+    ) -> None:
+        self._validate_data(data, metadata)
+        kind = "update_display_data" if update else "display_data"
+        display_id = str((transient or {}).get("display_id") or "")
+        streams.publish(kind, data=data, metadata=metadata or {}, display_id=display_id)
+
+    def clear_output(self, wait: bool = False) -> None:
+        streams.publish("clear_output", wait=bool(wait))
+
+
+# rich, plotly and others know Jupyter by this class's name, and pandas by `kernel`.
+class ZMQInteractiveShell(InteractiveShell):
+    """The shell that get_ipython() returns."""
+
+    displayhook_class = Type(Results)  # type: ignore[assignment]
+    display_pub_class = Type(Displays)  # type: ignore[assignment]
+    # Naming the class directly saves importing IPython's application layer.
+    profile_dir = Instance(ProfileDir, allow_none=True)
+    kernel = SimpleNamespace(do_shutdown=lambda restart=False: sys.exit())
+    matplotlib_backend = "module://matplotlib_inline.backend_inline"
+    shown_error: BaseException | None = None
+
+    def execute(self, code: str, count: int) -> BaseException | None:
+        self.execution_count = count
+        self.shown_error = None
+        result = self.run_cell(code, store_history=True)
+        for error in (result.error_before_exec, result.error_in_exec):
+            if error is not None:
+                return error
+        return self.shown_error
+
+    def init_environment(self) -> None:
+        os.environ.update(TERM="xterm-color", CLICOLOR="1", FORCE_COLOR="1", CLICOLOR_FORCE="1")
+
+    def init_virtualenv(self) -> None:
+        """Leave sys.path alone: the interpreter was chosen on purpose."""
+
+    def _ipython_dir_changed(self, change: Any) -> None:
+        """Create no folder in the user's home."""
+
+    def init_hooks(self) -> None:
+        super().init_hooks()
+        self.set_hook("show_in_pager", _show_help, 99)
+
+    def enable_gui(self, gui: Any = None) -> None:
+        if gui not in (None, "inline"):
+            raise UsageError(f"there is no window system for {gui!r} here; figures are inline")
+
+    def ask_exit(self) -> None:
+        raise SystemExit
+
+    def _tee(self, channel: str) -> Any:
+        # IPython copies every write into its history, which makes printing four times slower.
+        return contextlib.nullcontext()
+
+    def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
+        from .main import message_of
+
+        if getattr(self.displayhook, "_is_active", False):
+            self.shown_error = evalue  # a failed repr fails its cell, as in Jupyter
+        streams.publish("error", ename=etype.__name__, evalue=message_of(evalue), traceback=stb)
+
+    def system(self, cmd: str) -> None:
+        from . import commands
+
+        if cmd.rstrip().endswith("&"):
+            raise OSError("Background processes not supported.")
+        status = commands.run(self.var_expand(cmd, depth=1))
+        self.user_ns["_exit_code"] = status
+        if status and getattr(self, "system_raise_on_error", False):
+            raise commands.CalledProcessError(status, cmd)
+
+
+def _show_help(shell: Any, data: Any, start: int = 0, screen_lines: int = 0) -> None:
+    # Jupyter shows help in a pager and saves none of it; only a person needs it.
+    if os.isatty(0):
+        bundle = data if isinstance(data, dict) else {"text/plain": data}
+        streams.publish("display_data", data=bundle, metadata={})
+
+
+class _LazyProfile(ProfileDir):
+    """The default profile's place, without creating folders in the user's home."""
+
+    def _location_changed(self, change: Any) -> None:
+        pass
+
+
+def start() -> ZMQInteractiveShell:
+    home = os.path.expanduser(os.environ.get("IPYTHONDIR") or "~/.ipython")
+    folder = os.path.join(home, "profile_default")
+    config = Config()
+    customised = os.path.isdir(folder) and _has_settings(folder)
+    if customised:
+        from . import profile
+
+        config = profile.read_config(folder)
+    config.HistoryManager.enabled = False
+    config.IPKernelApp.name = "omicos"  # tqdm looks for this section
+    shell = ZMQInteractiveShell.instance(
+        config=config, ipython_dir=home, profile_dir=_LazyProfile(location=folder)
+    )
+    if customised:
+        profile.run_startup(shell, folder)
+    return shell
+
+
+def _has_settings(folder: str) -> bool:
+    startup = os.path.join(folder, "startup")
+    names = os.listdir(folder) + (os.listdir(startup) if os.path.isdir(startup) else [])
+    return any(name.endswith((".py", ".ipy")) for name in names)

@@ -1,0 +1,130 @@
+"""The request loop."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+
+from . import channel, imports, prompts, streams
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from types import ModuleType
+    from typing import Any, BinaryIO, Protocol
+
+    class Shell(Protocol):
+        """Runs cells: IPython's shell, or a plain one."""
+
+        matplotlib_backend: str
+
+        @property
+        def user_ns(self) -> Mapping[str, Any]: ...
+        @property
+        def user_ns_hidden(self) -> Mapping[str, Any]: ...
+        def execute(self, code: str, count: int) -> BaseException | None:
+            """Run a cell, publish its outputs, and return what it raised."""
+
+
+def new_shell() -> Shell:
+    try:
+        from .ipython_shell import start
+    except Exception as error:
+        if not (isinstance(error, ModuleNotFoundError) and error.name == "IPython"):
+            raise
+        from .plain_shell import PlainShell
+
+        return PlainShell()
+    return start()
+
+
+def adjust_libraries(shell: Shell) -> None:
+    def choose_backend(matplotlib: Any) -> None:
+        # Not through MPLBACKEND, which child processes would inherit.
+        matplotlib.rcParams["backend"] = shell.matplotlib_backend
+
+    def share_cell_functions(spawn: ModuleType) -> None:
+        from . import pools
+
+        pools.adjust(spawn)
+
+    imports.after("matplotlib", choose_backend)
+    imports.after("multiprocessing.spawn", share_cell_functions)
+
+
+def add_working_folder() -> None:
+    """Make local modules importable, but as in Jupyter not ahead of the standard library."""
+    packages = [i for i, path in enumerate(sys.path) if path.endswith("-packages")]
+    sys.path.insert(packages[0] if packages else len(sys.path), "")
+
+
+def describe_interpreter() -> dict[str, object]:
+    system = os.uname()
+    return {
+        "version": sys.version.split()[0],
+        "executable": sys.executable,
+        "platform": f"{system.sysname}-{system.machine}".lower(),
+        "isolated": sys.prefix != sys.base_prefix,
+        "libraries": [path for path in sys.path if path],
+        "ipython": "IPython" in sys.modules,
+    }
+
+
+def execute(shell: Shell, request: bytes) -> dict[str, object]:
+    header, _, code = request.decode().partition("\n")
+    count, answerable = header.split()
+    prompts.answerable = answerable == "1"
+    try:
+        try:
+            channel.interruptible = True
+            channel.send(b"B")
+            error = shell.execute(code, int(count))
+        finally:
+            channel.interruptible = False
+    except KeyboardInterrupt as interrupt:  # raised around the cell rather than in it
+        error = interrupt
+    if channel.forked():
+        os._exit(0)  # a fork that ran to the end of the cell must not become a second kernel
+    channel.catch_interrupts()
+    streams.end_cell()
+    if error is None:
+        return {"status": "ok"}
+    if isinstance(error, SystemExit) and error.code in (None, 0):
+        return {"status": "exited"}
+    status = "interrupted" if isinstance(error, KeyboardInterrupt) else "error"
+    return {"status": status, "ename": type(error).__name__, "evalue": message_of(error)}
+
+
+def message_of(error: BaseException) -> str:
+    try:
+        return str(error)
+    except Exception:
+        return "<the exception's str() failed>"
+
+
+def serve(requests: BinaryIO) -> None:
+    for fd in (requests.fileno(), channel.FRAMES, channel.ACKS):
+        os.set_inheritable(fd, False)
+    sys.argv = [""]
+    channel.catch_interrupts()
+    streams.install()
+    prompts.install()
+    # What start-up allocates lives for ever: collecting it only slows every start and exit.
+    gc.disable()
+    shell = new_shell()
+    gc.freeze()
+    gc.enable()
+    adjust_libraries(shell)
+    add_working_folder()
+    streams.end_cell()
+    channel.send(b"R", describe_interpreter())
+
+    while (header := requests.read(5)) and not header.startswith(b"T"):
+        request = requests.read(int.from_bytes(header[1:], "big"))
+        if header.startswith(b"X"):
+            channel.send(b"D", execute(shell, request))
+        else:
+            from . import variables
+
+            channel.send(b"D", variables.describe(shell.user_ns, shell.user_ns_hidden))

@@ -1,0 +1,91 @@
+# The request loop, and the few base functions that must behave differently in a kernel.
+
+answerable <- FALSE
+
+replace_in_base <- function(name, replacement) {
+  unlockBinding(name, baseenv())
+  assign(name, replacement, envir = baseenv())
+  lockBinding(name, baseenv())
+}
+
+ask_line <- function(prompt = "") {
+  cat(prompt)
+  if (!answerable || forked()) {
+    cat("\n")
+    return("")
+  }
+  send("I", to_json(list(output_type = "input_request", text = prompt)), wait = TRUE)
+  terminal <- file("stdin")
+  on.exit(close(terminal))
+  answer <- readLines(terminal, 1L, warn = FALSE)
+  Sys.sleep(0) # raises an interrupt that came while reading
+  trimws(paste(answer, collapse = ""))
+}
+
+install_replacements <- function() {
+  real_quit <- quit
+  end_cell <- function(save = "default", status = 0, ...) {
+    if (forked()) real_quit("no", status)
+    if (status != 0) stop("quit() was called with status ", status, call. = FALSE)
+    signalCondition(structure(list(), class = c("omicos_quit", "condition")))
+  }
+  real_stderr <- stderr
+  ordered_stderr <- function() {
+    sync_streams()
+    real_stderr()
+  }
+  replace_in_base("quit", end_cell)
+  replace_in_base("q", end_cell)
+  replace_in_base("readline", ask_line)
+  replace_in_base("stderr", ordered_stderr)
+}
+
+set_default_options <- function(...) {
+  defaults <- list(...)
+  options(defaults[!names(defaults) %in% names(.Options)])
+}
+
+describe_interpreter <- function() {
+  list(
+    version = as.character(getRversion()), executable = file.path(R.home("bin"), "Rscript"),
+    platform = R.version$platform, isolated = nzchar(Sys.getenv("RENV_PROJECT")),
+    libraries = I(.libPaths())
+  )
+}
+
+execute <- function(payload) {
+  end <- match(as.raw(10L), payload[seq_len(min(32L, length(payload)))])
+  header <- strsplit(rawToChar(payload[seq_len(end - 1L)]), " ", fixed = TRUE)[[1L]]
+  answerable <<- header[[2L]] == "1"
+  code <- payload[-seq_len(end)]
+  code <- rawToChar(code[code != as.raw(0L)])
+  Encoding(code) <- "UTF-8"
+  # An interrupt that came too late for the last cell must not stop this one.
+  tryCatch(allowInterrupts(Sys.sleep(0)), interrupt = identity)
+  run_cell(code, header[[1L]])
+}
+
+serve <- function() {
+  rm(".omicos_serve", envir = globalenv())
+  if (Sys.getlocale("LC_CTYPE") == "C") suppressWarnings(Sys.setlocale("LC_CTYPE", "C.UTF-8"))
+  install_replacements()
+  install_plots()
+  options(
+    keep.source = TRUE, pager = show_help, jupyter.in_kernel = TRUE,
+    jupyter.base_display_func = publish_bundle,
+    jupyter.clear_output_func = function(wait = TRUE) publish("clear_output", wait = wait)
+  )
+  set_default_options(jupyter.rich_display = TRUE, crayon.enabled = TRUE)
+  # Nobody can be asked to choose a mirror.
+  repos <- getOption("repos")
+  options(repos = replace(repos, repos == "@CRAN@", "https://cloud.r-project.org"))
+  send("R", to_json(describe_interpreter()))
+  suspendInterrupts(while (!is.null(request <- receive())) {
+    send("D", if (request$kind == "X") {
+      execute(request$payload)
+    } else {
+      to_json(tryCatch(describe_variables(), error = conditionMessage))
+    })
+  })
+  invisible()
+}

@@ -1,0 +1,121 @@
+package kernel
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"omicos/internal/proc"
+)
+
+// environ is a process environment by name.
+type environ map[string]string
+
+func parseEnviron(variables []string) environ {
+	env := environ{}
+	for _, variable := range variables {
+		if name, value, ok := strings.Cut(variable, "="); ok {
+			env[name] = value
+		}
+	}
+	return env
+}
+
+func (e environ) list() []string {
+	variables := make([]string, 0, len(e))
+	for _, name := range slices.Sorted(maps.Keys(e)) {
+		variables = append(variables, name+"="+e[name])
+	}
+	return variables
+}
+
+var threadPools = []string{
+	"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS",
+	"NUMEXPR_NUM_THREADS", "NUMBA_NUM_THREADS", "VECLIB_MAXIMUM_THREADS",
+}
+
+// AllowedVariables are the names that a host kernel receives, in any letter case. * stands for any ending.
+const AllowedVariables = `PATH HOME USER LOGNAME SHELL TEMP TMP TMPDIR LANG LANGUAGE LC_* TZ DISPLAY TERM
+XDG_RUNTIME_DIR XDG_CACHE_HOME KRB5CCNAME
+PYTHONPATH PYTHONHOME PYTHONUSERBASE PYTHONNOUSERSITE PYTHONDONTWRITEBYTECODE VIRTUAL_ENV
+CONDA_PREFIX CONDA_DEFAULT_ENV PYENV_VERSION
+R_HOME R_LIBS R_LIBS_USER R_LIBS_SITE R_ENVIRON_USER R_PROFILE_USER RETICULATE_* RENV_*
+LD_LIBRARY_PATH DYLD_LIBRARY_PATH DYLD_FALLBACK_LIBRARY_PATH
+OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS NUMEXPR_NUM_THREADS NUMBA_NUM_THREADS
+VECLIB_MAXIMUM_THREADS OPENBLAS_CORETYPE CUDA_HOME CUDA_VISIBLE_DEVICES HDF5_USE_FILE_LOCKING NUMBA_CACHE_DIR
+HF_HOME HUGGINGFACE_HUB_CACHE TRANSFORMERS_CACHE SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE
+CURL_CA_BUNDLE HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY
+SLURM_* SBATCH_* PBS_* LSB_* SGE_* NSLOTS MODULEPATH MODULESHOME MODULES_* LOADEDMODULES _LMFILES_
+LMOD_* __LMOD_* _MODULETABLE* BASH_FUNC_MODULE%% BASH_FUNC_ML%% BASH_FUNC__MODULE_RAW%%`
+
+// looksSecret catches what a wildcard would otherwise let through, such as SLURM_JWT.
+func looksSecret(name string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToUpper(name), "_"), func(word string) bool {
+		return slices.Contains([]string{"JWT", "TOKEN", "SECRET", "PASSWORD", "KEY", "PAT", "CREDENTIALS"}, word)
+	})
+}
+
+func allowed(name, value string, passed []string) bool {
+	if slices.ContainsFunc(passed, func(other string) bool { return strings.EqualFold(name, other) }) {
+		return true
+	}
+	if looksSecret(name) {
+		return false
+	}
+	upper := strings.ToUpper(name)
+	for pattern := range strings.FieldsSeq(AllowedVariables) {
+		prefix, wild := strings.CutSuffix(pattern, "*")
+		if upper == pattern || wild && strings.HasPrefix(upper, prefix) {
+			return true
+		}
+	}
+	return onlyExistingPaths(value)
+}
+
+// onlyExistingPaths recognises what environment modules set.
+func onlyExistingPaths(value string) bool {
+	paths := strings.FieldsFunc(value, func(r rune) bool { return r == filepath.ListSeparator })
+	return len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool {
+		if !filepath.IsAbs(path) {
+			return true
+		}
+		_, err := os.Stat(path)
+		return err != nil
+	})
+}
+
+// withKernelDefaults adds what every kernel gets.
+func withKernelDefaults(variables []string) []string {
+	env := parseEnviron(variables)
+	env["MPLBACKEND"] = "Agg"
+	for _, pager := range []string{"PAGER", "GIT_PAGER", "MANPAGER", "SYSTEMD_PAGER"} {
+		env[pager] = "cat"
+	}
+	if threads := threadCap(proc.TaskLimit(), runtime.NumCPU()); threads > 0 {
+		// The other pools follow OpenMP's setting when the user has made only that one.
+		setting := strconv.Itoa(threads)
+		if own, err := strconv.Atoi(env["OMP_NUM_THREADS"]); err == nil && own > 0 {
+			setting = strconv.Itoa(own)
+		}
+		for _, pool := range threadPools {
+			if env[pool] == "" {
+				env[pool] = setting
+			}
+		}
+	}
+	return env.list()
+}
+
+// threadCap sizes thread pools when the limit on tasks is too low for several
+// pools of one thread a core. Zero means that no cap is needed.
+func threadCap(taskLimit int64, cores int) int {
+	const tasksPerThread = 32
+	if taskLimit >= int64(tasksPerThread*cores) {
+		return 0
+	}
+	return max(1, int(taskLimit/tasksPerThread))
+}

@@ -1,0 +1,110 @@
+// Package frame is the protocol between a kernel's owner, its supervisor and
+// the driver inside the interpreter. A frame is a kind byte, a big-endian
+// 32-bit length and that many bytes.
+package frame
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+)
+
+// Kind says what a frame holds.
+type Kind byte
+
+// Frames from the owner. The supervisor passes Execute, Query and Shutdown on to the driver.
+const (
+	Start     Kind = 'L' // JSON Launch; always the first frame
+	Execute   Kind = 'X' // "COUNT STDIN\n" (STDIN is 0 or 1), then the code
+	Query     Kind = 'Q' // the name of a question that runs none of the user's code
+	Interrupt Kind = 'C'
+	Answer    Kind = 'A' // a line for the terminal's input
+	EndInput  Kind = 'E' // end-of-file on the terminal's input
+	Shutdown  Kind = 'T'
+)
+
+// Frames from the driver. All that it wrote to its streams before a frame is
+// sent on before that frame. After Sync, Output and Prompt it waits for one
+// byte from the supervisor, so that what it writes next comes after.
+const (
+	Ready  Kind = 'R' // JSON kernel.Info
+	Begun  Kind = 'B' // the code can be interrupted from now on; not sent on
+	Sync   Kind = 'S' // not sent on
+	Output Kind = 'O' // JSON kernel.Output
+	Prompt Kind = 'I' // JSON kernel.Output of type input_request
+	Done   Kind = 'D' // JSON: the result of an Execute or a Query
+)
+
+// Frames from the supervisor itself.
+const (
+	Sources Kind = 'P' // to the interpreter: the driver's files
+	Spawned Kind = 'N' // the interpreter's PID, in decimal
+	Stdout  Kind = '1'
+	Stderr  Kind = '2'
+	Ended   Kind = 'Z' // JSON Exit; always the last frame
+)
+
+// HeaderSize is the length of what precedes a payload.
+const HeaderSize = 5
+
+// MaxPayload bounds one frame, and so one rich output.
+const MaxPayload = 1 << 30
+
+// Launch tells a supervisor what to start.
+type Launch struct {
+	Language string   `json:"language"`
+	Command  []string `json:"command"`
+	Dir      string   `json:"dir"`
+	// Env holds bytes because a variable need not be UTF-8.
+	Env [][]byte `json:"env"`
+	// Interactive makes the PTY the interpreter's input and controlling terminal.
+	Interactive bool `json:"interactive"`
+}
+
+// Exit says how the interpreter ended.
+type Exit struct {
+	// Problem is set when it could not be started or broke the protocol.
+	Problem string `json:"problem,omitempty"`
+	Code    int    `json:"code"`
+	// Signal is a name such as SIGKILL.
+	Signal      string `json:"signal,omitempty"`
+	OutOfMemory bool   `json:"outOfMemory,omitzero"`
+	PeakBytes   int64  `json:"peakBytes,omitzero"`
+	LimitBytes  int64  `json:"limitBytes,omitzero"`
+}
+
+// Append adds one frame to buffer.
+func Append(buffer []byte, kind Kind, payload []byte) []byte {
+	buffer = binary.BigEndian.AppendUint32(append(buffer, byte(kind)), uint32(len(payload)))
+	return append(buffer, payload...)
+}
+
+// Write sends one frame in a single write.
+func Write(w io.Writer, kind Kind, payload []byte) error {
+	_, err := w.Write(Append(make([]byte, 0, HeaderSize+len(payload)), kind, payload))
+	return err
+}
+
+// ParseHeader decodes the first HeaderSize bytes of a frame.
+func ParseHeader(header []byte) (Kind, int, error) {
+	size := binary.BigEndian.Uint32(header[1:])
+	if size > MaxPayload {
+		return 0, 0, fmt.Errorf("a message of %d bytes is over the limit of 1 GiB", size)
+	}
+	return Kind(header[0]), int(size), nil
+}
+
+// Read returns the next frame.
+func Read(r io.Reader) (Kind, []byte, error) {
+	var header [HeaderSize]byte
+	if _, err := io.ReadFull(r, header[:]); err != nil {
+		return 0, nil, err
+	}
+	kind, size, err := ParseHeader(header[:])
+	if err != nil {
+		return 0, nil, err
+	}
+	payload := make([]byte, size)
+	_, err = io.ReadFull(r, payload)
+	return kind, payload, err
+}

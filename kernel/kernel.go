@@ -1,0 +1,154 @@
+// Package kernel runs Python and R code in persistent interpreters.
+package kernel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Language is what a kernel speaks.
+type Language string
+
+// The languages that have a driver.
+const (
+	Python Language = "python"
+	R      Language = "r"
+)
+
+// ParseLanguage reads a language's name in any letter case. Empty means Python.
+func ParseLanguage(name string) (Language, error) {
+	switch strings.ToLower(name) {
+	case "", "python", "python3":
+		return Python, nil
+	case "r":
+		return R, nil
+	}
+	return "", fmt.Errorf("the language %q is not supported; omicos runs python and r", name)
+}
+
+// Title is the language's name in prose.
+func (l Language) Title() string {
+	if l == R {
+		return "R"
+	}
+	return "Python"
+}
+
+// Kernel is one running interpreter. Execute and Variables take turns; the
+// other methods may be called at any time from any goroutine.
+type Kernel interface {
+	// Info describes the interpreter as it started.
+	Info() Info
+	// Execute runs code and gives emit its outputs in order. It fails only when
+	// the kernel has ended, with a *Death; an error in the code is a Result.
+	Execute(request Request, emit func(Output)) (Result, error)
+	// Variables lists the user's variables without running their code.
+	Variables() ([]Variable, error)
+	// Environment lists the installed packages now.
+	Environment() Environment
+	// Interrupt asks the running code, and the processes it started, to stop.
+	Interrupt()
+	// Answer types a line for code that is reading its input.
+	Answer(line string)
+	// EndInput gives such code end-of-file.
+	EndInput()
+	// Close lets the interpreter exit, forces it if it will not, and waits.
+	Close()
+	// Kill ends the interpreter and all that it started, and waits.
+	Kill()
+	// Ended closes when the kernel is gone; Death then says why.
+	Ended() <-chan struct{}
+	Death() *Death
+}
+
+// Spec says how to start a kernel.
+type Spec struct {
+	Language Language
+	// Command is the interpreter's absolute path and any arguments of its own.
+	Command []string
+	Dir     string
+	// Env is the whole environment, as NAME=value.
+	Env []string
+	// Interactive gives the kernel a terminal to read from. Otherwise its input is empty.
+	Interactive bool
+	// StartTimeout is DefaultStartTimeout when zero.
+	StartTimeout time.Duration
+}
+
+// DefaultStartTimeout allows for an environment on a slow network file system.
+const DefaultStartTimeout = 120 * time.Second
+
+// Start starts a kernel and waits until it is ready or ctx ends.
+func Start(ctx context.Context, spec Spec) (Kernel, error) {
+	return startSupervised(ctx, spec)
+}
+
+// Info is what an interpreter says about itself.
+type Info struct {
+	Language   Language `json:"language"`
+	Version    string   `json:"version"`
+	Executable string   `json:"executable"`
+	Platform   string   `json:"platform"`
+	// Isolated is true in a venv or under renv.
+	Isolated bool `json:"isolated"`
+	// Libraries are the folders searched for packages, in order.
+	Libraries []string `json:"libraries"`
+	IPython   bool     `json:"ipython"`
+	PID       int      `json:"pid"`
+}
+
+// Request is one piece of code to run.
+type Request struct {
+	Code string
+	// Count is the number that the cell shows.
+	Count int
+	// Answerable says that a person can answer prompts. It needs an interactive kernel.
+	Answerable bool
+	// Sent, if set, is called once the request is on its way, when Interrupt can reach it.
+	Sent func()
+}
+
+// Status is how code ended.
+type Status string
+
+// The ways in which code ends while its kernel lives on.
+const (
+	OK          Status = "ok"
+	Failed      Status = "error"
+	Interrupted Status = "interrupted"
+	// Exited means that the code asked to stop with success, as by sys.exit(0).
+	Exited Status = "exited"
+)
+
+// Result is the end of one Request. A failure has also been emitted as an error output.
+type Result struct {
+	Status Status `json:"status"`
+	Name   string `json:"ename"`
+	Value  string `json:"evalue"`
+}
+
+// Summary is a failure in one line.
+func (r Result) Summary() string {
+	value, _, _ := strings.Cut(strings.TrimSpace(r.Value), "\n")
+	switch {
+	case r.Name == "ERROR": // R's message has its own prefix
+		return strings.Replace(value, " in eval(expr, envir, enclos)", "", 1)
+	case value == "":
+		return r.Name
+	}
+	return r.Name + ": " + value
+}
+
+// Variable describes one of the user's variables.
+type Variable struct {
+	Name    string `json:"name"`
+	Type    string `json:"type"`
+	Shape   []int  `json:"shape,omitempty"`
+	Preview string `json:"preview"`
+}
+
+// ErrStartTimeout means that the interpreter did not become ready in time.
+var ErrStartTimeout = errors.New("the kernel did not start in time")

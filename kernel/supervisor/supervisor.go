@@ -1,0 +1,168 @@
+// Package supervisor owns one interpreter: its PTY, its process group and
+// every process that it starts. It speaks frames on two plain streams, so any
+// command that passes stdio through can stand between it and its owner.
+package supervisor
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+
+	"omicos/internal/jsonx"
+	"omicos/kernel/frame"
+)
+
+// Command is the hidden subcommand that runs Main.
+const Command = "supervise"
+
+const (
+	// exitGrace lets an idle interpreter close its files and run its exit handlers.
+	exitGrace = 10 * time.Second
+	termGrace = 2 * time.Second
+	// pollEvery is how often a running cell's terminal input is looked after.
+	pollEvery = 100 * time.Millisecond
+)
+
+// Main supervises one interpreter until it ends or the owner's stream closes.
+func Main(fromOwner io.Reader, toOwner io.Writer) error {
+	// The interpreter's parent-death signal is tied to the thread that starts it.
+	runtime.LockOSThread()
+	// The owner decides when to stop; a scheduler signals every process of a job.
+	// Handling them, unlike ignoring them, is not inherited by the interpreter.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP,
+		syscall.SIGPIPE, syscall.SIGUSR1, syscall.SIGUSR2)
+
+	commands := bufio.NewReader(fromOwner)
+	kind, payload, err := frame.Read(commands)
+	var launch frame.Launch
+	if err != nil || kind != frame.Start || jsonx.Unmarshal(payload, &launch) != nil {
+		return errors.New("this command is started by omicos itself, not by hand")
+	}
+	child, err := spawn(launch)
+	if err != nil {
+		return frame.Write(toOwner, frame.Ended, jsonx.Raw(frame.Exit{Problem: err.Error()}))
+	}
+	s := &supervisor{child: child, interactive: launch.Interactive}
+	go s.obey(commands)
+
+	relay := newRelay(child, toOwner, s.observe)
+	relay.queue(frame.Spawned, []byte(strconv.Itoa(child.pid)))
+	problem := relay.run(s.tick)
+	child.killAll()
+	exit := <-child.exit
+	if problem != nil {
+		exit.Problem = problem.Error()
+	}
+	relay.queue(frame.Ended, jsonx.Raw(exit))
+	return relay.flush()
+}
+
+// supervisor tracks where the current request is, to signal it at the right moment.
+type supervisor struct {
+	child       *child
+	interactive bool
+
+	mu         sync.Mutex
+	requested  bool // an Execute is on its way or running
+	begun      bool
+	wantsStop  bool // an interrupt came before the code began
+	answerable bool // someone is there to type
+	prompting  bool
+}
+
+// obey carries out the owner's frames. When they end, the owner is gone.
+func (s *supervisor) obey(commands io.Reader) {
+	for {
+		kind, payload, err := frame.Read(commands)
+		if err != nil {
+			s.child.killAll()
+			return
+		}
+		s.command(kind, payload)
+	}
+}
+
+func (s *supervisor) command(kind frame.Kind, payload []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch kind {
+	case frame.Execute:
+		header, _, _ := bytes.Cut(payload, []byte("\n"))
+		s.requested, s.answerable = true, bytes.HasSuffix(header, []byte(" 1"))
+		if s.interactive {
+			s.child.terminal.reset()
+		}
+		s.child.send(kind, payload)
+	case frame.Query:
+		s.child.send(kind, payload)
+	case frame.Interrupt:
+		s.wantsStop = s.requested
+		s.deliverInterrupt()
+	case frame.Answer:
+		s.prompting = false
+		go s.child.terminal.typeLine(payload)
+	case frame.EndInput:
+		s.prompting = false
+		s.child.terminal.endInput()
+	case frame.Shutdown:
+		grace := exitGrace
+		if s.requested {
+			grace = 0
+		}
+		s.child.send(kind, nil)
+		time.AfterFunc(grace, func() { s.child.signal(syscall.SIGTERM) })
+		time.AfterFunc(grace+termGrace, s.child.killAll)
+	}
+}
+
+func (s *supervisor) deliverInterrupt() {
+	if !s.wantsStop || !s.begun {
+		return
+	}
+	s.wantsStop = false
+	s.child.signal(syscall.SIGINT)
+	if s.prompting {
+		// R notices an interrupt only once its read returns.
+		s.child.terminal.endInput()
+	}
+}
+
+// observe follows the driver's frames, before they are acknowledged or sent on.
+func (s *supervisor) observe(kind frame.Kind, payload []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch kind {
+	case frame.Begun:
+		s.begun = true
+		s.deliverInterrupt()
+	case frame.Prompt:
+		var prompt struct {
+			Password bool `json:"password"`
+		}
+		s.child.terminal.setEcho(jsonx.Unmarshal(payload, &prompt) == nil && !prompt.Password)
+		s.prompting = true
+	case frame.Done:
+		s.requested, s.begun, s.wantsStop, s.prompting = false, false, false, false
+	}
+}
+
+// tick gives end-of-file to readers that nobody can answer. It returns how long
+// the relay may wait before calling again, or zero for no limit.
+func (s *supervisor) tick() time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.interactive || !s.begun || s.answerable {
+		return 0
+	}
+	s.child.terminal.discardInput()
+	s.child.terminal.endInput()
+	return pollEvery
+}
