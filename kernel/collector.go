@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"strings"
 
 	"omicos/internal/human"
@@ -74,21 +75,35 @@ func (c *Collector) Update(update Output) (found bool) {
 	return found
 }
 
+// Empty reports whether there are no outputs.
+func (c *Collector) Empty() bool { return len(c.outputs) == 0 && c.open == nil && c.cut == 0 }
+
 // Outputs returns the outputs so far. Later changes do not affect the result.
 func (c *Collector) Outputs() []Output {
-	outputs := append(make([]Output, 0, len(c.outputs)+2), c.outputs...)
+	outputs, _ := c.Glance(math.MaxInt)
+	return outputs
+}
+
+// Glance is Outputs at a cost that does not grow with a stream that is still
+// being written: of that one it keeps about the last limit bytes, and it
+// returns how many it left out.
+func (c *Collector) Glance(limit int) (outputs []Output, omitted int) {
+	outputs = append(make([]Output, 0, len(c.outputs)+3), c.outputs...)
+	if c.open != nil && c.cut > 0 {
+		c.closeStream()
+		return c.Glance(limit)
+	}
 	if c.open != nil {
-		outputs = append(outputs, c.open.output())
+		var text string
+		text, omitted = c.open.last(limit)
+		outputs = append(outputs, Output{Type: Stream, Name: c.open.name, Text: text})
 	}
 	if c.cut > 0 {
 		end := c.tail
-		end.Text = human.Last(end.Text, tailSize)
-		if _, whole, ok := strings.Cut(end.Text, "\n"); ok && whole != "" && len(end.Text) < int(c.cut) {
-			end.Text = whole
-		}
+		end.Text = LastLines(end.Text, tailSize)
 		outputs = append(outputs, Notice("the text is cut here. "+human.Bytes(c.cut)+" more "+c.where+". It ends with:"), end)
 	}
-	return outputs
+	return outputs, omitted
 }
 
 func (c *Collector) clear() {
@@ -97,7 +112,8 @@ func (c *Collector) clear() {
 
 func (c *Collector) closeStream() {
 	if c.open != nil {
-		closed := c.open.output()
+		text, _ := c.open.last(math.MaxInt)
+		closed := Output{Type: Stream, Name: c.open.name, Text: text}
 		c.outputs, c.kept, c.open = append(c.outputs, closed), c.kept+closed.Size(), nil
 	}
 }
@@ -137,8 +153,5 @@ func (c *Collector) addExcess(name, text string) {
 	if c.Overflow != nil {
 		c.where = c.Overflow(text)
 	}
-	if len(c.tail.Text) > 2*tailSize {
-		c.tail.Text = human.Last(c.tail.Text, tailSize)
-	}
-	c.tail = Output{Type: Stream, Name: name, Text: c.tail.Text + text}
+	c.tail = Output{Type: Stream, Name: name, Text: LastLines(c.tail.Text, tailSize) + text}
 }

@@ -41,6 +41,14 @@ type Choice struct {
 	specEnv map[string]string
 }
 
+// Substitution tells of a missing kernelspec, or is empty.
+func (c Choice) Substitution() string {
+	if c.Missing == "" {
+		return ""
+	}
+	return fmt.Sprintf("the kernelspec %q is not installed; using %s, from %s", c.Missing, c.Command[0], c.Origin)
+}
+
 // Spec runs the setup line, picks an interpreter and activates its environment.
 func (l Launcher) Spec(wish Wish) (Spec, Choice, error) {
 	full := parseEnviron(l.Env)

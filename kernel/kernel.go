@@ -37,8 +37,8 @@ func (l Language) Title() string {
 	return "Python"
 }
 
-// Kernel is one running interpreter. Execute and Variables take turns; the
-// other methods may be called at any time from any goroutine.
+// Kernel is one running interpreter. Execute and the questions about its
+// contents take turns; the other methods may be called at any time from any goroutine.
 type Kernel interface {
 	// Info describes the interpreter as it started.
 	Info() Info
@@ -47,6 +47,12 @@ type Kernel interface {
 	Execute(request Request, emit func(Output)) (Result, error)
 	// Variables lists the user's variables without running their code.
 	Variables() ([]Variable, error)
+	// Complete offers ways to finish the code before cursor, a byte offset.
+	Complete(code string, cursor int) (Completion, error)
+	// Help describes the name at cursor. It is empty if there is none.
+	Help(code string, cursor int) (string, error)
+	// Table returns some rows of the data frame or matrix in a variable.
+	Table(name string, firstRow, rows int) (Table, error)
 	// Environment lists the installed packages now.
 	Environment() Environment
 	// Interrupt asks the running code, and the processes it started, to stop.
@@ -128,6 +134,10 @@ type Result struct {
 	Status Status `json:"status"`
 	Name   string `json:"ename"`
 	Value  string `json:"evalue"`
+	// Reads and Writes are the variables that the code used and changed, as far as
+	// its text shows. Only interactive kernels report them.
+	Reads  []string `json:"reads"`
+	Writes []string `json:"writes"`
 }
 
 // Summary is a failure in one line.
@@ -148,6 +158,27 @@ type Variable struct {
 	Type    string `json:"type"`
 	Shape   []int  `json:"shape,omitempty"`
 	Preview string `json:"preview"`
+	// Bytes is the size of its data, where that is cheap to know.
+	Bytes int64 `json:"bytes,omitzero"`
+	// Details summarise an AnnData, Seurat or SingleCellExperiment object, a part on each line.
+	Details []string `json:"details,omitempty"`
+	// Tabular says that Table can show it.
+	Tabular bool `json:"tabular,omitzero"`
+}
+
+// Completion offers replacements for the code from Start up to the cursor.
+type Completion struct {
+	Start   int      `json:"start"`
+	Matches []string `json:"matches"`
+}
+
+// Table is part of a data frame, as text.
+type Table struct {
+	// Columns starts with the name of the row labels, and each row with its label.
+	Columns      []string   `json:"columns"`
+	Rows         [][]string `json:"rows"`
+	TotalRows    int        `json:"totalRows"`
+	TotalColumns int        `json:"totalColumns"`
 }
 
 // ErrStartTimeout means that the interpreter did not become ready in time.

@@ -62,6 +62,22 @@ func (e environ) jupyterFolders() (folders []string, near int) {
 	return append(folders, "/usr/local/share/jupyter", "/usr/share/jupyter"), near
 }
 
+// Kernelspecs lists the installed Jupyter kernels by name.
+func (l Launcher) Kernelspecs() []Kernelspec {
+	folders, _ := parseEnviron(l.Env).jupyterFolders()
+	var specs []Kernelspec
+	for _, folder := range folders {
+		entries, _ := os.ReadDir(filepath.Join(folder, "kernels"))
+		for _, entry := range entries {
+			if spec, _ := findKernelspec(entry.Name(), folders); spec != nil {
+				specs = append(specs, *spec)
+			}
+		}
+	}
+	slices.SortFunc(specs, func(a, b Kernelspec) int { return strings.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(specs, func(a, b Kernelspec) bool { return a.Name == b.Name })
+}
+
 // findKernelspec returns nil if none of the folders has that name.
 func findKernelspec(name string, folders []string) (*Kernelspec, error) {
 	// The name comes from a notebook, and must not lead out of these folders.

@@ -2,9 +2,12 @@ package kernel
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"omicos/internal/human"
 )
 
 // streamText accumulates a stream. A line redrawn after a carriage return
@@ -70,10 +73,54 @@ func (s *streamText) visible() []byte {
 
 func (s *streamText) size() int { return s.finished.Len() + max(len(s.line), len(s.beneath)) }
 
-func (s *streamText) output() Output {
-	unfinished := string(s.visible())
-	if s.returned {
-		unfinished += "\r"
+// last returns about the last limit bytes, and how many come before them.
+func (s *streamText) last(limit int) (text string, omitted int) {
+	line, finished := s.visible(), s.finished.String()
+	if len(line) > limit {
+		text = strings.ToValidUTF8(string(line[len(line)-limit:]), "")
+	} else {
+		text = LastLines(finished, limit) + string(line)
 	}
-	return Output{Type: Stream, Name: s.name, Text: s.finished.String() + unfinished}
+	omitted = len(finished) + len(line) - len(text)
+	if s.returned {
+		text += "\r"
+	}
+	return text, omitted
+}
+
+// LastLines returns at most the last limit bytes of text, from the start of a line if one is among them.
+func LastLines(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	if _, lines, found := strings.Cut(text[len(text)-limit-1:], "\n"); found && lines != "" {
+		return lines
+	}
+	return strings.ToValidUTF8(text[len(text)-limit:], "")
+}
+
+// Tail keeps the end of a text of any length, with redrawn lines collapsed.
+type Tail struct {
+	// Limit is in characters.
+	Limit int
+
+	text streamText
+	cut  bool
+}
+
+// Write adds text.
+func (t *Tail) Write(text string) {
+	t.text.write(text)
+	if t.text.size() > 2*utf8.UTFMax*t.Limit {
+		kept, _ := t.Text()
+		t.text, t.cut = streamText{}, true
+		t.text.write(kept)
+	}
+}
+
+// Text returns the last Limit characters, and whether there were more.
+func (t *Tail) Text() (text string, cut bool) {
+	whole, _ := t.text.last(math.MaxInt)
+	text = human.Last(whole, t.Limit)
+	return text, t.cut || len(text) < len(whole)
 }

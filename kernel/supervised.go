@@ -195,15 +195,6 @@ func (k *supervised) Execute(request Request, emit func(Output)) (Result, error)
 	return result, nil
 }
 
-func (k *supervised) Variables() ([]Variable, error) {
-	k.turn.Lock()
-	defer k.turn.Unlock()
-	k.send(frame.Query, []byte("variables"))
-	var variables []Variable
-	err := k.awaitReply(&variables)
-	return variables, err
-}
-
 func (k *supervised) Info() Info               { return k.info }
 func (k *supervised) Environment() Environment { return k.packages.environment(k.info) }
 func (k *supervised) Interrupt()               { k.send(frame.Interrupt, nil) }

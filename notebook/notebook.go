@@ -59,14 +59,17 @@ func (n *Notebook) Clone() *Notebook {
 
 // Upgrade moves an older file to format 4.5, where cell IDs are saved.
 func (n *Notebook) Upgrade() {
-	if n.minor < minorWithIDs {
+	if !n.SavesIDs() {
 		n.minor, n.fields = minorWithIDs, n.fields.With("nbformat_minor", minorWithIDs)
 	}
 }
 
+// SavesIDs reports whether the file's format has cell IDs.
+func (n *Notebook) SavesIDs() bool { return n.minor >= minorWithIDs }
+
 // HasStrayIDs reports whether cells have IDs that the declared format does not allow.
 func (n *Notebook) HasStrayIDs() bool {
-	return n.minor < minorWithIDs && slices.ContainsFunc(n.Cells, func(c Cell) bool { return c.fields.Get("id") != nil })
+	return !n.SavesIDs() && slices.ContainsFunc(n.Cells, func(c Cell) bool { return c.fields.Get("id") != nil })
 }
 
 // Index returns the position of the cell with that ID, or -1.
@@ -97,15 +100,15 @@ func (n *Notebook) Language() (kernel.Language, error) {
 }
 
 // RecordInterpreter notes which interpreter produced the outputs, as Jupyter does.
-func (n *Notebook) RecordInterpreter(info kernel.Info) {
+func (n *Notebook) RecordInterpreter(language kernel.Language, version string) {
 	described := n.Metadata.Child("language_info")
 	if len(described) == 0 {
 		described = described.With("file_extension", ".py").With("mimetype", "text/x-python").With("name", "python")
-		if info.Language == kernel.R {
+		if language == kernel.R {
 			described = described.With("file_extension", ".r").With("mimetype", "text/x-r-source").With("name", "R")
 		}
 	}
-	n.Metadata = n.Metadata.With("language_info", described.With("version", info.Version))
+	n.Metadata = n.Metadata.With("language_info", described.With("version", version))
 }
 
 // ValidID reports whether nbformat accepts id for a cell.

@@ -38,7 +38,7 @@ func (n *Notebook) WriteCells(w io.Writer, cells iter.Seq[Cell]) error {
 		case "cells":
 			e.token(jsontext.BeginArray)
 			for cell := range cells {
-				e.cell(cell, n.minor >= minorWithIDs)
+				e.cell(cell, n.SavesIDs())
 			}
 			e.token(jsontext.EndArray)
 		case "metadata":

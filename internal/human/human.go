@@ -76,3 +76,25 @@ func Last(text string, limit int) string {
 	}
 	return text[start:]
 }
+
+// Coloured is Text, except that it keeps colours and carriage returns.
+func Coloured(text string) string {
+	var safe strings.Builder
+	for text != "" {
+		plain := strings.IndexAny(text, "\x1b\r")
+		if plain < 0 {
+			plain = len(text)
+		}
+		safe.WriteString(Text(text[:plain]))
+		if text = text[plain:]; text == "" {
+			break
+		}
+		sequence, _, size, _ := ansi.DecodeSequence(text, ansi.NormalState, nil)
+		parameters, isCSI := strings.CutPrefix(sequence, "\x1b[")
+		if sequence == "\r" || isCSI && strings.TrimLeft(parameters, "0123456789;:") == "m" {
+			safe.WriteString(sequence)
+		}
+		text = text[max(size, 1):]
+	}
+	return safe.String()
+}

@@ -33,6 +33,64 @@ func MemoryLimit() int64 {
 	return Unlimited
 }
 
+// Memory is a process's use of memory, in bytes. It is zero where the system does not say.
+type Memory struct{ Resident, Peak, Virtual int64 }
+
+// MemoryOf reads the memory use of the process with that ID.
+func MemoryOf(pid int) Memory {
+	status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status")
+	bytes := func(name string) int64 {
+		kilobytes, _ := numberAfter(status, name)
+		return kilobytes << 10
+	}
+	return Memory{bytes("VmRSS:"), bytes("VmHWM:"), bytes("VmSize:")}
+}
+
+// Pressure returns the memory limit that a child process is nearest to, and how
+// much of it is taken: a control group's, ulimit -v, or else the machine's.
+func Pressure(child Memory) (used, limit int64) {
+	consider := func(otherUsed, otherLimit int64) {
+		if otherLimit > 0 && (limit == 0 || float64(otherUsed)/float64(otherLimit) > float64(used)/float64(limit)) {
+			used, limit = otherUsed, otherLimit
+		}
+	}
+	machine, _ := os.ReadFile("/proc/meminfo")
+	total, _ := numberAfter(machine, "MemTotal:")
+	available, _ := numberAfter(machine, "MemAvailable:")
+	for _, group := range ControlGroups("memory") {
+		if ceiling := lowestIn(group, "memory.max", "memory.limit_in_bytes"); ceiling < total<<10 {
+			// The page cache is given up before anything is killed.
+			stat, _ := os.ReadFile(filepath.Join(group, "memory.stat"))
+			private, version1 := numberAfter(stat, "total_rss")
+			shared, _ := numberAfter(stat, "total_shmem")
+			if !version1 {
+				private, _ = numberAfter(stat, "anon")
+				shared, _ = numberAfter(stat, "shmem")
+			}
+			consider(private+shared, ceiling)
+		}
+	}
+	var rlimit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_AS, &rlimit) == nil && rlimit.Cur < 1<<60 {
+		consider(child.Virtual, int64(rlimit.Cur))
+	}
+	if limit == 0 {
+		return (total - available) << 10, total << 10
+	}
+	return used, limit
+}
+
+// numberAfter finds the line that starts with the word name.
+func numberAfter(table []byte, name string) (int64, bool) {
+	for line := range strings.Lines(string(table)) {
+		if words := strings.Fields(line); len(words) > 1 && words[0] == name {
+			n, err := strconv.ParseInt(words[1], 10, 64)
+			return n, err == nil
+		}
+	}
+	return 0, false
+}
+
 // OOMKills counts the processes killed for lack of memory in this process's
 // control group or, without one, on the whole machine.
 func OOMKills() int64 {
@@ -42,11 +100,8 @@ func OOMKills() int64 {
 	}
 	for _, file := range append(files, "/proc/vmstat") {
 		data, _ := os.ReadFile(file)
-		for line := range strings.Lines(string(data)) {
-			if count, ok := strings.CutPrefix(line, "oom_kill "); ok {
-				n, _ := strconv.ParseInt(strings.TrimSpace(count), 10, 64)
-				return n
-			}
+		if count, ok := numberAfter(data, "oom_kill"); ok {
+			return count
 		}
 	}
 	return 0
@@ -80,11 +135,17 @@ func ControlGroups(controller string) []string {
 func lowest(controller string, names ...string) int64 {
 	limit := int64(Unlimited)
 	for _, folder := range ControlGroups(controller) {
-		for _, name := range names {
-			data, _ := os.ReadFile(filepath.Join(folder, name))
-			if n, err := strconv.ParseInt(strings.TrimSpace(string(data)), 10, 64); err == nil {
-				limit = min(limit, n)
-			}
+		limit = min(limit, lowestIn(folder, names...))
+	}
+	return limit
+}
+
+func lowestIn(folder string, names ...string) int64 {
+	limit := int64(Unlimited)
+	for _, name := range names {
+		data, _ := os.ReadFile(filepath.Join(folder, name))
+		if n, err := strconv.ParseInt(strings.TrimSpace(string(data)), 10, 64); err == nil {
+			limit = min(limit, n)
 		}
 	}
 	return limit

@@ -16,7 +16,7 @@ type Kind byte
 const (
 	Start     Kind = 'L' // JSON Launch; always the first frame
 	Execute   Kind = 'X' // "COUNT STDIN\n" (STDIN is 0 or 1), then the code
-	Query     Kind = 'Q' // the name of a question that runs none of the user's code
+	Query     Kind = 'Q' // a question's name and its arguments, a line each; the last may be several
 	Interrupt Kind = 'C'
 	Answer    Kind = 'A' // a line for the terminal's input
 	EndInput  Kind = 'E' // end-of-file on the terminal's input

@@ -30,10 +30,10 @@ type child struct {
 	acks                 *os.File
 	requests             chan []byte
 
-	exit     chan frame.Exit
-	ended    atomic.Bool
+	exit      chan frame.Exit
+	ended     atomic.Bool
 	childless chan struct{} // closed when no descendant is left
-	killOnce sync.Once
+	killOnce  sync.Once
 }
 
 func spawn(launch frame.Launch) (*child, error) {

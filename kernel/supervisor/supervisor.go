@@ -71,7 +71,7 @@ type supervisor struct {
 	interactive bool
 
 	mu         sync.Mutex
-	requested  bool // an Execute is on its way or running
+	requested  bool // a request is on its way or running
 	begun      bool
 	wantsStop  bool // an interrupt came before the code began
 	answerable bool // someone is there to type
@@ -102,6 +102,7 @@ func (s *supervisor) command(kind frame.Kind, payload []byte) {
 		}
 		s.child.send(kind, payload)
 	case frame.Query:
+		s.requested, s.answerable = true, false
 		s.child.send(kind, payload)
 	case frame.Interrupt:
 		s.wantsStop = s.requested

@@ -63,7 +63,7 @@ report_error <- function(error, statement, calls) {
     trimws(sub(own_call, ":", evalue), "right")
   )
   publish("error", ename = "ERROR", evalue = evalue, traceback = I(traceback))
-  to_json(list(status = "error", ename = "ERROR", evalue = evalue))
+  list(status = "error", ename = "ERROR", evalue = evalue)
 }
 
 remember_value <- function(value) {
@@ -72,7 +72,7 @@ remember_value <- function(value) {
   lockBinding(".Last.value", baseenv())
 }
 
-# Returns the JSON of the cell's result.
+# Returns how the cell ended, or NULL if it ran to its end.
 run_cell <- function(code, count) {
   statement <- NULL
   calls <- list()
@@ -88,7 +88,7 @@ run_cell <- function(code, count) {
       if (result$visible) show_value(result$value)
       check_canvas()
     }
-    "{\"status\":\"ok\"}"
+    NULL
   }
   tryCatch(
     withCallingHandlers(
@@ -97,11 +97,11 @@ run_cell <- function(code, count) {
       error = function(error) calls <<- sys.calls()
     ),
     error = function(error) report_error(error, statement, calls),
-    omicos_quit = function(condition) "{\"status\":\"exited\"}",
+    omicos_quit = function(condition) list(status = "exited"),
     interrupt = function(condition) {
       lines <- c(if (!is.null(statement)) numbered_lines(statement), "Interrupted")
       publish("error", ename = "Interrupt", evalue = "", traceback = I(lines))
-      "{\"status\":\"interrupted\",\"ename\":\"Interrupt\"}"
+      list(status = "interrupted", ename = "Interrupt")
     }
   )
 }

@@ -53,16 +53,27 @@ describe_interpreter <- function() {
   )
 }
 
+as_text <- function(bytes) {
+  text <- rawToChar(bytes[bytes != as.raw(0L)])
+  Encoding(text) <- "UTF-8"
+  text
+}
+
+# An interrupt that came too late for the last request must not stop the next.
+forget_interrupt <- function() tryCatch(allowInterrupts(Sys.sleep(0)), interrupt = identity)
+
 execute <- function(payload) {
   end <- match(as.raw(10L), payload[seq_len(min(32L, length(payload)))])
   header <- strsplit(rawToChar(payload[seq_len(end - 1L)]), " ", fixed = TRUE)[[1L]]
   answerable <<- header[[2L]] == "1"
-  code <- payload[-seq_len(end)]
-  code <- rawToChar(code[code != as.raw(0L)])
-  Encoding(code) <- "UTF-8"
-  # An interrupt that came too late for the last cell must not stop this one.
-  tryCatch(allowInterrupts(Sys.sleep(0)), interrupt = identity)
-  run_cell(code, header[[1L]])
+  code <- as_text(payload[-seq_len(end)])
+  if (!isatty(stdin())) {
+    result <- run_cell(code, header[[1L]])
+    return(if (is.null(result)) "{\"status\":\"ok\"}" else to_json(result))
+  }
+  before <- names(globalenv())
+  result <- run_cell(code, header[[1L]])
+  to_json(c(if (is.null(result)) list(status = "ok") else result, names_used(code, before)))
 }
 
 serve <- function() {
@@ -81,10 +92,11 @@ serve <- function() {
   options(repos = replace(repos, repos == "@CRAN@", "https://cloud.r-project.org"))
   send("R", to_json(describe_interpreter()))
   suspendInterrupts(while (!is.null(request <- receive())) {
+    forget_interrupt()
     send("D", if (request$kind == "X") {
       execute(request$payload)
     } else {
-      to_json(tryCatch(describe_variables(), error = conditionMessage))
+      answer(request$payload)
     })
   })
   invisible()

@@ -52,28 +52,3 @@ show_help <- function(files, header, title, delete_files) {
   if (delete_files) unlink(files)
   if (isatty(stdin())) publish_bundle(list(`text/plain` = paste(text, collapse = "\n")))
 }
-
-describe_variable <- function(name) {
-  if (bindingIsActive(name, globalenv())) {
-    return(list(name = name, type = "active binding", preview = "active binding"))
-  }
-  value <- get(name, envir = globalenv())
-  entry <- list(name = name, type = class(value)[[1L]], preview = class(value)[[1L]])
-  shape <- attr(value, if (isS4(value)) "Dim" else "dim", exact = TRUE)
-  if (is.data.frame(value)) shape <- c(.row_names_info(value, 2L), length(unclass(value)))
-  if (is.numeric(shape)) entry$shape <- I(unname(shape))
-  if (!is.object(value) && is.vector(value)) {
-    entry$preview <- if (is.atomic(value) && length(value) == 1L) {
-      if (is.character(value)) value <- strtrim(iconv(value, "", "UTF-8", sub = "byte"), 200L)
-      substr(deparse(unname(value), control = NULL)[[1L]], 1L, 200L)
-    } else {
-      paste(length(value), if (length(value) == 1L) "item" else "items")
-    }
-  }
-  entry
-}
-
-describe_variables <- function() {
-  names <- ls(globalenv())
-  lapply(utils::head(names[!startsWith(names, "_")], 500L), describe_variable)
-}

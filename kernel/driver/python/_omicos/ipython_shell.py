@@ -16,7 +16,7 @@ from IPython.core.profiledir import ProfileDir
 from traitlets import Instance, Type
 from traitlets.config import Config
 
-from . import streams
+from . import prompts, streams
 
 
 class Results(DisplayHook):
@@ -74,6 +74,17 @@ class ZMQInteractiveShell(InteractiveShell):
                 return error
         return self.shown_error
 
+    def as_python(self, code: str) -> str:
+        try:
+            return str(self.input_transformer_manager.transform_cell(code))
+        except Exception:  # running the cell has reported it
+            return ""
+
+    def magic_names(self) -> list[str]:
+        manager: Any = self.magics_manager
+        magics = manager.lsmagic()
+        return ["%" + name for name in magics["line"]] + ["%%" + name for name in magics["cell"]]
+
     def init_environment(self) -> None:
         os.environ.update(TERM="xterm-color", CLICOLOR="1", FORCE_COLOR="1", CLICOLOR_FORCE="1")
 
@@ -98,6 +109,17 @@ class ZMQInteractiveShell(InteractiveShell):
         # IPython copies every write into its history, which makes printing four times slower.
         return contextlib.nullcontext()
 
+    def _get_exc_info(self, exc_tuple: Any = None) -> Any:
+        info = super()._get_exc_info(exc_tuple)
+        link = info[2]
+        while link is not None:  # the driver's own frames mean nothing to the user
+            following = link.tb_next
+            if following and following.tb_frame.f_code.co_filename.startswith("<_omicos"):
+                link.tb_next = following.tb_next
+            else:
+                link = following
+        return info
+
     def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
         from .main import message_of
 
@@ -118,7 +140,7 @@ class ZMQInteractiveShell(InteractiveShell):
 
 def _show_help(shell: Any, data: Any, start: int = 0, screen_lines: int = 0) -> None:
     # Jupyter shows help in a pager and saves none of it; only a person needs it.
-    if os.isatty(0):
+    if prompts.interactive:
         bundle = data if isinstance(data, dict) else {"text/plain": data}
         streams.publish("display_data", data=bundle, metadata={})
 

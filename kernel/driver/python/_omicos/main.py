@@ -10,9 +10,11 @@ from . import channel, imports, prompts, streams
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
     from types import ModuleType
-    from typing import Any, BinaryIO, Protocol
+    from typing import Any, BinaryIO, Protocol, TypeVar
+
+    T = TypeVar("T")
 
     class Shell(Protocol):
         """Runs cells: IPython's shell, or a plain one."""
@@ -25,6 +27,11 @@ if TYPE_CHECKING:
         def user_ns_hidden(self) -> Mapping[str, Any]: ...
         def execute(self, code: str, count: int) -> BaseException | None:
             """Run a cell, publish its outputs, and return what it raised."""
+
+        def as_python(self, code: str) -> str:
+            """Translate a cell's magics."""
+
+        def magic_names(self) -> list[str]: ...
 
 
 def new_shell() -> Shell:
@@ -71,29 +78,52 @@ def describe_interpreter() -> dict[str, object]:
     }
 
 
-def execute(shell: Shell, request: bytes) -> dict[str, object]:
-    header, _, code = request.decode().partition("\n")
-    count, answerable = header.split()
-    prompts.answerable = answerable == "1"
+def attempt(work: Callable[[], T]) -> T | BaseException:
+    """Do work that the owner may interrupt, and return its result or what it raised."""
     try:
         try:
             channel.interruptible = True
             channel.send(b"B")
-            error = shell.execute(code, int(count))
+            return work()
         finally:
             channel.interruptible = False
-    except KeyboardInterrupt as interrupt:  # raised around the cell rather than in it
-        error = interrupt
-    if channel.forked():
-        os._exit(0)  # a fork that ran to the end of the cell must not become a second kernel
-    channel.catch_interrupts()
-    streams.end_cell()
-    if error is None:
-        return {"status": "ok"}
+    except BaseException as error:
+        return error
+    finally:
+        if channel.forked():
+            os._exit(0)  # a fork that ran to the end of its cell must not become a second kernel
+        channel.catch_interrupts()
+        streams.end_cell()
+
+
+def execute(shell: Shell, request: str) -> dict[str, object]:
+    header, _, code = request.partition("\n")
+    count, answerable = header.split()
+    prompts.answerable = answerable == "1"
+    error = attempt(lambda: shell.execute(code, int(count)))
+    prompts.answerable = False
+    result: dict[str, object] = {"status": "ok"}
     if isinstance(error, SystemExit) and error.code in (None, 0):
-        return {"status": "exited"}
-    status = "interrupted" if isinstance(error, KeyboardInterrupt) else "error"
-    return {"status": status, "ename": type(error).__name__, "evalue": message_of(error)}
+        result["status"] = "exited"
+    elif error is not None:
+        result["status"] = "interrupted" if isinstance(error, KeyboardInterrupt) else "error"
+        result.update(ename=type(error).__name__, evalue=message_of(error))
+    if prompts.interactive:
+        from . import names
+
+        result.update(names.used_by(shell.as_python(code), shell.user_ns))
+    return result
+
+
+def answer(shell: Shell, request: str) -> dict[str, object]:
+    from . import questions
+
+    reply = attempt(lambda: questions.answer(shell, request))
+    if isinstance(reply, KeyboardInterrupt):
+        return {"problem": "the kernel took too long to answer"}
+    if isinstance(reply, BaseException):
+        return {"problem": f"{type(reply).__name__}: {message_of(reply)}"}
+    return {"answer": reply}
 
 
 def message_of(error: BaseException) -> str:
@@ -121,10 +151,5 @@ def serve(requests: BinaryIO) -> None:
     channel.send(b"R", describe_interpreter())
 
     while (header := requests.read(5)) and not header.startswith(b"T"):
-        request = requests.read(int.from_bytes(header[1:], "big"))
-        if header.startswith(b"X"):
-            channel.send(b"D", execute(shell, request))
-        else:
-            from . import variables
-
-            channel.send(b"D", variables.describe(shell.user_ns, shell.user_ns_hidden))
+        request = requests.read(int.from_bytes(header[1:], "big")).decode(errors="replace")
+        channel.send(b"D", (execute if header.startswith(b"X") else answer)(shell, request))

@@ -45,6 +45,12 @@ class PlainShell:
                 error = raised if error is None else error
         return error
 
+    def as_python(self, code: str) -> str:
+        return code
+
+    def magic_names(self) -> list[str]:
+        return []
+
     def run_cell(self, code: str, name: str) -> None:
         linecache.cache[name] = (len(code), None, code.splitlines(keepends=True), name)
         tree = compile(code, name, "exec", self.flags | ast.PyCF_ONLY_AST, dont_inherit=True)

@@ -9,6 +9,7 @@ from types import ModuleType
 
 from . import channel, imports, streams
 
+interactive = os.isatty(0)
 answerable = False
 
 

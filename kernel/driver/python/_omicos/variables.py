@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping
 from types import ModuleType
 from typing import Any
@@ -25,13 +26,50 @@ def _preview(value: Any) -> str:
     return kind.__name__
 
 
+def _size(value: Any) -> int:
+    """The bytes of an array's, matrix's, frame's or AnnData's data, without visiting objects."""
+    if hasattr(value, "memory_usage"):
+        usage = value.memory_usage(deep=False)
+        return int(usage.sum() if hasattr(usage, "sum") else usage)
+    if type(value).__name__ == "AnnData":
+        # Reading a view's or a backed object's matrices would copy or load them.
+        if value.is_view or value.isbacked:
+            return 0
+        maps = (value.layers, value.obsm, value.varm, value.obsp)
+        parts = [value.X, getattr(value.raw, "X", None), value.obs, value.var]
+        parts += [part for mapping in maps for part in mapping.values()]
+        return sum(_size(part) for part in {id(part): part for part in parts}.values())
+    if hasattr(value, "indptr"):
+        return int(value.data.nbytes + value.indices.nbytes + value.indptr.nbytes)
+    return int(getattr(value, "nbytes", 0))
+
+
+def _anndata_details(adata: Any) -> list[str]:
+    slots = ("obs", "var", "layers", "obsm", "varm", "obsp", "uns")
+    keys = {slot: [str(key) for key in getattr(adata, slot) if key is not None] for slot in slots}
+    details = [f"{slot}: {', '.join(names[:50])}" for slot, names in keys.items() if names]
+    return details + [f"raw: {adata.raw.n_vars} genes"] * (adata.raw is not None)
+
+
+def _add_library_facts(entry: dict[str, object], value: Any) -> None:
+    shape = value.shape
+    entry["shape"] = [int(size) for size in shape]
+    entry["tabular"] = len(shape) in (1, 2) and entry["type"] != "MuData"
+    if not shape and entry["type"] != "DataArray":
+        entry["preview"] = str(value)[:PREVIEW]
+    if entry["type"] == "AnnData":
+        entry["details"] = _anndata_details(value)
+    entry["bytes"] = _size(value)
+
+
 def _describe(name: str, value: Any) -> dict[str, object]:
     kind = type(value)
     entry: dict[str, object] = {"name": name, "type": kind.__name__, "preview": _preview(value)}
     if str(kind.__module__).partition(".")[0] in SHAPED:
-        shape = getattr(value, "shape", None)
-        if isinstance(shape, tuple) and all(type(size) is int for size in shape):
-            entry["shape"] = list(shape)
+        with contextlib.suppress(Exception):  # not all of their types hold data
+            _add_library_facts(entry, value)
+    elif kind is str or kind is bytes:
+        entry["bytes"] = len(value)
     return entry
 
 

@@ -1,0 +1,94 @@
+// Package cli is the command line: flags, printing and exit codes.
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"omicos/host"
+	"omicos/internal/human"
+	"omicos/internal/version"
+	"omicos/kernel/supervisor"
+)
+
+// Exit codes, beside 0.
+const (
+	exitFailure    = 1
+	exitUsage      = 2
+	exitKernelDied = 138
+)
+
+// exitError ends the program with a code. Without err, all has been said already.
+type exitError struct {
+	code int
+	err  error
+}
+
+func (e exitError) Error() string { return fmt.Sprint(e.err) }
+func (e exitError) Unwrap() error { return e.err }
+
+func usageErrorf(format string, args ...any) error {
+	return exitError{exitUsage, fmt.Errorf(format, args...)}
+}
+
+// Main runs the program and returns its exit code.
+func Main(arguments []string) int {
+	// Threads count against a login node's process limit, and omicos needs few.
+	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 4))
+	err := dispatch(arguments)
+	if err == nil {
+		return 0
+	}
+	exit, hasCode := errors.AsType[exitError](err)
+	if !hasCode || exit.err != nil {
+		fmt.Fprintln(os.Stderr, "omicos: "+human.Text(err.Error()))
+	}
+	return cmp.Or(exit.code, exitFailure)
+}
+
+func dispatch(arguments []string) error {
+	switch {
+	case len(arguments) > 1 && arguments[1] == supervisor.Command:
+		return supervisor.Main(os.Stdin, os.Stdout)
+	case len(arguments) > 1 && arguments[1] == host.Command:
+		return host.Main(arguments[2:])
+	}
+	root, began := NewRoot(), false
+	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
+	root.SetArgs(joinPairs(arguments[1:]))
+	command, err := root.ExecuteC()
+	if err != nil && !began {
+		return usageErrorf("%w\nSee %s --help.", err, command.CommandPath())
+	}
+	return err
+}
+
+func joinPairs(arguments []string) []string { return slices.Clone(arguments) }
+
+// NewRoot builds all commands. It opens nothing.
+func NewRoot() *cobra.Command {
+	app := &app{}
+	root := &cobra.Command{
+		Use:   "omicos",
+		Short: "Notebooks on persistent Python and R kernels, in the terminal",
+		Long: "omicos runs Python and R notebooks in the terminal or headless. Kernels belong to a\n" +
+			"background host, so they outlive your SSH connection.\n\n" +
+			"Code runs with your own permissions. omicos is not a sandbox.",
+		Example: "  omicos tui analysis.ipynb\n  omicos run analysis.ipynb -p sample 007\n  omicos exec 'adata.shape'",
+		Version: version.Number, SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetVersionTemplate("omicos {{.Version}}\n")
+	app.addFlags(root.PersistentFlags())
+	cobra.EnableCommandSorting = false
+	root.AddCommand(
+		newTUI(app), newExec(app), newStatus(app), newHistory(app), newStop(app),
+		newCheck(app), newCall(app), newCapabilities(app), newTakeover(app),
+	)
+	return root
+}

@@ -1,0 +1,188 @@
+package execution
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"omicos/internal/op"
+	"omicos/kernel"
+	"omicos/store"
+)
+
+const snapshotSize = 100
+
+// Get returns one execution's receipt, whatever its age.
+func (s *Service) Get(id string) (receipt Receipt, err error) {
+	if j := s.job(id); j != nil {
+		return j.receipt(), nil
+	}
+	err = s.ledger.View(func(tx store.Tx) error {
+		r, err := receipts.Get(tx, id)
+		if err == nil {
+			receipt, err = r.whole(tx)
+		}
+		return err
+	})
+	return receipt, err
+}
+
+// Brief is Get for an execution that has ended, without the list of packages.
+func (s *Service) Brief(id string) (Receipt, error) {
+	r, err := s.record(id)
+	if err != nil {
+		return Receipt{}, err
+	}
+	return r.brief(), nil
+}
+
+func (s *Service) record(id string) (r *record, err error) {
+	err = s.ledger.View(func(tx store.Tx) error {
+		r, err = receipts.Get(tx, id)
+		return err
+	})
+	return r, err
+}
+
+// Wait returns the receipt once the execution has ended, or as it is when ctx ends.
+func (s *Service) Wait(ctx context.Context, id string) (Receipt, error) {
+	if j := s.job(id); j != nil {
+		select {
+		case <-j.ended:
+		case <-ctx.Done():
+		}
+	}
+	return s.Get(id)
+}
+
+// Outputs rebuilds what a cell shows for an execution that has ended.
+func (s *Service) Outputs(id string) ([]kernel.Output, error) {
+	r, err := s.record(id)
+	if err != nil {
+		return nil, err
+	}
+	collector := kernel.Collector{Overflow: OverflowNote(id)}
+	err = storedLog(s.ledger, r).each(collector.Add)
+	return collector.Outputs(), err
+}
+
+// OverflowNote tells a Collector where an execution's text past the limit is.
+func OverflowNote(id string) func(string) string {
+	return func(string) string { return "is printed by omicos history " + id + " --output" }
+}
+
+// History returns a page of receipts, newest first, without their lists of packages.
+func (s *Service) History(in HistoryInput, limit int) (store.Page[Receipt], error) {
+	var found store.Page[Receipt]
+	language, err := in.language()
+	if err != nil {
+		return found, err
+	}
+	if in.State != "" && !slices.Contains([]State{Queued, Running, Succeeded, Failed, Canceled, Interrupted}, in.State) {
+		return found, op.Errorf(op.Invalid, "%q is not a state; use queued, running, succeeded, failed, canceled or interrupted", in.State)
+	}
+	s.TakeInJournals()
+	var page store.Page[*record]
+	err = s.ledger.View(func(tx store.Tx) (err error) {
+		page, err = receipts.Page(tx, store.Query[*record]{
+			Before: in.Before, Limit: limit, Search: in.Query,
+			Text: func(r *record) []string { return []string{r.ID, r.OperationID, r.Kernel, r.Code, r.Output, r.Error} },
+			Keep: func(r *record) bool {
+				return (language == "" || r.Language == language) && (in.State == "" || r.State == in.State)
+			},
+		})
+		return err
+	})
+	found.Next = page.Next
+	for _, r := range page.Items {
+		receipt := r.brief()
+		if j := s.job(r.ID); j != nil {
+			live := j.receipt()
+			receipt.Text, receipt.Stopping = live.Text, live.Stopping
+		}
+		found.Items = append(found.Items, receipt)
+	}
+	return found, err
+}
+
+// language is empty for all languages.
+func (in HistoryInput) language() (kernel.Language, error) {
+	if in.Language == "" {
+		return "", nil
+	}
+	return parseLanguage(in.Language)
+}
+
+func parseLanguage(name string) (kernel.Language, error) {
+	language, err := kernel.ParseLanguage(name)
+	if err != nil {
+		return "", op.Errorf(op.Invalid, "%v", err)
+	}
+	return language, nil
+}
+
+func (s *Service) snapshot(op.Call, op.None) (Snapshot, error) {
+	s.TakeInJournals()
+	var snapshot Snapshot
+	// The number is read first, so that resuming after it can repeat a change but not miss one.
+	err := s.ledger.View(func(tx store.Tx) error {
+		snapshot.LastEvent, snapshot.Total = tx.LastEvent(), receipts.Count(tx)
+		return nil
+	})
+	if err != nil {
+		return snapshot, err
+	}
+	page, err := s.History(HistoryInput{}, snapshotSize)
+	snapshot.Executions, snapshot.Shown, snapshot.HasMore, snapshot.Active = page.Items, len(page.Items), page.Next != "", s.Active()
+	return snapshot, err
+}
+
+func (s *Service) chronicle(_ op.Call, in ChronicleInput) (page store.Page[Receipt], err error) {
+	s.TakeInJournals()
+	err = s.ledger.View(func(tx store.Tx) error {
+		records, err := receipts.After(tx, in.After)
+		for _, r := range records {
+			if page.Next = r.ID; r.Language == in.Language {
+				page.Items = append(page.Items, r.brief())
+			}
+		}
+		return err
+	})
+	return page, err
+}
+
+// Check adds to a report the receipts whose figures, output or environment are missing.
+func (s *Service) Check(report *store.Report) {
+	for after, more := "", true; more; {
+		err := s.ledger.View(func(tx store.Tx) error {
+			records, err := receipts.After(tx, after)
+			more = len(records) > 0
+			for _, r := range records {
+				after = r.ID
+				if _, err := r.whole(tx); err != nil {
+					report.Addf("execution %s: %v", r.ID, err)
+				}
+				s.checkFiles(r, report)
+			}
+			return err
+		})
+		if err != nil {
+			return // the ledger's own check has named the record
+		}
+	}
+}
+
+func (s *Service) checkFiles(r *record, report *store.Report) {
+	for _, artifact := range r.Artifacts {
+		if !s.ledger.HasFile(artifact.Path) {
+			report.Addf("execution %s: its figure %s is missing", r.ID, artifact.Path)
+		}
+	}
+	if r.LogBytes == 0 {
+		return
+	}
+	path := storedLog(s.ledger, r).path()
+	if info, err := os.Stat(path); err != nil || info.Size() < r.LogBytes {
+		report.Addf("execution %s: its output %s is missing or cut short", r.ID, path)
+	}
+}

@@ -1,0 +1,82 @@
+package execution
+
+import (
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"omicos/internal/atomicfile"
+	"omicos/internal/jsonx"
+	"omicos/internal/project"
+	"omicos/kernel"
+	"omicos/store"
+)
+
+const (
+	inboxFolder   = "inbox"
+	journalFormat = 1
+)
+
+// Journal is what a headless run leaves for a host to take into the history.
+type Journal struct {
+	Format      int                 `json:"format"`
+	ID          string              `json:"id"`
+	Environment *kernel.Environment `json:"environment"`
+	Receipts    []Receipt           `json:"receipts"`
+}
+
+// Drop leaves the journal in a project. It needs no host and no lock.
+func (j Journal) Drop(p project.Project) error {
+	if err := p.MakePrivate(); err != nil {
+		return err
+	}
+	if err := os.Mkdir(p.Private(inboxFolder), 0o700); err != nil && !os.IsExist(err) {
+		return err
+	}
+	j.Format = journalFormat
+	return atomicfile.WriteBytes(p.Private(inboxFolder, j.ID+".json"), jsonx.Raw(j), 0o600)
+}
+
+// TakeInJournals moves the journals of headless runs into the ledger. One that cannot be taken stays where it is.
+func (s *Service) TakeInJournals() {
+	s.intake.Lock()
+	defer s.intake.Unlock()
+	files, _ := os.ReadDir(s.ledger.Path(inboxFolder))
+	for _, file := range files {
+		if path := s.ledger.Path(inboxFolder, file.Name()); strings.HasSuffix(path, ".json") {
+			if err := s.takeIn(path); err != nil {
+				log.Printf("journal %s: %v", filepath.Base(path), err)
+			}
+		}
+	}
+}
+
+func (s *Service) takeIn(path string) error {
+	var journal Journal
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = jsonx.Unmarshal(data, &journal)
+	}
+	if err != nil || journal.Format != journalFormat {
+		return err
+	}
+	err = s.ledger.Update(func(tx store.Tx) error {
+		for _, receipt := range journal.Receipts {
+			// A host may have died between this commit and removing the file.
+			if receipts.Has(tx, receipt.ID) || receipt.State.Active() {
+				continue
+			}
+			r := &record{Receipt: receipt}
+			r.Environment = journal.Environment
+			if err := r.put(tx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return os.Remove(path)
+}

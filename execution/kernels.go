@@ -1,0 +1,186 @@
+package execution
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"omicos/internal/op"
+	"omicos/internal/proc"
+	"omicos/kernel"
+)
+
+// KernelState is what a kernel is doing.
+type KernelState string
+
+// The states of a kernel.
+const (
+	Cold  KernelState = "cold"
+	Ready KernelState = "ready"
+	Busy  KernelState = "busy"
+)
+
+// KernelStatus describes one kernel.
+type KernelStatus struct {
+	// Name is a notebook's path, or the language for the kernel in the project's root.
+	Name     string          `json:"name"`
+	Language kernel.Language `json:"language"`
+	State    KernelState     `json:"state"`
+	// Starting is true while a busy kernel's interpreter is coming up.
+	Starting bool `json:"starting,omitzero"`
+	// Current marks the kernel that exec and agents use for its language.
+	Current    bool      `json:"current"`
+	Generation string    `json:"generation,omitempty"`
+	Dir        string    `json:"dir"`
+	Executable string    `json:"executable,omitempty"`
+	Version    string    `json:"version,omitempty"`
+	PID        int       `json:"pid,omitzero"`
+	StartedAt  time.Time `json:"startedAt,omitzero"`
+	// Running is the ID of the execution in progress.
+	Running   string   `json:"running,omitempty"`
+	Queued    int      `json:"queued"`
+	Notebooks []string `json:"notebooks,omitempty"`
+
+	// MemoryBytes is the interpreter's own. UsedBytes is what counts against LimitBytes.
+	MemoryBytes int64 `json:"memoryBytes,omitzero"`
+	UsedBytes   int64 `json:"usedBytes,omitzero"`
+	LimitBytes  int64 `json:"limitBytes,omitzero"`
+
+	// Mismatch says that this is not the interpreter that the caller or the notebook would get or wants.
+	Mismatch string `json:"mismatch,omitempty"`
+	// LastEnd is why the previous kernel died.
+	LastEnd string `json:"lastEnd,omitempty"`
+}
+
+// Kernels is the status of all kernels.
+type Kernels struct {
+	Version uint64         `json:"version"`
+	Kernels []KernelStatus `json:"kernels"`
+	// Paused says why results cannot be recorded now.
+	Paused string `json:"paused,omitempty"`
+}
+
+// memoryEvery is how often a watcher hears of the kernels' memory.
+const memoryEvery = 2 * time.Second
+
+// Kernels describes the kernels as this caller sees them.
+func (s *Service) Kernels(caller *op.Caller) Kernels {
+	version, _ := s.changes.Now()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	all := Kernels{Version: version, Paused: s.paused}
+	for _, sl := range s.sortedSlots() {
+		if sl.kernel != nil || sl.working || sl.lastEnd != "" {
+			all.Kernels = append(all.Kernels, s.describe(sl, caller))
+		}
+	}
+	return all
+}
+
+// describe needs mu.
+func (s *Service) describe(sl *slot, caller *op.Caller) KernelStatus {
+	status := KernelStatus{
+		Name: sl.name, Language: sl.language, State: Cold, Starting: sl.starting, Generation: sl.generation,
+		Current: s.currentName(sl.language) == sl.name, Dir: sl.wish.Dir, Queued: len(sl.queue),
+		Notebooks: slices.Sorted(maps.Keys(sl.notebooks)), LastEnd: sl.lastEnd,
+	}
+	if sl.kernel != nil {
+		info := sl.kernel.Info()
+		memory := proc.MemoryOf(info.PID)
+		status.State, status.Executable, status.Version, status.PID = Ready, info.Executable, info.Version, info.PID
+		status.StartedAt, status.MemoryBytes = sl.startedAt, memory.Resident
+		status.UsedBytes, status.LimitBytes = proc.Pressure(memory)
+		difference, _ := sl.mismatch(caller)
+		status.Mismatch = cmp.Or(difference, sl.substitute)
+	}
+	if sl.running != nil {
+		status.Running = sl.running.id
+	}
+	if sl.running != nil || len(sl.queue) > 0 {
+		status.State = Busy
+	}
+	return status
+}
+
+// Write says who last changed a variable, and when.
+type Write struct {
+	SessionID string
+	At        time.Time
+}
+
+// Namespace returns the named kernel's generation (empty if it is cold) and the last write to each variable.
+func (s *Service) Namespace(name string) (generation string, written map[string]Write) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if sl := s.slots[name]; sl != nil {
+		return sl.generation, maps.Clone(sl.written)
+	}
+	return "", nil
+}
+
+// Changed returns a channel that closes at the next change to any kernel or queue.
+func (s *Service) Changed() <-chan struct{} {
+	_, changed := s.changes.Now()
+	return changed
+}
+
+func (s *Service) watchKernels(call op.Call, in WatchInput) (Kernels, error) {
+	ctx := call.Context
+	if !s.Idle() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, memoryEvery)
+		defer cancel()
+	}
+	_, _ = s.changes.Wait(ctx, in.Seen)
+	return s.Kernels(call.Caller), call.Err()
+}
+
+// idleKernel returns a kernel that can answer a question now. It never starts one.
+func (s *Service) idleKernel(caller *op.Caller, ref KernelRef) (kernel.Kernel, KernelStatus, error) {
+	sl, err := s.slotFor(caller, ref.target())
+	if err != nil {
+		return nil, KernelStatus{}, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	status := s.describe(sl, caller)
+	switch status.State {
+	case Cold:
+		return nil, status, op.Errorf(op.NotFound, "the kernel has not started; run some code first")
+	case Busy:
+		return nil, status, op.Errorf(op.Busy, "the kernel is busy")
+	}
+	return sl.kernel, status, nil
+}
+
+// question turns a question to a kernel into an operation's handler.
+func question[In interface{ ref() KernelRef }, Out any](s *Service, ask func(kernel.Kernel, In) (Out, error)) func(op.Call, In) (Out, error) {
+	return func(call op.Call, in In) (out Out, err error) {
+		idle, _, err := s.idleKernel(call.Caller, in.ref())
+		if err != nil {
+			return out, err
+		}
+		type answer struct {
+			out Out
+			err error
+		}
+		// Code may get to the kernel first, and run for hours.
+		answered := make(chan answer, 1)
+		go func() {
+			out, err := ask(idle, in)
+			answered <- answer{out, err}
+		}()
+		select {
+		case got := <-answered:
+			return got.out, got.err
+		case <-call.Done():
+			return out, call.Err()
+		case <-time.After(questionWait):
+			return out, op.Errorf(op.Busy, "the kernel is busy")
+		}
+	}
+}
+
+const questionWait = 6 * time.Second

@@ -1,0 +1,156 @@
+package execution
+
+import (
+	"context"
+	"os"
+	"sync"
+	"time"
+
+	"omicos/internal/op"
+	"omicos/internal/project"
+	"omicos/internal/watch"
+	"omicos/kernel"
+	"omicos/store"
+)
+
+// Service owns a project's kernels and their queues.
+//
+// Locks are taken in this order: admit, then a job's, then mu. Observers are
+// called with no lock but the job's.
+type Service struct {
+	project project.Project
+	ledger  *store.Store
+	// changes counts changes to the kernels' status.
+	changes watch.Version
+	closing context.Context
+	close   context.CancelFunc
+	workers sync.WaitGroup
+
+	// admit keeps the queues in the order of the ledger.
+	admit  sync.Mutex
+	intake sync.Mutex
+
+	mu      sync.Mutex
+	slots   map[string]*slot
+	jobs    map[string]*job
+	current map[kernel.Language]*slot
+	// homes is the kernel where each agent began, by session and language.
+	homes  map[[2]string]*slot
+	paused string
+}
+
+// Open starts a service. Work that an earlier host left unfinished becomes interrupted; none is run again.
+func Open(p project.Project, ledger *store.Store) (*Service, error) {
+	s := &Service{
+		project: p, ledger: ledger,
+		slots: map[string]*slot{}, jobs: map[string]*job{},
+		current: map[kernel.Language]*slot{}, homes: map[[2]string]*slot{},
+	}
+	s.closing, s.close = context.WithCancel(context.Background())
+	return s, s.closeOutUnfinished()
+}
+
+func (s *Service) closeOutUnfinished() error {
+	var left store.Page[*store.Header]
+	err := s.ledger.View(func(tx store.Tx) (err error) {
+		left, err = unfinished.Page(tx, store.Query[*store.Header]{Limit: -1})
+		return err
+	})
+	if err != nil || len(left.Items) == 0 {
+		return err
+	}
+	return s.ledger.Update(func(tx store.Tx) error {
+		for _, entry := range left.Items {
+			r, err := receipts.Get(tx, entry.ID)
+			if op.CodeOf(err) == op.Damaged {
+				continue // omicos check reports it, and needs a host to do so
+			} else if err != nil {
+				return err
+			}
+			r.State, r.EndedAt, r.Error = Interrupted, time.Now().UTC(), "the host stopped before this code began"
+			if !r.StartedAt.IsZero() {
+				r.Error = "the host stopped while this code ran" + partlyChanged
+				s.recoverOutput(r)
+			}
+			if err := r.put(tx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+const partlyChanged = "; variables and files may be partly changed"
+
+func (s *Service) recoverOutput(r *record) {
+	r.EndedAt = r.StartedAt
+	info, err := os.Stat(storedLog(s.ledger, r).path())
+	if err != nil {
+		return
+	}
+	// The last sign of life is a truer end than the moment of this discovery.
+	if r.LogBytes = info.Size(); info.ModTime().After(r.StartedAt) {
+		r.EndedAt = info.ModTime().UTC()
+	}
+	transcript := NewTranscript()
+	_ = storedLog(s.ledger, r).each(transcript.Add)
+	r.Text = transcript.Text()
+}
+
+// Idle reports whether there is no kernel and no work.
+func (s *Service) Idle() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, slot := range s.slots {
+		if slot.kernel != nil {
+			return false
+		}
+	}
+	return len(s.jobs) == 0
+}
+
+// Active counts the executions that are queued or running.
+func (s *Service) Active() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.jobs)
+}
+
+// Paused says why results cannot be recorded now, or is empty.
+func (s *Service) Paused() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.paused
+}
+
+// Close shuts the kernels down, and waits until their work is recorded as interrupted.
+func (s *Service) Close() {
+	s.admit.Lock()
+	s.close()
+	s.admit.Unlock()
+	s.workers.Wait()
+}
+
+// persist repeats a write until it works. While it fails the queue waits and the kernels live on.
+func (s *Service) persist(write func() error) error {
+	for {
+		err := write()
+		problem := ""
+		if err != nil {
+			problem = err.Error() + "; kernels and their variables are kept, and work goes on once there is room"
+		}
+		s.mu.Lock()
+		if s.paused != problem {
+			s.paused = problem
+			s.changes.Bump()
+		}
+		s.mu.Unlock()
+		if err == nil || s.closing.Err() != nil {
+			return err
+		}
+		select {
+		case <-s.closing.Done():
+		case <-time.After(time.Second):
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package execution
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"omicos/internal/op"
+	"omicos/kernel"
+)
+
+// slot is a named place for a kernel, with its queue. It outlasts each start of
+// the kernel. The Service's mu guards all but its name and language.
+type slot struct {
+	name     string
+	language kernel.Language
+	wish     kernel.Wish
+	// notebooks are those that have run here.
+	notebooks map[string]bool
+
+	queue   []*job
+	running *job
+	working bool // a worker is draining the queue
+
+	kernel     kernel.Kernel
+	starting   bool
+	generation string
+	startedAt  time.Time
+	count      int
+	// written is who last changed each variable.
+	written map[string]Write
+	// chosen is the interpreter as the starter's environment named it, to compare with other callers'.
+	chosen string
+	// substitute says that the kernel stands in for a kernelspec that is not installed.
+	substitute string
+	// lastEnd is why the last kernel ended, unless it was asked to.
+	lastEnd string
+	// untold is true until code has been told of that end.
+	untold bool
+}
+
+// wishFor takes a notebook's present kernelspec for its own kernel, and keeps that of any other.
+func (sl *slot) wishFor(target Target) kernel.Wish {
+	wish := sl.wish
+	if target.Dir != "" {
+		wish.Dir, wish.Kernelspec = target.Dir, target.Kernelspec
+	}
+	return wish
+}
+
+// slotFor finds or makes the slot that a target names.
+func (s *Service) slotFor(caller *op.Caller, target Target) (*slot, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	name := target.Kernel
+	if name == "" {
+		language := cmp.Or(target.Language, kernel.Python)
+		name = s.currentName(language)
+		if home := s.homes[[2]string{caller.Session, string(language)}]; home != nil && caller.Role == op.Agent {
+			name = home.name
+		}
+	}
+	found := s.slots[name]
+	if found == nil || target.Dir != "" && found.language != target.Language && found.kernel == nil && !found.working {
+		wish := kernel.Wish{Language: target.Language, Dir: target.Dir, Kernelspec: target.Kernelspec}
+		if name == string(kernel.Python) || name == string(kernel.R) {
+			wish = kernel.Wish{Language: kernel.Language(name), Dir: s.project.Root}
+		} else if target.Dir == "" {
+			return nil, op.Errorf(op.NotFound, "there is no kernel called %q; omicos status lists them", name)
+		}
+		found = &slot{name: name, language: wish.Language, wish: wish, notebooks: map[string]bool{}}
+		s.slots[name] = found
+	}
+	if target.Language != "" && found.language != target.Language {
+		return nil, op.Errorf(op.Invalid, "the kernel %q runs %s, not %s", name, found.language.Title(), target.Language.Title())
+	}
+	return found, nil
+}
+
+// currentName is the kernel of the notebook that last ran, while it lives, and else the root's. It needs mu.
+func (s *Service) currentName(language kernel.Language) string {
+	if current := s.current[language]; current != nil && (current.kernel != nil || current.working) {
+		return current.name
+	}
+	return string(language)
+}
+
+// mismatch says how the running kernel differs from the one that this caller
+// would start, and whether a flag asked for the other. It needs the Service's mu.
+func (sl *slot) mismatch(caller *op.Caller) (difference string, byFlag bool) {
+	if sl.kernel == nil {
+		return "", false
+	}
+	choice, err := launcherOf(caller).Choose(sl.wish)
+	byFlag = strings.HasPrefix(choice.Origin, "--")
+	switch {
+	case err != nil && byFlag:
+		return err.Error(), true
+	case err != nil || choice.Command[0] == sl.chosen || choice.Command[0] == sl.kernel.Info().Executable:
+		return "", false
+	}
+	return "the kernel " + sl.name + " runs " + sl.kernel.Info().Executable + ", but " + choice.Origin + " gives " +
+		choice.Command[0] + "; restart it to switch", byFlag
+}
+
+// take removes and returns the queued jobs that match.
+func (s *Service) take(sl *slot, matches func(*job) bool) []*job {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var taken []*job
+	sl.queue = slices.DeleteFunc(sl.queue, func(j *job) bool {
+		if matches(j) {
+			taken = append(taken, j)
+			return true
+		}
+		return false
+	})
+	return taken
+}
+
+func every(*job) bool { return true }
+
+func (s *Service) sortedSlots() []*slot {
+	return slices.SortedFunc(maps.Values(s.slots), func(a, b *slot) int { return strings.Compare(a.name, b.name) })
+}

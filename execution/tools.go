@@ -1,0 +1,198 @@
+package execution
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"omicos/internal/op"
+	"omicos/kernel"
+	"omicos/store"
+)
+
+// ToolWait is how long a tool waits for code before it returns the receipt as a handle.
+const ToolWait = 25 * time.Second
+
+// RunInput is the arguments of the run tools.
+type RunInput struct {
+	Code               string `json:"code" jsonschema:"the code to run"`
+	OperationID        string `json:"operation_id" jsonschema:"your own ID for this run; a retry with the same ID does not run it again"`
+	Background         bool   `json:"background,omitzero" jsonschema:"return at once, with the queued receipt"`
+	Kernel             string `json:"kernel,omitempty" jsonschema:"a kernel's name; by default the project's current one"`
+	ExpectedGeneration string `json:"expected_generation,omitempty" jsonschema:"run only if the kernel is still this start of it"`
+}
+
+// StatusInput is the arguments of omicos_execution_status.
+type StatusInput struct {
+	ID       string `json:"id,omitempty" jsonschema:"an execution; without it, the last 20"`
+	Language string `json:"language,omitempty" jsonschema:"python (the default) or r"`
+}
+
+// HistoryInput selects a page of history.
+type HistoryInput struct {
+	Language string `json:"language,omitempty" jsonschema:"python (the default) or r"`
+	Before   string `json:"before,omitempty" jsonschema:"the next of the page before"`
+	State    State  `json:"state,omitempty" jsonschema:"only executions in this state"`
+	Query    string `json:"query,omitempty" jsonschema:"text to find in code, output or errors"`
+}
+
+// CancelInput is the arguments of omicos_cancel_execution.
+type CancelInput struct {
+	ID       string `json:"id" jsonschema:"the execution"`
+	Language string `json:"language,omitempty" jsonschema:"not needed: the ID is enough"`
+}
+
+// ContextInput picks a kernel for a tool that reads.
+type ContextInput struct {
+	Language string `json:"language,omitempty" jsonschema:"python (the default) or r"`
+	Kernel   string `json:"kernel,omitempty" jsonschema:"a kernel's name; by default the project's current one"`
+}
+
+// ScienceContext is what there is to know before running more code.
+type ScienceContext struct {
+	Kernel    KernelStatus      `json:"kernel"`
+	Variables []kernel.Variable `json:"variables"`
+	// Note says why no variables are listed.
+	Note       string    `json:"note,omitempty"`
+	Executions []Receipt `json:"executions"`
+}
+
+// EnvironmentReport is a kernel's software.
+type EnvironmentReport struct {
+	Kernel KernelStatus `json:"kernel"`
+	// Environment is null if no code of this language has run in the project.
+	Environment *kernel.Environment `json:"environment"`
+	// Note is set when the environment is not that of a running kernel.
+	Note string `json:"note,omitempty"`
+}
+
+const notSandbox = " It runs with the user's own permissions; this is not a sandbox."
+
+// The tools.
+var (
+	ToolRunPython = op.Def[RunInput, Receipt]{
+		Name: "omicos_run_python", Class: op.Approval, Tool: true,
+		Summary: "Run Python in the project's persistent kernel. Waits up to 25 s, then returns the receipt as a handle." + notSandbox,
+	}
+	ToolRunR = op.Def[RunInput, Receipt]{
+		Name: "omicos_run_r", Class: op.Approval, Tool: true,
+		Summary: "Run R in the project's persistent kernel. Waits up to 25 s, then returns the receipt as a handle." + notSandbox,
+	}
+	ToolStatus = op.Def[StatusInput, any]{
+		Name: "omicos_execution_status", Class: op.Read, Tool: true,
+		Summary: "Read one execution's receipt, with its output so far, or list the last 20.",
+	}
+	ToolHistory = op.Def[HistoryInput, store.Page[Receipt]]{
+		Name: "omicos_execution_history", Class: op.Read, Tool: true,
+		Summary: "Page through past executions, newest first, 50 at a time.",
+	}
+	ToolCancel = op.Def[CancelInput, Receipt]{
+		Name: "omicos_cancel_execution", Class: op.Stop, Tool: true,
+		Summary: "Cancel a queued execution or interrupt a running one. Read its status afterwards to learn the outcome.",
+	}
+	ToolContext = op.Def[ContextInput, ScienceContext]{
+		Name: "omicos_science_context", Class: op.Read, Tool: true,
+		Summary: "Describe the kernel, its variables and the last 10 executions. Starts no kernel.",
+	}
+	ToolEnvironment = op.Def[ContextInput, EnvironmentReport]{
+		Name: "omicos_environment", Class: op.Read, Tool: true,
+		Summary: "Give the interpreter, every installed package's version, and their fingerprint. Starts no kernel.",
+	}
+)
+
+func (s *Service) registerTools(r op.Registry) {
+	ToolRunPython.Handle(r, func(call op.Call, in RunInput) (Receipt, error) { return s.runTool(call, kernel.Python, in) })
+	ToolRunR.Handle(r, func(call op.Call, in RunInput) (Receipt, error) { return s.runTool(call, kernel.R, in) })
+	ToolStatus.Handle(r, func(_ op.Call, in StatusInput) (any, error) {
+		if in.ID != "" {
+			return s.Get(in.ID)
+		}
+		return s.History(HistoryInput{Language: cmp.Or(in.Language, "python")}, 20)
+	})
+	ToolHistory.Handle(r, func(_ op.Call, in HistoryInput) (store.Page[Receipt], error) {
+		in.Language = cmp.Or(in.Language, "python")
+		return s.History(in, 0)
+	})
+	ToolCancel.Handle(r, func(call op.Call, in CancelInput) (Receipt, error) {
+		s.Cancel(in.ID)
+		// Most code stops at once, and the caller is then spared a second call.
+		ctx, cancel := context.WithTimeout(call, 3*time.Second)
+		defer cancel()
+		return s.Wait(ctx, in.ID)
+	})
+	ToolContext.Handle(r, s.scienceContext)
+	ToolEnvironment.Handle(r, s.environment)
+}
+
+func (s *Service) runTool(call op.Call, language kernel.Language, in RunInput) (Receipt, error) {
+	submitted, err := s.submit(call, SubmitInput{
+		KernelRef: KernelRef{language, in.Kernel}, Code: in.Code,
+		OperationID: in.OperationID, ExpectedGeneration: in.ExpectedGeneration,
+	})
+	if err != nil {
+		return Receipt{}, err
+	}
+	return s.ToolResult(call, submitted.Receipt.ID, in.Background)
+}
+
+// ToolResult waits for an execution as long as a tool may.
+func (s *Service) ToolResult(call op.Call, id string, background bool) (Receipt, error) {
+	if background {
+		return s.Get(id)
+	}
+	ctx, cancel := context.WithTimeout(call, ToolWait)
+	defer cancel()
+	return s.Wait(ctx, id)
+}
+
+// look describes the kernel that a reading tool names, and returns it if it is running.
+func (s *Service) look(call op.Call, in ContextInput) (KernelStatus, kernel.Kernel, error) {
+	language, err := HistoryInput{Language: in.Language}.language()
+	if err != nil {
+		return KernelStatus{}, nil, err
+	}
+	sl, err := s.slotFor(call.Caller, Target{Language: language, Kernel: in.Kernel})
+	if err != nil {
+		return KernelStatus{}, nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.describe(sl, call.Caller), sl.kernel, nil
+}
+
+func (s *Service) scienceContext(call op.Call, in ContextInput) (found ScienceContext, err error) {
+	if found.Kernel, _, err = s.look(call, in); err != nil {
+		return found, err
+	}
+	if found.Variables, err = s.variables()(call, KernelRef{Kernel: found.Kernel.Name}); err != nil {
+		found.Note = "no variables are listed: " + err.Error()
+	}
+	page, err := s.History(HistoryInput{Language: string(found.Kernel.Language)}, 10)
+	found.Executions = page.Items
+	return found, err
+}
+
+func (s *Service) environment(call op.Call, in ContextInput) (EnvironmentReport, error) {
+	status, running, err := s.look(call, in)
+	if err != nil || running != nil {
+		report := EnvironmentReport{Kernel: status}
+		if running != nil {
+			report.Environment = new(running.Environment())
+		}
+		return report, err
+	}
+	report := EnvironmentReport{Kernel: status, Note: "no kernel is running, and no code has run yet"}
+	s.TakeInJournals()
+	err = s.ledger.View(func(tx store.Tx) error {
+		page, err := receipts.Page(tx, store.Query[*record]{Limit: 1, Keep: func(r *record) bool {
+			return r.Language == status.Language && r.Environment != nil
+		}})
+		for _, r := range page.Items {
+			var last Receipt
+			last, err = r.whole(tx)
+			report.Environment, report.Note = last.Environment, "no kernel is running; this is the environment of the last execution"
+		}
+		return err
+	})
+	return report, err
+}

@@ -1,0 +1,184 @@
+package execution
+
+import (
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"omicos/internal/proc"
+	"omicos/kernel"
+)
+
+// saveEvery is how often a running execution's output goes to disk.
+const saveEvery = 500 * time.Millisecond
+
+// work runs a slot's queue until it is empty.
+func (s *Service) work(sl *slot) {
+	for {
+		s.mu.Lock()
+		if len(sl.queue) == 0 {
+			sl.working = false
+			s.mu.Unlock()
+			s.changes.Bump()
+			return
+		}
+		j, running, generation := sl.queue[0], sl.kernel, sl.generation
+		stale := j.ExpectedGeneration != "" && j.ExpectedGeneration != generation
+		// A job stays in the queue, where it can be canceled at once, until its kernel is up.
+		if running != nil && !stale && s.closing.Err() == nil {
+			sl.queue, sl.running = sl.queue[1:], j
+		}
+		taken := sl.running == j
+		s.mu.Unlock()
+
+		switch {
+		case taken:
+			s.run(j, running, generation)
+		case s.closing.Err() != nil:
+			s.dismiss(s.take(sl, every), Interrupted, "the host stopped before this code began")
+		case stale:
+			s.dismiss(s.take(sl, func(other *job) bool { return other == j }), Interrupted,
+				"the kernel generation that this code expected is gone, so the code was not sent")
+		default:
+			if err := s.start(sl, j); err != nil && s.closing.Err() == nil {
+				s.dismiss(s.take(sl, func(other *job) bool { return other == j || j.Group != "" && other.Group == j.Group }), Failed, err.Error())
+			}
+		}
+	}
+}
+
+// start starts the slot's kernel from the settings and environment of j's caller.
+func (s *Service) start(sl *slot, j *job) error {
+	s.change(func() { sl.starting = true })
+	spec, choice, err := j.launcher.Spec(j.wish)
+	var started kernel.Kernel
+	if err == nil {
+		spec.Interactive = true
+		started, err = kernel.Start(s.closing, spec)
+	}
+	if err != nil {
+		s.change(func() { sl.starting = false })
+		return err
+	}
+	plain, _ := j.launcher.Choose(j.wish)
+	s.change(func() {
+		sl.kernel, sl.starting, sl.wish = started, false, j.wish
+		sl.generation, sl.startedAt, sl.count = uuid.NewString(), time.Now().UTC(), 0
+		sl.written, sl.substitute = map[string]Write{}, choice.Substitution()
+		if len(plain.Command) > 0 {
+			sl.chosen = plain.Command[0]
+		}
+	})
+	s.workers.Go(func() {
+		select {
+		case <-started.Ended():
+		case <-s.closing.Done():
+			started.Close()
+		}
+		s.bury(sl, started)
+	})
+	return nil
+}
+
+// bury empties the slot of a kernel that has ended. What was queued for it is not run elsewhere.
+func (s *Service) bury(sl *slot, ended kernel.Kernel) {
+	death := ended.Death()
+	var orphans []*job
+	s.change(func() {
+		if sl.kernel != ended {
+			return
+		}
+		orphans, sl.queue = sl.queue, nil
+		sl.kernel, sl.generation, sl.lastEnd, sl.untold = nil, "", "", false
+		if !death.Asked {
+			sl.lastEnd, sl.untold = death.Error(), sl.running == nil
+		}
+	})
+	s.dismiss(orphans, Interrupted, death.Error()+" before this code began")
+}
+
+func (s *Service) change(change func()) {
+	s.mu.Lock()
+	change()
+	s.mu.Unlock()
+	s.changes.Bump()
+}
+
+func (s *Service) run(j *job, running kernel.Kernel, generation string) {
+	sl, r, notice := j.slot, j.next(), ""
+	s.change(func() {
+		sl.count++
+		r.Count = sl.count
+		if sl.untold {
+			notice, sl.untold = "this is a new kernel, without the earlier variables: "+sl.lastEnd, false
+		}
+	})
+	r.State, r.StartedAt, r.KernelGeneration, r.Environment = Running, time.Now().UTC(), generation, new(running.Environment())
+	if s.commit([]*job{j}, []*record{r}) != nil {
+		return
+	}
+	if notice != "" {
+		j.emit(kernel.Notice(notice))
+	}
+
+	stopWatching := j.watch(running.Info().PID)
+	result, err := running.Execute(kernel.Request{Code: j.Code, Count: r.Count, Answerable: j.Answerable, Sent: func() {
+		j.mu.Lock()
+		j.kernel = running
+		canceled := j.canceled
+		j.mu.Unlock()
+		if canceled {
+			running.Interrupt()
+		}
+	}}, j.emit)
+	r = j.next()
+	r.PeakBytes = stopWatching()
+	j.mu.Lock()
+	j.kernel = nil
+	halted := j.canceled || result.Status != kernel.OK && (result.Status != kernel.Failed || !j.MayFail)
+	j.mu.Unlock()
+	s.change(func() {
+		for _, name := range result.Writes {
+			sl.written[name] = Write{r.SessionID, r.StartedAt}
+		}
+	})
+
+	if death, died := errors.AsType[*kernel.Death](err); died {
+		j.emit(death.Output())
+		s.bury(sl, running)
+	} else if halted && j.Group != "" {
+		s.dismiss(s.take(sl, func(other *job) bool { return other.Group == j.Group }), Canceled, "not run, because an earlier cell did not finish")
+	}
+	s.finish(j, r, result, err)
+}
+
+// watch saves the job's output and samples the kernel's memory, until stop returns the peak.
+func (j *job) watch(pid int) (stop func() int64) {
+	before := proc.MemoryOf(pid)
+	peak, done := before.Resident, make(chan struct{})
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		for ticks := time.Tick(saveEvery); ; {
+			select {
+			case <-done:
+				return
+			case <-ticks:
+			}
+			peak = max(peak, proc.MemoryOf(pid).Resident)
+			j.mu.Lock()
+			_ = j.log.write() // tried again, and reported, when the execution ends
+			j.mu.Unlock()
+		}
+	})
+	return func() int64 {
+		close(done)
+		watcher.Wait()
+		after := proc.MemoryOf(pid)
+		if after.Peak > before.Peak {
+			return after.Peak
+		}
+		return max(peak, after.Resident)
+	}
+}

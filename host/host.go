@@ -1,0 +1,186 @@
+// Package host is the one background process of a project. It alone opens the
+// ledger, and it owns the kernels, so that work outlives any terminal.
+package host
+
+import (
+	"errors"
+	"io/fs"
+	"log"
+	"net"
+	"os"
+	"os/signal"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"omicos/draft"
+	"omicos/execution"
+	"omicos/internal/op"
+	"omicos/internal/project"
+	"omicos/internal/rpc"
+	"omicos/internal/version"
+	"omicos/notebook/document"
+	"omicos/store"
+)
+
+const (
+	// linger spares a series of commands from starting a host each.
+	linger       = 3 * time.Second
+	housekeeping = time.Second
+)
+
+type host struct {
+	project    project.Project
+	lease      *lease
+	warning    string
+	ledger     *store.Store
+	executions *execution.Service
+	documents  *document.Service
+	registry   op.Registry
+
+	socket   string
+	listener *net.UnixListener
+	clients  atomic.Int64
+	lastLeft atomic.Int64
+	stopOnce sync.Once
+	stopping chan struct{}
+}
+
+// Operations returns every operation's declaration. Their handlers must not be called.
+func Operations() op.Registry { return new(host).operations() }
+
+func (h *host) operations() op.Registry {
+	registry := op.Registry{}
+	h.register(registry)
+	h.executions.Register(registry)
+	h.documents.Register(registry)
+	draft.Register(registry, h.ledger)
+	return registry
+}
+
+// Serve runs a project's host until it is stopped or has no client, kernel or
+// work. It calls ready once clients can connect. warning is passed on to them.
+func Serve(p project.Project, warning string, ready func()) (err error) {
+	h := &host{project: p, warning: warning, stopping: make(chan struct{})}
+	if h.socket, err = p.Socket(); err != nil {
+		return err
+	}
+	if err := p.MakePrivate(); err != nil {
+		return err
+	}
+	if h.lease, err = acquire(p, false); err != nil {
+		return err
+	}
+	defer h.lease.release()
+	if h.ledger, err = store.Open(p.Private()); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, h.ledger.Close()) }()
+	if h.executions, err = execution.Open(p, h.ledger); err != nil {
+		return err
+	}
+	h.documents = document.New(p, h.ledger, h.executions)
+	h.registry = h.operations()
+	h.lastLeft.Store(time.Now().UnixNano())
+	if err := h.listen(); err != nil {
+		return err
+	}
+	if err := p.Register(); err != nil {
+		log.Print(err)
+	}
+	ready()
+	h.executions.TakeInJournals()
+	h.keepHouse()
+
+	_ = h.listener.Close()
+	h.executions.Close()
+	h.documents.Close()
+	return nil
+}
+
+func (h *host) listen() error {
+	_ = os.Remove(h.socket)
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: h.socket})
+	if err != nil {
+		return err
+	}
+	// By the time this host closes, the path may be its successor's.
+	listener.SetUnlinkOnClose(false)
+	if h.listener != nil {
+		_ = h.listener.Close()
+	}
+	h.listener = listener
+	go h.accept(listener)
+	return os.Chmod(h.socket, 0o600)
+}
+
+func (h *host) accept(listener net.Listener) {
+	for {
+		conn, err := listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil {
+			log.Print(err)
+			time.Sleep(100 * time.Millisecond)
+			continue
+		}
+		// A count below zero marks a host that has decided to exit; the client starts another.
+		if h.clients.Add(1) <= 0 {
+			_ = conn.Close()
+			continue
+		}
+		go func() {
+			rpc.Serve(conn, h.registry, rpc.Welcome{Release: version.Number, Warning: h.warning})
+			h.lastLeft.Store(time.Now().UnixNano())
+			h.clients.Add(-1)
+		}()
+	}
+}
+
+func (h *host) stop() { h.stopOnce.Do(func() { close(h.stopping) }) }
+
+// keepHouse returns when the host should exit.
+func (h *host) keepHouse() {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
+	// The open file tells a deleted project from a moved one.
+	leaseFile, err := os.Open(h.lease.path())
+	if err == nil {
+		defer func() { _ = leaseFile.Close() }()
+	}
+	defer func() { _ = os.Remove(h.socket) }()
+	for ticks := time.Tick(housekeeping); ; {
+		select {
+		case <-signals:
+			return
+		case <-h.stopping:
+			return
+		case <-ticks:
+		}
+		if h.executions.Active() == 0 && (!h.lease.inForce() || h.projectDeleted(leaseFile)) {
+			return
+		}
+		if time.Since(time.Unix(0, h.lastLeft.Load())) > linger && h.clients.Load() == 0 && h.executions.Idle() &&
+			h.clients.CompareAndSwap(0, -1<<40) {
+			return
+		}
+		// Cleaners of /tmp remove what has not been touched for some days.
+		if err := os.Chtimes(h.socket, time.Now(), time.Now()); errors.Is(err, fs.ErrNotExist) {
+			if _, err = h.project.Socket(); err == nil {
+				err = h.listen()
+			}
+			if err != nil {
+				log.Print(err)
+			}
+		}
+		h.documents.Unload()
+	}
+}
+
+func (h *host) projectDeleted(leaseFile *os.File) bool {
+	info, err := leaseFile.Stat()
+	_, rootErr := os.Stat(h.project.Root)
+	return err == nil && info.Sys().(*syscall.Stat_t).Nlink == 0 && errors.Is(rootErr, fs.ErrNotExist)
+}

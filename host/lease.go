@@ -1,0 +1,160 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"omicos/internal/atomicfile"
+	"omicos/internal/jsonx"
+	"omicos/internal/proc"
+	"omicos/internal/project"
+)
+
+// A lease says which process owns a project. It rests on no file lock, since
+// those may be local to one node. Leases are files numbered in order; the
+// highest is in force, and only one contender can create the next.
+type lease struct {
+	Format int `json:"format"`
+	proc.Identity
+	Root      string    `json:"root"`
+	StartedAt time.Time `json:"startedAt"`
+
+	project  project.Project
+	number   int
+	released bool
+}
+
+const (
+	leaseFormat    = 1
+	leasePrefix    = "lease."
+	releasedSuffix = ".released"
+)
+
+// HeldError refuses a second host.
+type HeldError struct {
+	Holder    proc.Identity
+	StartedAt time.Time
+	// Root is where the holder found the project.
+	Root string
+	// Moved is true if that is not where it is now.
+	Moved bool
+}
+
+func (e *HeldError) Error() string {
+	holder := fmt.Sprintf("this project is held by the host on %s (PID %d, started %s)",
+		e.Holder.Host, e.Holder.PID, e.StartedAt.Local().Format("2006-01-02 15:04:05"))
+	switch {
+	case !e.Holder.Local():
+		return holder + "; work from there, or run omicos stop there. If that node is gone, run omicos takeover"
+	case e.Moved:
+		return holder + ", which knows it as " + e.Root + "; move it back and run omicos stop, or end that process"
+	}
+	return holder + ", which does not answer; wait for it, or end that process"
+}
+
+func (l *lease) path() string {
+	name := leasePrefix + strconv.Itoa(l.number)
+	if l.released {
+		name += releasedSuffix
+	}
+	return l.project.Private(name)
+}
+
+// leases lists the lease files, the one in force last.
+func leases(p project.Project) ([]*lease, error) {
+	files, err := os.ReadDir(p.Private())
+	var found []*lease
+	for _, file := range files {
+		name, isLease := strings.CutPrefix(file.Name(), leasePrefix)
+		name, released := strings.CutSuffix(name, releasedSuffix)
+		if number, err := strconv.Atoi(name); isLease && err == nil {
+			found = append(found, &lease{project: p, number: number, released: released})
+		}
+	}
+	// Stable, so that a released lease follows a late contender's of the same number.
+	slices.SortStableFunc(found, func(a, b *lease) int { return a.number - b.number })
+	return found, err
+}
+
+// holder returns the lease in force, with a *HeldError unless it is free to take.
+func holder(p project.Project) (*lease, error) {
+	found, err := leases(p)
+	if err != nil || len(found) == 0 {
+		return &lease{project: p}, err
+	}
+	last := found[len(found)-1]
+	if last.released {
+		return last, nil
+	}
+	data, err := os.ReadFile(last.path())
+	if errors.Is(err, fs.ErrNotExist) {
+		return holder(p) // it was released just now
+	}
+	if err != nil || jsonx.Unmarshal(data, last) != nil || last.Format != leaseFormat {
+		return last, fmt.Errorf("cannot tell who holds this project from %s; if no host runs on any node, run omicos takeover", last.path())
+	}
+	if last.ProvedDead() || last.isOfAnotherCopy() {
+		return last, nil
+	}
+	return last, &HeldError{last.Identity, last.StartedAt, last.Root, last.Root != p.Root}
+}
+
+// isOfAnotherCopy reports whether the lease came along when a project was copied.
+func (l *lease) isOfAnotherCopy() bool {
+	theirs, err := os.Stat(l.Root)
+	ours, _ := os.Stat(l.project.Root)
+	return err == nil && !os.SameFile(theirs, ours)
+}
+
+// acquire takes the project's lease. With force, it does so whoever holds it.
+func acquire(p project.Project, force bool) (*lease, error) {
+	for {
+		last, err := holder(p)
+		if err != nil && !force {
+			return nil, err
+		}
+		next := &lease{Format: leaseFormat, Identity: proc.Self(), Root: p.Root, StartedAt: time.Now().UTC(), project: p, number: last.number + 1}
+		// Written whole and then linked, because a link is atomic even on NFS.
+		draft := p.Private(fmt.Sprintf("claim-%s-%d", next.Host, next.PID))
+		if err := atomicfile.WriteBytes(draft, jsonx.Raw(next), 0o600); err != nil {
+			return nil, fmt.Errorf("%w; free some space, or keep this project's state elsewhere with --state-dir", err)
+		}
+		err = os.Link(draft, next.path())
+		_ = os.Remove(draft)
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, fmt.Errorf("%w; keep this project's state on another file system with --state-dir", err)
+		}
+		if err == nil && next.inForce() {
+			older, _ := leases(p)
+			for _, old := range older {
+				if old.number < next.number {
+					_ = os.Remove(old.path())
+				}
+			}
+			return next, nil
+		}
+	}
+}
+
+// inForce is false once another host has taken over. A folder that cannot be read proves nothing.
+func (l *lease) inForce() bool {
+	found, err := leases(l.project)
+	if err != nil || len(found) == 0 {
+		return true
+	}
+	last := found[len(found)-1]
+	return last.number == l.number && !last.released
+}
+
+// release needs no free space.
+func (l *lease) release() {
+	held := l.path()
+	l.released = true
+	_ = os.Rename(held, l.path())
+}

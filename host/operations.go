@@ -1,0 +1,79 @@
+package host
+
+import (
+	"time"
+
+	"omicos/execution"
+	"omicos/internal/human"
+	"omicos/internal/op"
+	"omicos/internal/proc"
+	"omicos/internal/rpc"
+	"omicos/internal/version"
+	"omicos/store"
+)
+
+// Status describes a running host.
+type Status struct {
+	Project   string        `json:"project"`
+	Release   string        `json:"release"`
+	Process   proc.Identity `json:"process"`
+	StartedAt time.Time     `json:"startedAt"`
+	// Clients includes the one that asks.
+	Clients int                      `json:"clients"`
+	Warning string                   `json:"warning,omitempty"`
+	Paused  string                   `json:"paused,omitempty"`
+	Kernels []execution.KernelStatus `json:"kernels"`
+	Active  int                      `json:"active"`
+}
+
+// StopInput stops a host. Without Force, one with work refuses.
+type StopInput struct {
+	Force bool `json:"force,omitzero"`
+}
+
+// EventsInput resumes after the last event that a view saw.
+type EventsInput struct {
+	After uint64 `json:"after"`
+	Wait  bool   `json:"wait,omitzero"`
+}
+
+// The host's own operations.
+var (
+	OpStatus = op.Def[op.None, Status]{Name: "host.status", Class: op.Read}
+	// OpStop answers before the host has ended.
+	OpStop   = op.Def[StopInput, op.None]{Name: "host.stop", Class: op.HumanOnly}
+	OpCheck  = op.Def[op.None, store.Report]{Name: "host.check", Class: op.Read}
+	OpEvents = op.Def[EventsInput, []store.Event]{Name: "host.events", Class: op.Read}
+
+	ToolCapabilities = op.Def[op.None, Capabilities]{
+		Name: rpc.Discovery, Class: op.Read, Tool: true,
+		Summary: "Say what this omicos can do, and its limits. Starts no interpreter.",
+	}
+)
+
+func (h *host) register(r op.Registry) {
+	OpStatus.Handle(r, func(call op.Call, _ op.None) (Status, error) {
+		kernels := h.executions.Kernels(call.Caller)
+		return Status{
+			Project: h.project.Root, Release: version.Number, Process: h.lease.Identity, StartedAt: h.lease.StartedAt,
+			Clients: int(h.clients.Load()), Warning: h.warning, Paused: kernels.Paused, Kernels: kernels.Kernels, Active: h.executions.Active(),
+		}, nil
+	})
+	OpStop.Handle(r, func(_ op.Call, in StopInput) (op.None, error) {
+		if active := h.executions.Active(); active > 0 && !in.Force {
+			return op.None{}, op.Errorf(op.Busy, "there is work in this project (%s running or queued); wait, or end it with omicos stop --force",
+				human.Count(active, "execution"))
+		}
+		h.stop()
+		return op.None{}, nil
+	})
+	OpCheck.Handle(r, func(op.Call, op.None) (store.Report, error) {
+		report := h.ledger.Check()
+		h.executions.Check(&report)
+		return report, nil
+	})
+	OpEvents.Handle(r, func(call op.Call, in EventsInput) ([]store.Event, error) {
+		return h.ledger.Events(call, in.After, in.Wait)
+	})
+	ToolCapabilities.Handle(r, func(call op.Call, _ op.None) (Capabilities, error) { return Describe(call.Kernels), nil })
+}

@@ -1,0 +1,123 @@
+package op
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"omicos/internal/config"
+	"omicos/internal/jsonx"
+)
+
+// Caller is who is on a connection. It says so once, when it connects.
+type Caller struct {
+	Role Role `json:"role"`
+	// Session names an agent's conversation. The owner's is "shared".
+	Session string `json:"session"`
+	// Kernels and Env shape the kernels that this caller starts. Env is never stored or logged.
+	Kernels config.Kernels `json:"kernels"`
+	Env     []string       `json:"env"`
+}
+
+// Call is one invocation. Its context ends if the caller stops waiting.
+type Call struct {
+	context.Context
+	*Caller
+	// Connection ends when the caller disconnects.
+	Connection context.Context
+}
+
+// Operation is a Def with its handler.
+type Operation struct {
+	Name, Summary string
+	Class         Class
+	Tool          bool
+	// Input is the JSON Schema of a tool's arguments.
+	Input func() (*jsonschema.Schema, error)
+
+	invoke func(Call, jsontext.Value) (any, error)
+}
+
+// Registry holds a host's operations by name.
+type Registry map[string]Operation
+
+// Handle adds the operation to a registry.
+func (d Def[In, Out]) Handle(registry Registry, handler func(Call, In) (Out, error)) {
+	if _, taken := registry[d.Name]; taken || d.Tool && d.Class == HumanOnly {
+		panic("operation " + d.Name + " is declared twice, or is a tool and human only")
+	}
+	registry[d.Name] = Operation{
+		Name: d.Name, Summary: d.Summary, Class: d.Class, Tool: d.Tool,
+		Input: sync.OnceValues(func() (*jsonschema.Schema, error) { return jsonschema.For[In](nil) }),
+		invoke: func(call Call, input jsontext.Value) (any, error) {
+			var in In
+			if err := jsonx.Unmarshal(input, &in, json.RejectUnknownMembers(true)); err != nil {
+				return nil, explainInput(d.Name, err)
+			}
+			return handler(call, in)
+		},
+	}
+}
+
+// Invoke performs an operation. It is the one place where classes are enforced.
+func (r Registry) Invoke(call Call, name string, input jsontext.Value) (any, error) {
+	operation, found := r[name]
+	switch {
+	case !found:
+		return nil, Errorf(NotFound, "this project's host has no operation %q; if omicos was upgraded, run omicos stop", name)
+	case call.Role == Owner:
+	case !operation.Tool:
+		return nil, Errorf(Denied, "%s is only for the project's owner", name)
+	case operation.Class == Approval:
+		return nil, Errorf(Denied, "%s needs the owner's approval, and there is no way to ask for it", name)
+	}
+	if err := operation.checkRequired(input); err != nil {
+		return nil, err
+	}
+	return operation.invoke(call, input)
+}
+
+// Tools lists the tools by name.
+func (r Registry) Tools() []Operation {
+	tools := slices.DeleteFunc(slices.Collect(maps.Values(r)), func(o Operation) bool { return !o.Tool })
+	slices.SortFunc(tools, func(a, b Operation) int { return strings.Compare(a.Name, b.Name) })
+	return tools
+}
+
+func (o Operation) checkRequired(input jsontext.Value) error {
+	if !o.Tool {
+		return nil
+	}
+	schema, err := o.Input()
+	if err != nil {
+		return err
+	}
+	var given jsonx.Object
+	if jsonx.Unmarshal(input, &given) != nil {
+		return Errorf(Invalid, "the arguments of %s must be a JSON object", o.Name)
+	}
+	for _, name := range schema.Required {
+		if given.Get(name) == nil {
+			return Errorf(Invalid, "%s needs the argument %s", o.Name, name)
+		}
+	}
+	return nil
+}
+
+func explainInput(name string, err error) error {
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case !ok || semantic.GoType == nil:
+		return Errorf(Invalid, "the arguments of %s are not valid: %v", name, err)
+	case errors.Is(err, json.ErrUnknownName):
+		return Errorf(Invalid, "%s has no argument %q", name, semantic.JSONPointer.LastToken())
+	}
+	return Errorf(Invalid, "the argument %s of %s must be of type %s", semantic.JSONPointer.LastToken(), name, semantic.GoType.Kind())
+}

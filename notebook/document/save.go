@@ -1,0 +1,245 @@
+package document
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"omicos/execution"
+	"omicos/internal/atomicfile"
+	"omicos/internal/op"
+	"omicos/kernel"
+	"omicos/notebook"
+	"omicos/store"
+)
+
+// filing is a result on its way into the file.
+type filing struct {
+	cellID  string
+	run     *run
+	changes uint64
+	outputs []kernel.Output
+	receipt *execution.Receipt
+}
+
+// withResults returns the content with the results that the file lacks.
+func (d *document) withResults() (*notebook.Notebook, []filing) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	content := d.content.Clone()
+	var filings []filing
+	for i := range content.Cells {
+		cell := &content.Cells[i]
+		if result := d.states[cell.ID].result; result != nil && !result.filed && cell.Kind() == notebook.Code {
+			outputs := result.outputs.Outputs()
+			cell.SetResult(result.receipt.Count, outputs)
+			markStale(cell, result.sourceHash)
+			filings = append(filings, filing{cell.ID, result, result.changes, outputs, result.receipt})
+			if env := result.receipt.Environment; env != nil {
+				content.RecordInterpreter(env.Language, env.Version)
+			}
+		}
+	}
+	return content, filings
+}
+
+// write replaces the file, and records a revision if describe is set. It needs editing.
+func (d *document) write(content *notebook.Notebook, filings []filing, describe func(*revision)) error {
+	stamp, err := content.Save(d.file, d.stamp)
+	if errors.Is(err, atomicfile.ErrChanged) {
+		return op.Errorf(op.Conflict, "another program has just changed %s; nothing was written", d.path)
+	} else if err != nil {
+		return err
+	}
+	if describe != nil {
+		err = d.adopt(content, stamp, describe)
+	} else {
+		d.stamp = stamp
+		d.install(content, d.cells, d.record, nil)
+	}
+	filings = slices.DeleteFunc(filings, func(f filing) bool { return f.receipt.State.Active() })
+	if err != nil || len(filings) == 0 {
+		return err
+	}
+	err = d.service.ledger.Update(func(tx store.Tx) error {
+		for _, f := range filings {
+			err := d.changeRuns(tx, f.cellID, func(runs *cellRuns) {
+				runs.Filed, runs.Shown, runs.Outputs = f.receipt.ID, f.receipt.ID, hashOutputs(f.outputs)
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, f := range filings {
+		f.run.filed = err == nil && f.run.changes == f.changes
+	}
+	return err
+}
+
+func (d *document) changeRuns(tx store.Tx, cellID string, change func(*cellRuns)) error {
+	runs, err := loadRuns(tx, d.id, cellID)
+	if err != nil {
+		return err
+	}
+	change(runs)
+	return runLinks.Put(tx, runs)
+}
+
+// retryAfter is the pause before writing again to a file that could not be written.
+const retryAfter = 5 * time.Second
+
+// fileResults brings the file up to date with the results, in the background.
+func (d *document) fileResults() {
+	d.editing.Lock()
+	defer d.editing.Unlock()
+	// A file that was deleted or moved is not made again behind the user's back.
+	if !d.isLoaded() || atomicfile.StampOf(d.file) == noFile {
+		return
+	}
+	err := d.load()
+	if content, filings := d.withResults(); err == nil && len(filings) > 0 {
+		err = d.write(content, filings, nil)
+	}
+	if err != nil {
+		d.setProblem(errors.New(err.Error() + "; the results are kept in the history"))
+		time.AfterFunc(retryAfter, d.autosaver.Touch)
+	}
+}
+
+func checkCells(cells []Cell) error {
+	seen := map[string]bool{}
+	for _, cell := range cells {
+		switch {
+		case !notebook.ValidID(cell.ID):
+			return op.Errorf(op.Invalid, "the cell ID %q must be 1 to 64 letters, digits, - or _", cell.ID)
+		case seen[cell.ID]:
+			return op.Errorf(op.Invalid, "two cells have the ID %q", cell.ID)
+		case cell.Kind == notebook.Code && utf8.RuneCountInString(cell.Source) > execution.MaxCode:
+			return op.Errorf(op.Invalid, "the cell %q has over %d characters", cell.ID, execution.MaxCode)
+		}
+		seen[cell.ID] = true
+	}
+	return nil
+}
+
+// applyEdits gives content these cells. One whose ID is in content or removed keeps all else that it had.
+func applyEdits(content *notebook.Notebook, edits []Cell, removed map[string]notebook.Cell) error {
+	if err := checkCells(edits); err != nil {
+		return err
+	}
+	for _, cell := range content.Cells {
+		removed[cell.ID] = cell
+	}
+	content.Cells = nil
+	for _, edit := range edits {
+		cell, known := removed[edit.ID]
+		if edit.Kind != cell.Kind() && !slices.Contains([]notebook.Kind{notebook.Code, notebook.Markdown, notebook.Raw}, edit.Kind) || edit.Kind == "" {
+			return op.Errorf(op.Invalid, "the kind of the cell %q must be code, markdown or raw", edit.ID)
+		}
+		if !known {
+			cell = notebook.NewCell(edit.ID, edit.Kind, edit.Source)
+		}
+		if cell.Kind() != edit.Kind || cell.Source() != edit.Source {
+			ranSource := storedResultOf(cell).ranSource
+			cell.SetKind(edit.Kind)
+			cell.SetSource(edit.Source)
+			markStale(&cell, ranSource)
+		}
+		cell.SetTags(edit.Tags)
+		content.Cells = append(content.Cells, cell)
+		delete(removed, edit.ID)
+	}
+	return nil
+}
+
+func (d *document) checkRevision(seen int) error {
+	if seen != d.record.Revision {
+		return store.StaleRevision("notebook", seen, d.record.Revision)
+	}
+	return nil
+}
+
+func (s *Service) save(call op.Call, in SaveInput, title string) (Heading, error) {
+	return edit(s, in.ID, func(d *document) (Heading, error) {
+		if err := d.checkRevision(in.Revision); err != nil {
+			return Heading{}, err
+		}
+		content, filings := d.withResults()
+		if err := applyEdits(content, in.Cells, d.removed); err != nil {
+			return Heading{}, err
+		}
+		err := d.write(content, filings, func(next *revision) {
+			next.Cause, next.By, next.Title = "saved", call.Session, cmp.Or(title, next.Title)
+		})
+		return d.view(call.Caller, 0).Heading, err
+	})
+}
+
+// copyTo works even when the notebook's own file has become unreadable.
+func (s *Service) copyTo(call op.Call, in CopyInput) (Heading, error) {
+	d, err := s.find(in.ID)
+	if err != nil {
+		return Heading{}, err
+	}
+	path, err := s.relative(in.Path)
+	if err != nil {
+		return Heading{}, err
+	}
+	content, _ := d.withResults()
+	if err := applyEdits(content, in.Cells, map[string]notebook.Cell{}); err != nil {
+		return Heading{}, err
+	}
+	return s.create(call, path, "", content)
+}
+
+func (s *Service) clearOutputs(_ op.Call, in CellsInput) (op.None, error) {
+	return edit(s, in.ID, func(d *document) (op.None, error) {
+		content, filings := d.withResults()
+		var cleared []string
+		d.mu.Lock()
+		for i := range content.Cells {
+			cell := &content.Cells[i]
+			if slices.Contains(in.Cells, cell.ID) && cell.Kind() == notebook.Code && len(d.states[cell.ID].active) == 0 {
+				cell.SetResult(0, nil)
+				markStale(cell, "")
+				cleared = append(cleared, cell.ID)
+			}
+		}
+		d.mu.Unlock()
+		if err := d.write(content, filings, nil); err != nil {
+			return op.None{}, err
+		}
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		for _, id := range cleared {
+			state := d.states[id]
+			state.result, state.shown, state.last, state.outputVersion = nil, nil, nil, d.next()
+		}
+		d.stirred.Bump()
+		return op.None{}, nil
+	})
+}
+
+func (s *Service) useKernel(call op.Call, in KernelInput) (Heading, error) {
+	return edit(s, in.ID, func(d *document) (Heading, error) {
+		content, filings := d.withResults()
+		if spec := in.Kernelspec; spec != nil {
+			content.Metadata = content.Metadata.With("kernelspec",
+				map[string]string{"display_name": spec.DisplayName, "language": spec.Language, "name": spec.Name})
+		}
+		describe := func(next *revision) { next.Cause, next.By, next.Share = "saved", call.Session, in.Share }
+		var err error
+		if in.Kernelspec != nil {
+			err = d.write(content, filings, describe)
+		} else {
+			err = d.adopt(d.content, d.stamp, describe)
+		}
+		return d.view(call.Caller, 0).Heading, err
+	})
+}
