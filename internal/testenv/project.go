@@ -60,7 +60,7 @@ func NewProject(t testing.TB) *Project {
 		"HOME=" + p.Home, "LANG=C.UTF-8", "TERM=xterm-256color", "SHELL=/bin/bash",
 		"PATH=" + strings.Join([]string{filepath.Dir(Binary), filepath.Dir(Python(t, Full)), "/usr/local/bin", "/usr/bin", "/bin"}, ":"),
 		// Shared, because fonts and compiled functions take long to cache.
-		"MPLCONFIGDIR=" + filepath.Join(environments, "matplotlib"), "NUMBA_CACHE_DIR=" + filepath.Join(environments, "numba"),
+		"MPLCONFIGDIR=" + Cache("matplotlib"), "NUMBA_CACHE_DIR=" + Cache("numba"),
 	}
 	for _, variable := range os.Environ() {
 		if strings.HasPrefix(variable, "OPENBLAS_") {

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 )
@@ -30,6 +32,15 @@ func Root() string {
 
 var environments = cmp.Or(os.Getenv("OMICOS_TEST_ENV"),
 	filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache")), "omicos-test"))
+
+// Cache is a folder that tests share, for what takes long to compute.
+func Cache(name string) string { return filepath.Join(environments, name) }
+
+// Alive reports whether a process exists and has not ended.
+func Alive(pid int) bool {
+	state, err := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
+	return err == nil && !strings.HasPrefix(strings.TrimSpace(string(state)), "Z")
+}
 
 // Missing fails the test in CI, and skips it elsewhere.
 func Missing(t testing.TB, what string) {

@@ -20,7 +20,9 @@ class DriverImporter:
             for name, text in zip(parts[::2], parts[1::2])
         }
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
+    def find_spec(
+        self, name: str, path: object = None, target: object = None
+    ) -> "ModuleSpec | None":
         if name not in self.sources:
             return None
         return ModuleSpec(name, self, is_package=name == "_omicos")  # type: ignore[arg-type]

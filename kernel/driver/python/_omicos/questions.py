@@ -23,7 +23,9 @@ def answer(shell: Shell, request: str) -> object:
     if question == "help":
         return describe(argument, completion.resolve(argument, shell.user_ns))
     first, count, name = argument.split("\n", 2)
-    return table(completion.resolve(name, shell.user_ns), slice(int(first), int(first) + int(count)))
+    return table(
+        completion.resolve(name, shell.user_ns), slice(int(first), int(first) + int(count))
+    )
 
 
 def describe(name: str, value: Any) -> str:
@@ -44,7 +46,8 @@ def _field(value: object) -> str:
 def table(value: Any, rows: slice) -> dict[str, object]:
     if type(value).__name__ == "AnnData":
         value = value.obs
-    if len(getattr(value, "shape", ())) not in (1, 2):
+    shape = getattr(value, "shape", None)
+    if not isinstance(shape, tuple) or len(shape) not in (1, 2):
         raise TypeError("only data frames and arrays of one or two dimensions are tables")
     if hasattr(value, "iloc"):
         part = value.iloc[rows]

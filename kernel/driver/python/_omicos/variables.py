@@ -48,7 +48,7 @@ def _anndata_details(adata: Any) -> list[str]:
     slots = ("obs", "var", "layers", "obsm", "varm", "obsp", "uns")
     keys = {slot: [str(key) for key in getattr(adata, slot) if key is not None] for slot in slots}
     details = [f"{slot}: {', '.join(names[:50])}" for slot, names in keys.items() if names]
-    return details + [f"raw: {adata.raw.n_vars} genes"] * (adata.raw is not None)
+    return details if adata.raw is None else [*details, f"raw: {adata.raw.n_vars} genes"]
 
 
 def _add_library_facts(entry: dict[str, object], value: Any) -> None:

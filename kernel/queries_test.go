@@ -1,0 +1,165 @@
+package kernel_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"omicos/internal/testenv"
+	"omicos/kernel"
+)
+
+func (s *session) variables() map[string]kernel.Variable {
+	list, err := s.Variables()
+	if err != nil {
+		s.Fatal(err)
+	}
+	byName := map[string]kernel.Variable{}
+	for _, variable := range list {
+		byName[variable.Name] = variable
+	}
+	return byName
+}
+
+func TestVariablesRunNoneOfTheUsersCode(t *testing.T) {
+	each(t, true, func(s *session) {
+		s.run(s.in(`import os
+class Trap:
+    def __repr__(self): os._exit(1)
+    def __len__(self): os._exit(1)
+    def __getattr__(self, name): os._exit(1)
+trap, genes, text, _hidden = Trap(), [1, 2, 3], "x" * 1000, 1`,
+			`format.Trap <- print.Trap <- length.Trap <- dim.Trap <- function(...) tools::pskill(Sys.getpid(), 9L)
+trap <- structure(list(), class = "Trap"); genes <- 1:3; text <- strrep("x", 1000); .hidden <- 1`))
+		found := s.variables()
+		s.equal(fmt.Sprint(found["trap"].Preview, ", ", found["genes"].Preview, ", ", len(found["text"].Preview)), "Trap, 3 items, 200")
+		for _, name := range []string{"_hidden", ".hidden", "os", "In", "exit"} {
+			if _, listed := found[name]; listed {
+				s.Errorf("%s is listed", name)
+			}
+		}
+		s.run(s.in("globals().update({f'v{i}': i for i in range(600)})", "for (i in 1:600) assign(paste0('v', i), i)"))
+		s.equal(fmt.Sprint(len(s.variables())), "500")
+	})
+}
+
+const anndataCell = `import anndata, numpy as np, pandas as pd, scipy.sparse
+obs = pd.DataFrame({"leiden": ["0", "1", "0"], "lane": [1.5, 2.0, 3.0]}, index=["a", "b", "c"])
+adata = anndata.AnnData(scipy.sparse.eye(3, 2, format="csr"), obs=obs, obsm={"X_umap": np.zeros((3, 2))})`
+
+func (s *session) table(name string, first, rows int) string {
+	table, err := s.Table(name, first, rows)
+	if err != nil {
+		return err.Error()
+	}
+	return fmt.Sprint(table)
+}
+
+func TestSingleCellObjectsAreSummarised(t *testing.T) {
+	s := start(t, withIPython, true)
+	s.run(anndataCell + "\ncounts = adata.X")
+	adata := s.variables()["adata"]
+	s.equal(fmt.Sprint(adata.Shape, adata.Details, adata.Tabular, adata.Bytes > 0), "[3 2] [obs: leiden, lane obsm: X_umap] true true")
+	s.equal(s.table("adata", 1, 5), "{[ leiden lane] [[b 1 2] [c 0 3]] 3 2}")
+	s.equal(s.table("counts", 0, 1), "{[ 0 1] [[0 1 0]] 3 2}")
+	testenv.Contains(t, s.table("np", 0, 1), "only data frames")
+
+	r := start(t, baseR, true)
+	r.run(`cells <- SeuratObject::pbmc_small
+experiment <- SummarizedExperiment::SummarizedExperiment(list(counts = diag(2)), colData = data.frame(group = c("x", "y")))`)
+	found := r.variables()
+	r.equal(fmt.Sprint(found["cells"].Shape, found["cells"].Details[2]), "[230 80]reductions: pca, tsne")
+	r.equal(fmt.Sprint(found["experiment"].Details), "[assays: counts colData: group]")
+	r.equal(r.table("experiment", 1, 5), "{[ group] [[2 y]] 2 1}")
+	r.equal(r.table("iris", 0, 1), "{[ Sepal.Length Sepal.Width Petal.Length Petal.Width Species] [[1 5.1 3.5 1.4 0.2 setosa]] 150 5}")
+}
+
+func (s *session) completes(code, want string) {
+	s.Helper()
+	completion, err := s.Complete(code, len(code))
+	if err != nil || !slices.ContainsFunc(completion.Matches, func(match string) bool { return code[:completion.Start]+match == want }) {
+		s.Errorf("%q: want %q, got %+v, %v", code, want, completion, err)
+	}
+}
+
+func TestCompletion(t *testing.T) {
+	s := start(t, withIPython, true)
+	_ = os.MkdirAll(filepath.Join(s.dir, "data", "raw"), 0o755)
+	s.run(anndataCell)
+	s.completes("é = 1\nx = ada", "é = 1\nx = adata")
+	s.completes(`adata.obs["`, `adata.obs["leiden`)
+	s.completes(`adata.obs[["leiden", "la`, `adata.obs[["leiden", "lane`)
+	s.completes(`print(adata.obsm['X`, `print(adata.obsm['X_umap`)
+	s.completes(`adata.obs["lane"].mea`, `adata.obs["lane"].mean`)
+	s.completes(`pd.read_csv("data/r`, `pd.read_csv("data/raw/`)
+	s.completes(`pd.read_csv(path, index_`, `pd.read_csv(path, index_col=`)
+	s.completes("import scanp", "import scanpy")
+	s.completes("%%time", "%%timeit")
+	if completion, _ := s.Complete("exit().re", 9); len(completion.Matches) > 0 {
+		t.Errorf("a call was followed: %v", completion)
+	}
+
+	r := start(t, baseR, true)
+	_ = os.WriteFile(filepath.Join(r.dir, "counts.csv"), nil, 0o644)
+	r.run("Sample <- setClass('Sample', representation(depth = 'numeric')); one <- Sample(depth = 1)")
+	r.completes("x <- iris$Spe", "x <- iris$Species")
+	r.completes("one@de", "one@depth")
+	r.completes(`read.csv("cou`, `read.csv("counts.csv`)
+}
+
+func TestHelp(t *testing.T) {
+	each(t, true, func(s *session) {
+		code := s.in("sorted(len(x), ", "rev(length(x), ")
+		help, err := s.Help(code, len(code))
+		if err != nil {
+			s.Fatal(err)
+		}
+		testenv.Contains(s, help, s.in("ascending order", "Reverse Elements"))
+		help, _ = s.Help("no_such_name", 3)
+		s.equal(help, "")
+	})
+}
+
+func TestReadsAndWrites(t *testing.T) {
+	uses := func(s *session, code, want string) {
+		s.Helper()
+		o := s.run(code)
+		slices.Sort(o.Reads)
+		slices.Sort(o.Writes)
+		s.equal(strings.Join(o.Reads, " ")+" → "+strings.Join(o.Writes, " "), want)
+	}
+	each(t, true, func(s *session) {
+		uses(s, s.in("import random\ncutoff = 1; genes = [2, 1]", "cutoff <- 1; genes <- c(2, 1)"), " → cutoff genes")
+		uses(s, s.in("def keep(g): return g > cutoff", "keep <- function(g) g > cutoff"), "cutoff → keep")
+		uses(s, s.in("kept = [g for g in genes if keep(g)]\nprint(kept)", "kept <- Filter(keep, genes)\nprint(kept)"), "cutoff genes keep → kept")
+		uses(s, s.in("genes[0] = cutoff", "genes[1] <- cutoff"), "cutoff genes → genes")
+		uses(s, s.in("random.shuffle(genes)", "genes <- sample(genes)"), "genes → genes")
+		uses(s, "print(genes)", "genes → ")
+	})
+}
+
+func TestTheEnvironmentFollowsInstalls(t *testing.T) {
+	library := t.TempDir()
+	s := start(t, barePython, false, "PYTHONPATH="+library)
+	before := s.Environment()
+	if version, listed := before.Packages["scanpy"]; !listed || version != nil || !before.Isolated {
+		t.Errorf("got %+v", before)
+	}
+	s.equal(start(t, barePython, false, "PYTHONPATH="+library).Environment().Fingerprint, before.Fingerprint)
+	_ = os.Mkdir(filepath.Join(library, "Scanpy-1.2.3.dist-info"), 0o755)
+	after := s.Environment()
+	if after.Fingerprint == before.Fingerprint || *after.Packages["scanpy"] != "1.2.3" {
+		t.Errorf("got %+v", after)
+	}
+
+	for f, code := range map[flavour]string{
+		withIPython: "import importlib.metadata as m; print(m.version('matplotlib-inline'), end='')",
+		baseR:       "cat(packageDescription('ggplot2')$Version)",
+	} {
+		s := start(t, f, false)
+		s.prints(code, *s.Environment().Packages[s.in("matplotlib-inline", "ggplot2")])
+	}
+}
