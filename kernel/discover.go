@@ -28,6 +28,8 @@ type Wish struct {
 	// Kernelspec is a Jupyter kernel's name, or empty.
 	Kernelspec string
 	Dir        string
+	// Jupyter asks for the Jupyter protocol even where a driver would do.
+	Jupyter bool
 }
 
 // Choice is an interpreter and the reason for picking it.

@@ -1,12 +1,19 @@
-// Package kernel runs Python and R code in persistent interpreters.
+// Package kernel runs code in persistent interpreters: Python and R through
+// drivers of its own, and any language through a Jupyter kernel.
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Language is what a kernel speaks.
@@ -19,23 +26,30 @@ const (
 )
 
 // ParseLanguage reads a language's name in any letter case. Empty means Python.
+// It fails only for text that could not be a name.
 func ParseLanguage(name string) (Language, error) {
-	switch strings.ToLower(name) {
-	case "", "python", "python3":
-		return Python, nil
-	case "r":
-		return R, nil
+	const longest = 64
+	if len(name) > longest || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return "", fmt.Errorf("%.80q is not the name of a language", name)
 	}
-	return "", fmt.Errorf("the language %q is not supported; omicos runs python and r", name)
+	switch name = strings.ToLower(strings.TrimSpace(name)); name {
+	case "", "python3":
+		return Python, nil
+	}
+	return Language(name), nil
 }
 
 // Title is the language's name in prose.
 func (l Language) Title() string {
-	if l == R {
-		return "R"
+	if slices.Contains([]Language{"sql", "sas", "matlab", "idl", "php"}, l) {
+		return strings.ToUpper(string(l))
 	}
-	return "Python"
+	first, size := utf8.DecodeRuneInString(string(cmp.Or(l, Python)))
+	return string(unicode.ToUpper(first)) + string(cmp.Or(l, Python)[size:])
 }
+
+// HasDriver reports whether omicos can run the language without a Jupyter kernel.
+func (l Language) HasDriver() bool { return l == Python || l == R }
 
 // Kernel is one running interpreter. Execute and the questions about its
 // contents take turns; the other methods may be called at any time from any goroutine.
@@ -55,6 +69,8 @@ type Kernel interface {
 	Table(name string, firstRow, rows int) (Table, error)
 	// Environment lists the installed packages now.
 	Environment() Environment
+	// Widgets is the value for a notebook's metadata.widgets, or nil when there is none.
+	Widgets() jsontext.Value
 	// Interrupt asks the running code, and the processes it started, to stop.
 	Interrupt()
 	// Answer types a line for code that is reading its input.

@@ -24,10 +24,13 @@ type Kernelspec struct {
 
 // DefaultKernelspec is the name that Jupyter gives a language's usual kernel.
 func (l Language) DefaultKernelspec() string {
-	if l == R {
+	switch l {
+	case Python, "":
+		return "python3"
+	case R:
 		return "ir"
 	}
-	return "python3"
+	return string(l)
 }
 
 // activePrefixes are the activated environments, the inner one first.

@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"omicos/internal/human"
 	"omicos/internal/jsonx"
 	"omicos/internal/proc"
@@ -195,6 +197,7 @@ func (k *supervised) Execute(request Request, emit func(Output)) (Result, error)
 	return result, nil
 }
 
+func (k *supervised) Widgets() jsontext.Value  { return nil }
 func (k *supervised) Info() Info               { return k.info }
 func (k *supervised) Environment() Environment { return k.packages.environment(k.info) }
 func (k *supervised) Interrupt()               { k.send(frame.Interrupt, nil) }
