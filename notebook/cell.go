@@ -10,6 +10,7 @@ import (
 
 	"omicos/internal/jsonx"
 	"omicos/kernel"
+	"omicos/notebook/textformat"
 )
 
 // Kind is a cell's type. Files may hold kinds other than these three.
@@ -30,7 +31,8 @@ type Cell struct {
 	kind    Kind
 	source  string
 	fields  jsonx.Object
-	outputs []kernel.Output // when not nil, these stand in for the outputs field
+	outputs []kernel.Output    // when not nil, these stand in for the outputs field
+	origin  *textformat.Origin // its lines in a text format
 }
 
 // NewID returns a random cell ID.
@@ -70,7 +72,7 @@ func (c Cell) Source() string { return c.source }
 // SetSource replaces the cell's text.
 func (c *Cell) SetSource(source string) {
 	if source != c.source {
-		c.source, c.fields = source, c.fields.With("source", slices.Collect(strings.Lines(source)))
+		c.source, c.fields = source, c.fields.With("source", slices.Collect(splitLines(source)))
 	}
 }
 
@@ -105,13 +107,12 @@ func (c Cell) Count() (count int) {
 	return count
 }
 
-// SetResult replaces the execution count (zero for none) and the outputs.
+// SetResult replaces the execution count (zero for none) and the outputs of a code cell.
 func (c *Cell) SetResult(count int, outputs []kernel.Output) {
-	var stored any
-	if count > 0 {
-		stored = count
+	if c.kind != Code {
+		return
 	}
-	c.fields = c.fields.With("execution_count", stored).With("outputs", jsontext.Value("[]"))
+	c.fields = c.fields.With("execution_count", storedCount(count)).With("outputs", jsontext.Value("[]"))
 	c.outputs = outputs
 }
 
@@ -140,4 +141,10 @@ func (c Cell) Outputs() []kernel.Output {
 		}
 	}
 	return outputs
+}
+
+// Attachment returns the file that the cell's Markdown calls attachment:name, or nil.
+func (c Cell) Attachment(name string) (forms kernel.Bundle) {
+	c.fields.Child("attachments").Decode(name, &forms)
+	return forms
 }

@@ -1,5 +1,6 @@
 // Package notebook reads and writes .ipynb files without losing or reordering
 // anything in them: what it does not understand stays as the raw JSON it was.
+// Scripts, R Markdown and Quarto files open into the same model.
 package notebook
 
 import (
@@ -12,12 +13,13 @@ import (
 
 	"omicos/internal/jsonx"
 	"omicos/kernel"
+	"omicos/notebook/textformat"
 )
 
 // minorWithIDs is the first version of format 4 in which cells have IDs.
 const minorWithIDs = 5
 
-// Notebook is one file in format 4.
+// Notebook is one file in format 4, or in a text format.
 type Notebook struct {
 	Cells    []Cell
 	Metadata jsonx.Object
@@ -25,6 +27,7 @@ type Notebook struct {
 	minor  int
 	fields jsonx.Object // the top level, with stand-ins for cells and metadata
 	layout layout
+	text   *textformat.File // nil unless read from a text format
 }
 
 // layout is the white space of the file as it was read.
@@ -32,18 +35,16 @@ type layout struct {
 	indent       string // empty for a file on one line
 	crlf         bool
 	finalNewline bool
+	spaced       bool // a file on one line has a space after each colon and comma
+	respell      bool // its strings may hold lone surrogates, so their escapes are not kept
 }
 
 var jupyterLayout = layout{indent: " ", finalNewline: true}
 
 // New returns an empty notebook in format 4.5.
 func New(language kernel.Language) *Notebook {
-	spec := map[string]string{"display_name": "Python 3", "language": "python", "name": language.DefaultKernelspec()}
-	if language == kernel.R {
-		spec["display_name"], spec["language"] = "R", "R"
-	}
 	return &Notebook{
-		Metadata: jsonx.Object{}.With("kernelspec", spec),
+		Metadata: jsonx.Object{}.With("kernelspec", textformat.UsualKernelspec(string(language))),
 		minor:    minorWithIDs,
 		fields:   jsonx.Object{}.With("cells", nil).With("metadata", nil).With("nbformat", 4).With("nbformat_minor", minorWithIDs),
 		layout:   jupyterLayout,
@@ -59,17 +60,17 @@ func (n *Notebook) Clone() *Notebook {
 
 // Upgrade moves an older file to format 4.5, where cell IDs are saved.
 func (n *Notebook) Upgrade() {
-	if !n.SavesIDs() {
+	if n.minor < minorWithIDs {
 		n.minor, n.fields = minorWithIDs, n.fields.With("nbformat_minor", minorWithIDs)
 	}
 }
 
 // SavesIDs reports whether the file's format has cell IDs.
-func (n *Notebook) SavesIDs() bool { return n.minor >= minorWithIDs }
+func (n *Notebook) SavesIDs() bool { return n.text == nil && n.minor >= minorWithIDs }
 
 // HasStrayIDs reports whether cells have IDs that the declared format does not allow.
 func (n *Notebook) HasStrayIDs() bool {
-	return !n.SavesIDs() && slices.ContainsFunc(n.Cells, func(c Cell) bool { return c.fields.Get("id") != nil })
+	return n.minor < minorWithIDs && slices.ContainsFunc(n.Cells, func(c Cell) bool { return c.fields.Get("id") != nil })
 }
 
 // Index returns the position of the cell with that ID, or -1.

@@ -2,6 +2,7 @@ package notebook
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,13 +14,13 @@ import (
 
 	"omicos/internal/human"
 	"omicos/internal/jsonx"
-	"omicos/kernel"
+	"omicos/notebook/textformat"
 )
 
 // MaxBytes is the largest file that Read accepts.
 const MaxBytes = 4_000_000_000
 
-// Read reads the notebook at path.
+// Read reads the notebook at path, in the format that its extension names; any other name is an .ipynb.
 func Read(path string) (*Notebook, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > MaxBytes {
 		return nil, fmt.Errorf("%s is %s; notebooks of up to %s can be opened", path, human.Bytes(info.Size()), human.Bytes(MaxBytes))
@@ -28,25 +29,30 @@ func Read(path string) (*Notebook, error) {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("cannot read %s: %w", path, pathErr.Err)
 	}
-	notebook, err := Parse(data)
+	var notebook *Notebook
+	if format, isText := textformat.Of(path); isText {
+		notebook, err = parseText(format, data)
+	} else {
+		notebook, err = Parse(data)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", path, err)
 	}
 	return notebook, nil
 }
 
-// Parse reads a notebook, and keeps referring to data. Its errors read on from the file's name.
+// Parse reads an .ipynb, and keeps referring to data. Its errors read on from the file's name.
 func Parse(data []byte) (*Notebook, error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	if err := checkText(data); err != nil {
+	if err := cmp.Or(checkText(data), checkStart(data)); err != nil {
 		return nil, err
 	}
-	notebook, err := decode(data)
-	if err != nil {
-		if repaired, changed := jsonx.QuoteNonFinite(data); changed {
-			data = repaired
-			notebook, err = decode(data)
-		}
+	notebook, err := decode(data, jsontext.AllowDuplicateNames(true))
+	// Python also writes NaN and lone surrogates, which are not JSON.
+	lenient := err != nil
+	if lenient {
+		data, _ = jsonx.QuoteNonFinite(data)
+		notebook, err = decode(data, jsonx.Lenient())
 	}
 	if err != nil {
 		return nil, explainDamage(data, err)
@@ -55,28 +61,41 @@ func Parse(data []byte) (*Notebook, error) {
 		return nil, err
 	}
 	notebook.layout = detectLayout(data)
+	notebook.layout.respell = lenient
 	notebook.repairIDs()
 	return notebook, nil
 }
 
+// checkText holds for every format.
 func checkText(data []byte) error {
-	switch start := bytes.TrimSpace(data[:min(len(data), 4096)]); {
-	case len(bytes.TrimSpace(data)) == 0:
-		return errors.New("is empty, not a notebook")
-	case bytes.HasPrefix(start, []byte("version https://git-lfs")):
+	switch {
+	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
 		return errors.New("is a Git LFS pointer, not a notebook; fetch it with git lfs pull")
-	case bytes.HasPrefix(start, []byte("\xff\xfe")), bytes.HasPrefix(start, []byte("\xfe\xff")):
+	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
 		return errors.New("is saved as UTF-16, and a notebook must be UTF-8; convert it with iconv -f UTF-16 -t UTF-8")
-	case bytes.HasPrefix(start, []byte("<")) && !bytes.HasPrefix(start, []byte("<<<")):
-		return errors.New("is a web page, not a notebook; download the raw file")
-	case !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
-		return errors.New("is not a notebook: it does not hold a JSON object")
 	case !utf8.Valid(data):
 		valid := 0
 		for r, size := utf8.DecodeRune(data); r != utf8.RuneError || size > 1; r, size = utf8.DecodeRune(data[valid:]) {
 			valid += size
 		}
 		return fmt.Errorf("is not UTF-8 text (line %d), which a notebook must be; save it again as UTF-8", lineAt(data, valid))
+	}
+	if zero := bytes.IndexByte(data, 0); zero >= 0 {
+		return fmt.Errorf("is not UTF-8 text, which a notebook must be: line %d holds a zero byte", lineAt(data, zero))
+	}
+	return nil
+}
+
+func checkStart(data []byte) error {
+	switch data = bytes.TrimSpace(data); {
+	case len(data) == 0:
+		return errors.New("is empty, not a notebook")
+	case bytes.HasPrefix(data, []byte("<<<<<<< ")):
+		return errors.New("has an unresolved merge conflict at line 1")
+	case data[0] == '<':
+		return errors.New("is a web page, not a notebook; download the raw file")
+	case data[0] != '{':
+		return errors.New("is not a notebook: it does not hold a JSON object")
 	}
 	return nil
 }
@@ -116,74 +135,4 @@ func (n *Notebook) checkFormat() error {
 		n.fields = n.fields.With("metadata", nil)
 	}
 	return nil
-}
-
-// reader hands out values as slices of the file, so that large outputs are never copied.
-type reader struct {
-	*jsontext.Decoder
-	data []byte
-}
-
-func (r reader) member(name string, into *jsonx.Object) error {
-	value, err := r.ReadValue()
-	end := int(r.InputOffset())
-	*into = append(*into, jsonx.Member{Name: name, Value: r.data[end-len(value) : end : end]})
-	return err
-}
-
-func decode(data []byte) (*Notebook, error) {
-	n, r := &Notebook{}, reader{jsontext.NewDecoder(bytes.NewBuffer(data), jsonx.Lenient()), data}
-	err := jsonx.EachMember(r.Decoder, func(name string) error {
-		if name != "cells" {
-			return r.member(name, &n.fields)
-		}
-		if n.fields.Get(name) != nil {
-			return errors.New("it has two lists of cells")
-		}
-		n.fields = append(n.fields, jsonx.Member{Name: name, Value: jsontext.Value("null")})
-		return r.cells(n)
-	})
-	if err != nil {
-		return nil, err
-	}
-	if rest := bytes.TrimSpace(data[r.InputOffset():]); len(rest) > 0 {
-		return nil, fmt.Errorf("there is more text after its JSON, at line %d", lineAt(data, int(r.InputOffset())))
-	}
-	n.Metadata = n.fields.Child("metadata")
-	return n, nil
-}
-
-func (r reader) cells(n *Notebook) error {
-	if open, err := r.ReadToken(); err != nil {
-		return err
-	} else if open.Kind() != '[' {
-		return errors.New("its cells are not a list")
-	}
-	for r.PeekKind() != ']' {
-		var cell Cell
-		if err := jsonx.EachMember(r.Decoder, func(name string) error { return r.member(name, &cell.fields) }); err != nil {
-			return err
-		}
-		cell.fields.Decode("id", &cell.ID)
-		source := cell.fields.Get("source")
-		text, isText := kernel.JoinedText(source)
-		if !cell.fields.Decode("cell_type", &cell.kind) || cell.kind == "" || source != nil && !isText {
-			return fmt.Errorf("cell %d has no cell_type, or its source is not text", len(n.Cells)+1)
-		}
-		cell.source = text
-		n.Cells = append(n.Cells, cell)
-	}
-	_, err := r.ReadToken()
-	return err
-}
-
-func detectLayout(data []byte) layout {
-	found := layout{finalNewline: bytes.HasSuffix(data, []byte("\n"))}
-	head := data[bytes.IndexByte(data, '{')+1:]
-	space := head[:bytes.IndexByte(head, '"')]
-	if newline := bytes.LastIndexByte(space, '\n'); newline >= 0 {
-		found.crlf = bytes.IndexByte(space, '\r') >= 0
-		found.indent = string(bytes.Trim(space[newline+1:], "\r"))
-	}
-	return found
 }

@@ -4,30 +4,34 @@ import (
 	"bytes"
 	"io"
 	"iter"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omicos/internal/atomicfile"
 	"omicos/internal/jsonx"
-	"omicos/kernel"
+	"omicos/notebook/textformat"
 )
 
 // Save replaces the file at path, unless it has changed from the expected state.
+// The extension picks the format. A text file that would not change is not touched.
 func (n *Notebook) Save(path string, expect atomicfile.Stamp) (atomicfile.Stamp, error) {
+	if format, isText := textformat.Of(path); isText {
+		return n.saveText(path, format, expect)
+	}
 	return atomicfile.Write(path, atomicfile.Options{Expect: &expect}, n.Write)
 }
 
-// Write writes the notebook in the layout that it was read in.
+// Write writes the notebook as an .ipynb, in the layout that it was read in.
 func (n *Notebook) Write(w io.Writer) error { return n.WriteCells(w, slices.Values(n.Cells)) }
 
 // WriteCells is Write with other cells, which need not all be in memory at once.
 func (n *Notebook) WriteCells(w io.Writer, cells iter.Seq[Cell]) error {
-	options := []jsontext.Options{jsonx.Lenient()}
+	options := []jsontext.Options{jsonx.Lenient(), jsontext.PreserveRawStrings(!n.layout.respell)}
 	if n.layout.indent != "" {
 		options = append(options, jsontext.WithIndent(n.layout.indent))
+	} else if n.layout.spaced {
+		options = append(options, jsontext.SpaceAfterColon(true), jsontext.SpaceAfterComma(true))
 	}
 	e := encoder{}
 	e.Encoder = jsontext.NewEncoder(&lineEnds{w: w, layout: n.layout, atEnd: func() bool { return e.closing }}, options...)
@@ -38,7 +42,7 @@ func (n *Notebook) WriteCells(w io.Writer, cells iter.Seq[Cell]) error {
 		case "cells":
 			e.token(jsontext.BeginArray)
 			for cell := range cells {
-				e.cell(cell, n.SavesIDs())
+				e.cell(cell, n.minor >= minorWithIDs)
 			}
 			e.token(jsontext.EndArray)
 		case "metadata":
@@ -106,13 +110,11 @@ func (e *encoder) list(items iter.Seq[string]) {
 	e.token(jsontext.EndArray)
 }
 
-// sorted writes new JSON with its keys in Jupyter's order.
+// sorted writes new JSON as Jupyter would.
 func (e *encoder) sorted(value jsontext.Value) {
-	if value.Kind() != '"' && e.err == nil {
-		value = value.Clone()
-		e.err = value.Format(jsonx.Lenient(), jsontext.ReorderRawObjects(true))
+	if e.err == nil {
+		e.err = jsonx.WriteAsPython(e.Encoder, value)
 	}
-	e.value(value)
 }
 
 func (e *encoder) cell(cell Cell, withID bool) {
@@ -132,53 +134,6 @@ func (e *encoder) cell(cell Cell, withID bool) {
 			e.output(output)
 		}
 		e.token(jsontext.EndArray)
-	}
-	e.token(jsontext.EndObject)
-}
-
-func (e *encoder) output(output kernel.Output) {
-	field := func(name, text string) {
-		e.text(name)
-		e.text(text)
-	}
-	e.token(jsontext.BeginObject)
-	switch output.Type {
-	case kernel.Stream:
-		field("name", output.Name)
-		field("output_type", string(output.Type))
-		e.text("text")
-		e.list(strings.Lines(output.Text))
-	case kernel.Error:
-		field("ename", output.ErrorName)
-		field("evalue", output.ErrorValue)
-		field("output_type", string(output.Type))
-		e.text("traceback")
-		e.list(slices.Values(output.Traceback))
-	default:
-		e.text("data")
-		e.bundle(output.Data)
-		if output.Type == kernel.ExecuteResult {
-			e.text("execution_count")
-			e.token(jsontext.Int(int64(output.Count)))
-		}
-		e.text("metadata")
-		e.sorted(jsonx.Raw(output.Metadata))
-		field("output_type", string(output.Type))
-	}
-	e.token(jsontext.EndObject)
-}
-
-func (e *encoder) bundle(bundle kernel.Bundle) {
-	e.token(jsontext.BeginObject)
-	for _, mime := range slices.Sorted(maps.Keys(bundle)) {
-		e.text(mime)
-		if kernel.IsTextual(mime) {
-			if text, ok := bundle.Text(mime); ok {
-				e.list(strings.Lines(text))
-				continue
-			}
-		}
-		e.sorted(bundle[mime])
 	}
 	e.token(jsontext.EndObject)
 }

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -19,6 +20,8 @@ import (
 
 // ErrChanged means that another program wrote the file since it was last seen.
 var ErrChanged = errors.New("another program changed the file")
+
+const tempPrefix = ".omicos-save-"
 
 // Stamp identifies one state of a file. The zero Stamp is a missing file.
 type Stamp struct {
@@ -104,15 +107,18 @@ func write(path string, options Options, fill func(io.Writer) error) (Stamp, err
 	if now := StampOf(target); options.Expect != nil && now != *options.Expect && now != (Stamp{}) {
 		return Stamp{}, ErrChanged
 	}
-	if !renamable {
-		err := overwrite(target, temp)
-		return StampOf(target), err
+	if renamable {
+		err = syscall.Rename(temp.Name(), target)
 	}
-	if err := os.Rename(temp.Name(), target); err != nil {
+	// A file that is bound into a container is a mount point, which cannot be renamed over.
+	if !renamable || errors.Is(err, syscall.EBUSY) {
+		err = overwrite(target, temp)
+	}
+	if err != nil {
 		return Stamp{}, err
 	}
 	stamp := StampOf(target)
-	SyncDir(filepath.Dir(target))
+	SyncDir(folderOf(target) + ".")
 	return stamp, nil
 }
 
@@ -134,7 +140,7 @@ func prepare(path string, mode fs.FileMode) (temp *os.File, target string, old f
 		}
 		mode = 0o600
 	}
-	name := filepath.Join(filepath.Dir(target), ".omicos-save-"+rand.Text()[:10])
+	name := folderOf(target) + tempPrefix + rand.Text()[:10]
 	temp, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -145,6 +151,12 @@ func prepare(path string, mode fs.FileMode) (temp *os.File, target string, old f
 	return temp, target, old, err
 }
 
+// folderOf returns path up to its last slash. Cleaning it would misplace ".." after a link.
+func folderOf(path string) string {
+	folder, _ := filepath.Split(path)
+	return folder
+}
+
 // followLinks resolves path even when the last link dangles.
 func followLinks(path string) (string, error) {
 	for range 40 {
@@ -153,11 +165,7 @@ func followLinks(path string) (string, error) {
 			return path, nil
 		}
 		if !filepath.IsAbs(link) {
-			folder, err := filepath.EvalSymlinks(filepath.Dir(path))
-			if err != nil {
-				return "", err
-			}
-			link = filepath.Join(folder, link)
+			link = folderOf(path) + link
 		}
 		path = link
 	}
@@ -190,7 +198,7 @@ func explain(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && (pathErr.Path == path || strings.Contains(pathErr.Path, tempPrefix)) {
 		err = pathErr.Err
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -25,24 +26,43 @@ func inherit(temp *os.File, target string, old fs.FileInfo) bool {
 			return false
 		}
 	}
-	copyAttributes(temp, target)
-	// Some network file systems have no modes to keep.
+	// Some network file systems have no modes to keep. The mode goes first, as setting it rewrites an ACL.
 	_ = temp.Chmod(old.Mode())
-	return true
+	return copyAttributes(temp.Name(), target)
 }
 
-func copyAttributes(temp *os.File, target string) {
+// copyAttributes reports whether temp now has the ACL and the user's attributes of target, and no others.
+func copyAttributes(temp, target string) bool {
 	const xattrMax = 64 << 10
-	buffer := make([]byte, xattrMax)
-	size, err := unix.Listxattr(target, buffer)
-	if err != nil {
-		return
+	buffer, faithful := make([]byte, xattrMax), true
+	list := func(path string) []string {
+		size, err := unix.Listxattr(path, buffer)
+		if err != nil {
+			return nil
+		}
+		return strings.FieldsFunc(string(buffer[:size]), func(r rune) bool { return r == 0 })
 	}
-	for name := range strings.SplitSeq(string(buffer[:size]), "\x00") {
-		if size, err := unix.Getxattr(target, name, buffer); err == nil {
-			_ = unix.Fsetxattr(int(temp.Fd()), name, buffer[:size], 0)
+	// Other attributes, such as a security label or a stripe layout, are the system's to choose.
+	note := func(name string, err error) {
+		if err != nil && (strings.HasPrefix(name, "system.") || strings.HasPrefix(name, "user.")) {
+			faithful = false
 		}
 	}
+	wanted := list(target)
+	// The folder's default ACL would open the file to people whom its owner had shut out.
+	for _, name := range list(temp) {
+		if !slices.Contains(wanted, name) {
+			note(name, unix.Removexattr(temp, name))
+		}
+	}
+	for _, name := range wanted {
+		size, err := unix.Getxattr(target, name, buffer)
+		if err == nil {
+			err = unix.Setxattr(temp, name, buffer[:size], 0)
+		}
+		note(name, err)
+	}
+	return faithful
 }
 
 // overwrite copies the finished temp into the existing file. The file grows

@@ -87,9 +87,12 @@ func (o Object) MarshalJSONTo(enc *jsontext.Encoder) error {
 	return enc.WriteToken(jsontext.EndObject)
 }
 
-// UnmarshalJSONFrom reads an object, copying its values.
+// UnmarshalJSONFrom reads an object, copying its values. Null is an empty one.
 func (o *Object) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	*o = nil
+	if dec.PeekKind() == 'n' {
+		return dec.SkipValue()
+	}
 	return EachMember(dec, func(name string) error {
 		value, err := dec.ReadValue()
 		*o = append(*o, Member{name, value.Clone()})

@@ -1,0 +1,163 @@
+package textformat
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// option is a name with its value as written.
+type option struct{ name, value string }
+
+// valueOf returns the last value of that name.
+func valueOf(options []option, name string) string {
+	for _, o := range slices.Backward(options) {
+		if o.name == name {
+			return o.value
+		}
+	}
+	return ""
+}
+
+// switches are the chunk options that stand for a tag when they have that value.
+var switches = []struct {
+	name, tag string
+	when      bool
+}{
+	{"eval", skipTag, false},
+	{"error", "raises-exception", true},
+	{"echo", "remove-input", false},
+	{"include", "remove-cell", false},
+}
+
+var (
+	namedArgument = pattern(`(?s)^(?:.*\s)??([\w.]+)\s*=\s*(.*?)\s*$`)
+	yamlOption    = pattern(`^#\|\s?([\w.-]+):(?:\s+(.*?))?(?:\s+#.*)?\s*$`)
+	quotedText    = pattern(quoted)
+	setsDefaults  = pattern(`(?m)^(?:knitr::)?opts_chunk\$set\(`)
+	commentLine   = pattern(`(?m)(^|\s)#[^"'\n]*$`)
+)
+
+// splitArguments cuts R arguments at their commas, up to a closing bracket. The parts keep their spaces.
+func splitArguments(text string) (parts []string) {
+	start, depth := 0, 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"', '\'':
+			after, _ := skipString(text[i:i+1], text[i+1:], nil)
+			i = len(text) - len(after) - 1
+		case '(', '[', '{':
+			depth++
+		case ')', ']', '}':
+			if depth--; depth < 0 {
+				text = text[:i]
+			}
+		case ',':
+			if depth == 0 {
+				parts, start = append(parts, text[start:i]), i+1
+			}
+		}
+	}
+	return append(parts, text[start:])
+}
+
+func parseArguments(text string) (options []option) {
+	for _, part := range splitArguments(text) {
+		if match := namedArgument().FindStringSubmatch(part); match != nil {
+			options = append(options, option{match[1], match[2]})
+		}
+	}
+	return options
+}
+
+// pipeLines counts the option lines that begin a chunk's code.
+func pipeLines(texts []string) (count int) {
+	for count < len(texts) && strings.HasPrefix(texts[count], "#|") {
+		count++
+	}
+	return count
+}
+
+// pipeEntry returns the rows of one YAML option, or an empty range at the end of the options.
+func pipeEntry(texts []string, name string) (from, to int) {
+	count := pipeLines(texts)
+	for from = range count {
+		if match := yamlOption().FindStringSubmatch(texts[from]); match != nil && match[1] == name {
+			for to = from + 1; to < count && !yamlOption().MatchString(texts[to]); {
+				to++
+			}
+			return from, to
+		}
+	}
+	return count, count
+}
+
+func unpiped(texts []string) string {
+	return strings.Join(mapped(texts, func(text string) string { return strings.TrimPrefix(text, "#|") }), "\n")
+}
+
+// pipesHoldArguments reports whether the option lines are in R's syntax instead of YAML.
+func pipesHoldArguments(texts []string) bool {
+	return pipeLines(texts) > 0 && !yamlOption().MatchString(texts[0])
+}
+
+// chunkOptions reads the options in braces and then those on #| lines, which win.
+func chunkOptions(braces string, texts []string) []option {
+	options, pipes := parseArguments(braces), texts[:pipeLines(texts)]
+	if pipesHoldArguments(texts) {
+		options = append(options, parseArguments(unpiped(pipes))...)
+	}
+	for _, text := range pipes {
+		if match := yamlOption().FindStringSubmatch(text); match != nil {
+			options = append(options, option{match[1], match[2]})
+		}
+	}
+	return options
+}
+
+// writtenTags returns those that the chunk lists as tags.
+func writtenTags(options []option, texts []string) []string {
+	var listed struct{ Tags []string }
+	if from, to := pipeEntry(texts, "tags"); from < to {
+		_ = yaml.Unmarshal([]byte(unpiped(texts[from:to])), &listed)
+	} else {
+		_ = yaml.Unmarshal([]byte("["+strings.Join(quotedText().FindAllString(valueOf(options, "tags"), -1), ",")+"]"), &listed.Tags)
+	}
+	return listed.Tags
+}
+
+// impliedTags returns the tags that the options stand for. Only R could say what
+// an expression gives, so a chunk whose eval is one does not run.
+func impliedTags(options []option) (tags []string) {
+	for _, s := range switches {
+		value := strings.ToLower(valueOf(options, s.name))
+		value = cmp.Or(yamlWords[value], value)
+		on, off := value == "TRUE" || value == "t", value == "FALSE" || value == "f"
+		if s.when && on || !s.when && off || s.tag == skipTag && !on && value != "NULL" {
+			tags = append(tags, s.tag)
+		}
+	}
+	return tags
+}
+
+// defaultsIn returns the chunk options that front matter sets for the whole document.
+func defaultsIn(header *yaml.Node) (defaults []option) {
+	for _, parent := range []*yaml.Node{child(header, "knitr", "opts_chunk"), child(header, "execute")} {
+		for _, s := range switches {
+			if node := child(parent, s.name); node != nil {
+				defaults = append(defaults, option{s.name, node.Value})
+			}
+		}
+	}
+	return defaults
+}
+
+// defaultsSetBy returns the options that R code sets for the chunks below it.
+func defaultsSetBy(source string) (defaults []option) {
+	for _, call := range setsDefaults().FindAllStringIndex(source, -1) {
+		defaults = append(defaults, parseArguments(commentLine().ReplaceAllString(source[call[1]:], ""))...)
+	}
+	return defaults
+}
