@@ -20,6 +20,9 @@ func (c Cell) Shown() (source, outputs bool) {
 	return !removed("input", "source_hidden"), !removed("output", "outputs_hidden")
 }
 
+// StaleLabel is what a report says above stale outputs.
+const StaleLabel = "Stale: the code was changed after this output was made."
+
 // Stale reports whether the cell was edited after it made its outputs. A mark
 // with another count was left behind when another program ran the cell.
 func (c Cell) Stale() (stale bool) {

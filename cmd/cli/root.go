@@ -89,6 +89,7 @@ func NewRoot() *cobra.Command {
 	root.AddCommand(
 		newTUI(app), newExec(app), newStatus(app), newHistory(app), newStop(app),
 		newCheck(app), newCall(app), newCapabilities(app), newTakeover(app),
+		newExport(), newShow(),
 	)
 	return root
 }
