@@ -43,12 +43,6 @@ type Config struct {
 	UI       UI
 }
 
-// UI is the user's taste in the terminal.
-type UI struct {
-	Locale   string `toml:"locale"`
-	Graphics string `toml:"graphics"`
-}
-
 // Layer is one source of settings.
 type Layer struct {
 	Python       string  `toml:"python"`
@@ -145,9 +139,7 @@ func (c *Config) apply(layer Layer, base, pythonOrigin, rscriptOrigin string) er
 	if layer.StateDir != "" {
 		c.StateDir = absolute(base, layer.StateDir)
 	}
-	if layer.UI.Locale != "" || layer.UI.Graphics != "" {
-		c.UI = layer.UI
-	}
+	c.UI = c.UI.with(layer.UI)
 	return nil
 }
 

@@ -132,6 +132,13 @@ type Started struct {
 	Executions []string `json:"executions"`
 }
 
+// ConsoleInput is code for a notebook's kernel that is no part of the notebook.
+type ConsoleInput struct {
+	ID          string `json:"id"`
+	Code        string `json:"code"`
+	OperationID string `json:"operationId"`
+}
+
 // CellsInput names some cells of a notebook.
 type CellsInput struct {
 	ID    string   `json:"id"`
@@ -213,6 +220,7 @@ var (
 	// OpCopy never overwrites a file.
 	OpCopy         = op.Def[CopyInput, Heading]{Name: "notebook.copy", Class: op.Approval}
 	OpRun          = op.Def[RunInput, Started]{Name: "notebook.run", Class: op.Approval}
+	OpConsole      = op.Def[ConsoleInput, execution.Receipt]{Name: "notebook.console", Class: op.HumanOnly}
 	OpClearOutputs = op.Def[CellsInput, op.None]{Name: "notebook.clearOutputs", Class: op.Approval}
 	OpUseKernel    = op.Def[KernelInput, Heading]{Name: "notebook.useKernel", Class: op.HumanOnly}
 	OpRevisions    = op.Def[RevisionsInput, []RevisionInfo]{Name: "notebook.revisions", Class: op.Read}
@@ -230,6 +238,7 @@ func (s *Service) Register(r op.Registry) {
 	OpSave.Handle(r, func(call op.Call, in SaveInput) (Heading, error) { return s.save(call, in, "") })
 	OpCopy.Handle(r, s.copyTo)
 	OpRun.Handle(r, s.run)
+	OpConsole.Handle(r, s.console)
 	OpClearOutputs.Handle(r, s.clearOutputs)
 	OpUseKernel.Handle(r, s.useKernel)
 	OpRevisions.Handle(r, s.revisions)

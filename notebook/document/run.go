@@ -145,6 +145,26 @@ func (s *Service) run(call op.Call, in RunInput) (Started, error) {
 	})
 }
 
+// console starts the notebook's kernel if need be, as running a cell would.
+func (s *Service) console(call op.Call, in ConsoleInput) (execution.Receipt, error) {
+	d, err := s.find(in.ID)
+	if err != nil {
+		return execution.Receipt{}, err
+	}
+	d.mu.Lock()
+	target, err := d.target(call.Caller)
+	d.mu.Unlock()
+	if err != nil {
+		return execution.Receipt{}, err
+	}
+	submission := execution.Submission{Code: in.Code, OperationID: in.OperationID, SessionID: call.Session, Answerable: true}
+	accepted, err := s.executions.Submit(call.Caller, target, []execution.Submission{submission}, nil)
+	if err != nil {
+		return execution.Receipt{}, err
+	}
+	return accepted[0], nil
+}
+
 // startedBefore returns what an exact retry started the first time.
 func (d *document) startedBefore(operation store.Operation) (started Started, err error) {
 	err = d.service.ledger.View(func(tx store.Tx) error {

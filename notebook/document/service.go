@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -147,8 +146,8 @@ func (s *Service) open(call op.Call, in OpenInput) (View, error) {
 
 // create writes a new file, and never replaces one.
 func (s *Service) create(call op.Call, path, title string, content *notebook.Notebook) (Heading, error) {
-	if !strings.EqualFold(filepath.Ext(path), ".ipynb") {
-		return Heading{}, op.Errorf(op.Invalid, "a notebook's name must end in .ipynb, and %q does not", path)
+	if !notebook.Supported(path) {
+		return Heading{}, op.Errorf(op.Invalid, "a notebook's name must end in %s, and %q does not", notebook.Extensions, path)
 	}
 	d := s.document(path)
 	d.editing.Lock()

@@ -1,0 +1,126 @@
+package ui
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"omicos/internal/config"
+	"omicos/internal/op"
+	"omicos/internal/project"
+	"omicos/ui/dialog"
+	"omicos/ui/drafts"
+	"omicos/ui/keys"
+	"omicos/ui/locale"
+	"omicos/ui/pane"
+	"omicos/ui/theme"
+)
+
+func (a *app) scope() keys.Scope {
+	actions := []keys.Action{
+		keys.Do("palette", "Search all commands", a.openPalette, "ctrl+p", "ctrl+space", ":").Hinted("commands"),
+		keys.Do("help", "Show the keys that work here", a.openHelp, "?", "f1").Hinted("help"),
+		keys.Do("quit", "Quit; kernels keep running", func() { a.leave(nil) }, "q", "ctrl+q").Hinted("quit"),
+		keys.Do("project", "Switch to another project", a.pickProject, "P"),
+		keys.Do("language", "Language / 语言", a.pickLanguage),
+		keys.Do("theme", "Choose a light or dark theme", a.pickTheme),
+		keys.Do("capabilities", "Show what this omicos can do", func() {
+			dialog.Page(a.env, a.env.T("Capabilities"), dialog.Lines(a.workspace.Capabilities))
+		}),
+		keys.Do("redraw", "Redraw the screen", func() { a.env.Do(tea.ClearScreen) }, "ctrl+l"),
+	}
+	if all := kinds(); len(all) > 1 {
+		for i, k := range all {
+			digit := strconv.Itoa(i + 1)
+			actions = append(actions, keys.Do("pane-"+strings.ToLower(k.title), k.title, func() { a.current = i }, "alt+"+digit, digit))
+		}
+	}
+	return keys.Scope{Name: "app", Title: "Everywhere", Actions: actions}
+}
+
+// leave ends the project's screen, once any unsaved changes have been settled.
+func (a *app) leave(next *Workspace) {
+	var editors []pane.Editor
+	for _, p := range a.panes {
+		editors = append(editors, p.Editors()...)
+	}
+	drafts.Leave(a.env, editors, func() {
+		a.next = next
+		a.env.Do(tea.Quit)
+	})
+}
+
+func (a *app) openPalette() {
+	scopes := keys.Bindings(a.env.Settings.Keys).Apply(append(a.panes[a.current].Commands(), a.scope()), false)
+	var items, disabled []dialog.Item
+	for _, scope := range scopes {
+		for _, action := range scope.Actions {
+			item := dialog.Item{
+				Label: a.env.T(action.Label), Alias: action.Label + " " + action.ID, Pick: func() { a.perform(action) },
+				Detail: strings.Join(action.Keys[:min(len(action.Keys), 2)], ", "),
+			}
+			if item.Dim = action.WhyNot() != ""; item.Dim {
+				disabled = append(disabled, item)
+			} else {
+				items = append(items, item)
+			}
+		}
+	}
+	dialog.Pick(a.env, a.env.T("Commands"), slices.Concat(items, disabled))
+}
+
+func (a *app) pickProject() {
+	switchTo := func(root string) func() {
+		return func() {
+			pane.Go(a.env, func() (Workspace, error) { return a.workspace.Switch(root) }, pane.Shown(a.env, func(next Workspace) { a.leave(&next) }))
+		}
+	}
+	pane.Go(a.env, func() ([]project.Registration, error) { return project.Registered(), nil }, pane.Shown(a.env, func(known []project.Registration) {
+		var items []dialog.Item
+		for _, entry := range known {
+			item := dialog.Item{Mark: "  ", Label: entry.Root, Detail: pane.When(entry.OpenedAt), Pick: switchTo(entry.Root)}
+			if entry.Root == a.env.Root {
+				item.Mark, item.Pick = a.env.Paint(theme.Marker, "● "), func() {}
+			}
+			items = append(items, item)
+		}
+		dialog.Pick(a.env, a.env.T("Projects"), items).Extra = func(query string) []dialog.Item {
+			return []dialog.Item{{Mark: "  ", Label: a.env.T("Open the folder %s", query), Dim: true, Pick: switchTo(query)}}
+		}
+	}))
+}
+
+// setting is an option that takes effect now and is saved for later.
+func (a *app) setting(key, label, name, value string, apply func() error) dialog.Option {
+	return dialog.Option{Key: key, Label: label, Run: func() {
+		if err := apply(); err != nil {
+			a.env.Fail(err)
+			return
+		}
+		pane.Go(a.env, func() (op.None, error) { return op.None{}, config.SaveUI(name, value) }, pane.Shown[op.None](a.env, nil))
+	}}
+}
+
+func (a *app) pickLanguage() {
+	option := func(key, label, name string) dialog.Option {
+		return a.setting(key, label, "locale", name, func() (err error) {
+			a.env.Catalog, err = locale.Load(name)
+			a.env.Look++
+			return err
+		})
+	}
+	dialog.Choose(a.env, "Language / 语言", a.env.T("Your choice is saved in %s.", config.UserFile()), option("e", "English", "en"), option("z", "中文", "zh"))
+}
+
+func (a *app) pickTheme() {
+	option := func(label, name string) dialog.Option {
+		return a.setting(name[:1], label, "theme", name, func() error {
+			a.env.Settings.Theme = name
+			return a.restyle()
+		})
+	}
+	dialog.Choose(a.env, a.env.T("Theme"), a.env.T("Your choice is saved in %s.", config.UserFile()),
+		option(a.env.T("Follow the terminal"), "auto"), option(a.env.T("For a dark background"), "dark"), option(a.env.T("For a light background"), "light"))
+}

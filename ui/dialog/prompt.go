@@ -1,0 +1,53 @@
+package dialog
+
+import (
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"omicos/ui/draw"
+	"omicos/ui/editor"
+	"omicos/ui/keys"
+	"omicos/ui/pane"
+	"omicos/ui/theme"
+)
+
+type prompt struct {
+	env         *pane.Env
+	title, note string
+	field       *editor.Editor
+	done        func(string)
+}
+
+// Prompt asks for a line of text, and gives it to done without spaces at its ends.
+// The suggestion is selected up to its extension, so that typing replaces that part.
+func Prompt(env *pane.Env, title, note, suggestion string, done func(string)) {
+	p := &prompt{env, title, note, env.NewField(suggestion, ""), done}
+	if dot := strings.LastIndexByte(suggestion, '.'); dot > 0 {
+		p.field.Select(strings.LastIndexByte(suggestion, '/')+1, dot)
+	}
+	env.Open(p)
+}
+
+func (p *prompt) accept() {
+	p.env.Close(p)
+	p.done(strings.TrimSpace(p.field.Text()))
+}
+
+func (p *prompt) scope() keys.Scope {
+	return keys.Scope{Name: "prompt", Title: "Prompts", Actions: []keys.Action{
+		keys.Do("accept", "Accept", p.accept, "enter").Hinted("accept"), Dismiss(p.env, p, "cancel"),
+	}}
+}
+
+func (p *prompt) Focus() pane.Focus {
+	return pane.Focus{Scopes: []keys.Scope{p.scope()}, Type: func(msg tea.Msg) bool { return p.env.Type(p.field, msg).Handled }}
+}
+
+func (p *prompt) Draw(width, _ int) draw.Block {
+	width = min(width, dialogWidth-8)
+	content := p.env.Field(p.env.Paint(theme.Marker, " › "), p.field, width-2, true)
+	content.Add("")
+	content.Add(draw.Paragraph(p.env.Theme.Pen(theme.Aside), p.note, width-2)...)
+	return Frame(p.env, draw.Box{Title: p.title, Width: width}, content)
+}

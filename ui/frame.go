@@ -1,0 +1,142 @@
+package ui
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"omicos/ui/draw"
+	"omicos/ui/keys"
+	"omicos/ui/render"
+	"omicos/ui/theme"
+)
+
+// The smallest screen that can be laid out.
+const leastWidth, leastHeight = 40, 12
+
+func (a *app) draw() (screen draw.Block) {
+	if a.width < leastWidth || a.height < leastHeight {
+		if a.width > 0 {
+			screen.Add(draw.Wrap(a.env.T("The terminal is too small."), a.width)...)
+		}
+		return screen
+	}
+	screen = a.drawTabs()
+	for _, text := range []string{a.monitor.problem, a.env.Kernels.Paused, a.monitor.warning} {
+		if len(screen.Rows) == 1 {
+			screen.Add(a.env.Banner(text, a.width)...)
+		}
+	}
+	top := len(screen.Rows)
+	height := a.height - top - 1
+	screen.Below(a.panes[a.current].Draw(a.width, height))
+	for _, dialog := range a.env.Dialogs {
+		box := dialog.Draw(a.width, height)
+		screen.Cursor, screen.Zones = nil, nil
+		screen.Cover((a.width-box.Width())/2, top+max(0, height-len(box.Rows))/3, box)
+	}
+	screen.Below(a.drawFooter())
+	a.coverWithNotice(&screen)
+	return screen
+}
+
+// drawTabs drops tabs from the left until the current one fits.
+func (a *app) drawTabs() (bar draw.Block) {
+	var labels []string
+	for i, k := range kinds() {
+		label, style := a.env.T(k.title), a.env.Theme.Tab
+		if len(a.panes) > 1 {
+			label = strconv.Itoa(i+1) + " " + label
+		}
+		if i == a.current {
+			style = a.env.Theme.ActiveTab
+		}
+		labels = append(labels, style.Render(label))
+	}
+	row := " "
+	for i, label := range labels {
+		if i <= a.current && ansi.StringWidth(row+label) > a.width {
+			row, bar.Zones = "‹", nil
+		}
+		bar.OnClick(ansi.StringWidth(row), 0, ansi.StringWidth(label), func() { a.current = i })
+		row += label
+	}
+	place := ""
+	if room := a.width - ansi.StringWidth(row) - 3; room > 8 {
+		place = a.env.Paint(theme.Aside, render.Plain(a.workspace.Project.Name()+" · "+a.machine, room)) + " "
+		bar.OnClick(a.width-ansi.StringWidth(place), 0, ansi.StringWidth(place), a.pickProject)
+	}
+	bar.Add(draw.Spread(row, place, a.width))
+	return bar
+}
+
+type hint struct {
+	text   string
+	action keys.Action
+}
+
+// hints are the footer's entries for some scopes: actions that can run now, each key once.
+func (a *app) hints(scopes []keys.Scope) (hints []hint) {
+	var taken []string
+	for _, scope := range scopes {
+		for _, action := range scope.Actions {
+			if action.Hint != "" && len(action.Keys) > 0 && !slices.Contains(taken, action.Keys[0]) && action.WhyNot() == "" {
+				taken = append(taken, action.Keys[0])
+				text := a.env.Paint(theme.Heading, keys.Short(action.Keys[0])) + " " + a.env.Paint(theme.Aside, a.env.T(action.Hint))
+				hints = append(hints, hint{text, action})
+			}
+		}
+	}
+	return hints
+}
+
+// drawFooter keeps the frame's own keys on the right, and fits as many others as it can on the left.
+func (a *app) drawFooter() (footer draw.Block) {
+	scopes := a.focus().Scopes
+	var left, right []hint
+	if last := len(scopes) - 1; len(a.env.Dialogs) == 0 {
+		left, right = a.hints(scopes[:last]), a.hints(scopes[last:])
+	} else if left = a.hints(scopes); len(left) > 0 {
+		left, right = left[:len(left)-1], left[len(left)-1:]
+	}
+	if a.pending != "" {
+		left = []hint{{text: a.env.Paint(theme.Heading, keys.Short(a.pending)+" …"), action: keys.Action{Run: func() {}}}}
+	}
+	lay := func(hints []hint, x, end int) (row string) {
+		for _, h := range hints {
+			width := ansi.StringWidth(h.text)
+			if x+width+2 > end {
+				break
+			}
+			footer.OnClick(x+1, 0, width, func() { a.perform(h.action) })
+			row, x = row+" "+h.text+" ", x+width+2
+		}
+		return row
+	}
+	split := a.width
+	for _, h := range right {
+		split -= ansi.StringWidth(h.text) + 2
+	}
+	split = max(split, 0)
+	footer.Add(draw.Pad(lay(left, 0, split), split) + lay(right, split, a.width))
+	return footer
+}
+
+// coverWithNotice puts the notice in the footer's place, growing upwards if it must.
+func (a *app) coverWithNotice(screen *draw.Block) {
+	notice := a.env.Notice
+	if notice.Text == "" {
+		return
+	}
+	style := a.env.Theme.Accent
+	if notice.Problem {
+		style = a.env.Theme.Error
+	}
+	rows := draw.Paragraph("", notice.Text, a.width)
+	rows = rows[:min(len(rows), a.height/3)]
+	for i, row := range rows {
+		screen.Rows[len(screen.Rows)-len(rows)+i] = style.Render(row)
+	}
+	screen.On(0, a.height-len(rows), a.width, len(rows), func(draw.Mouse) {})
+}

@@ -1,0 +1,38 @@
+// Package locale translates the interface. English text is its own key.
+package locale
+
+import (
+	_ "embed"
+	"fmt"
+
+	"github.com/BurntSushi/toml"
+)
+
+//go:embed zh.toml
+var chinese string
+
+// Catalog holds one language's texts. The nil Catalog is English.
+type Catalog map[string]string
+
+// Load returns the catalog for "en" or "zh". No name means English.
+func Load(name string) (catalog Catalog, err error) {
+	switch name {
+	case "", "en":
+		return nil, nil
+	case "zh":
+		_, err = toml.Decode(chinese, &catalog)
+		return catalog, err
+	}
+	return nil, fmt.Errorf("there is no locale %q; use en or zh", name)
+}
+
+// T translates a text, and fills it in like fmt.Sprintf if there are arguments.
+func (c Catalog) T(text string, arguments ...any) string {
+	if translated, ok := c[text]; ok {
+		text = translated
+	}
+	if len(arguments) == 0 {
+		return text
+	}
+	return fmt.Sprintf(text, arguments...)
+}

@@ -1,0 +1,80 @@
+package ui
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"omicos/execution"
+	"omicos/internal/human"
+	"omicos/internal/op"
+	"omicos/ui/pane"
+	"omicos/ui/render"
+)
+
+// monitor is what is known of the host and its kernels over time.
+type monitor struct {
+	// problem says why there is no host, and warning what will end it early.
+	problem, warning string
+	busySince        map[string]time.Time
+}
+
+const defaultNotifyAfter = 20.0
+
+func (a *app) watchKernels() {
+	a.monitor.busySince = map[string]time.Time{}
+	pane.Watch(a.env, execution.OpWatchKernels,
+		func() execution.WatchInput { return execution.WatchInput{Seen: a.env.Kernels.Version} },
+		func(kernels execution.Kernels, err error) {
+			before := *a.env
+			a.env.Kernels, a.monitor.warning = kernels, a.host.warning()
+			if err != nil {
+				a.lose(err)
+				return
+			}
+			if a.monitor.problem != "" {
+				a.monitor.problem = ""
+				a.env.Say("Connected to the project's host again. Your unsaved changes are kept.")
+			}
+			for _, status := range kernels.Kernels {
+				a.compare(before.Kernel(status.Name), status)
+			}
+		})
+}
+
+func (a *app) lose(err error) {
+	clear(a.monitor.busySince)
+	if a.monitor.problem = err.Error(); op.CodeOf(err) == op.Gone {
+		a.monitor.problem = a.env.T("The project's host has stopped, and its kernels with it. Connecting again…")
+		a.env.After(pane.RetryGap/2, a.host.drop)
+	}
+}
+
+func (a *app) compare(before, now execution.KernelStatus) {
+	if pane.NearLimit(now) && !pane.NearLimit(before) {
+		a.env.Warn("Memory is nearly full (%s of %s). The kernel of %s may be killed; free some variables.",
+			human.Bytes(now.UsedBytes), human.Bytes(now.LimitBytes), now.Name)
+		a.notify()
+	}
+	since, wasBusy := a.monitor.busySince[now.Name]
+	switch isBusy := now.State == execution.Busy; {
+	case isBusy && !wasBusy:
+		a.monitor.busySince[now.Name] = time.Now()
+	case wasBusy && !isBusy:
+		delete(a.monitor.busySince, now.Name)
+		limit := defaultNotifyAfter
+		if own := a.env.Settings.NotifyAfter; own != nil {
+			limit = *own
+		}
+		if took := time.Since(since); limit > 0 && took.Seconds() >= limit {
+			a.env.Say("The work in %s ended after %s.", now.Name, human.Duration(took))
+			a.notify()
+		}
+	}
+}
+
+// notify rings the bell, and repeats the notice on the desktop where the terminal can.
+func (a *app) notify() {
+	a.env.Do(tea.Raw(ansi.Notify("omicos: "+render.Plain(a.env.Notice.Text, 200)) + "\a"))
+}

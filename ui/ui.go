@@ -1,0 +1,92 @@
+// Package ui is the terminal workbench. One model routes events to panes,
+// which reach the host only through operations.
+package ui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"omicos/figures/termgfx"
+	"omicos/internal/config"
+	"omicos/internal/project"
+	"omicos/internal/rpc"
+	"omicos/ui/keys"
+	"omicos/ui/notebooks"
+	"omicos/ui/pane"
+)
+
+// Workspace is one project, and the way to its host.
+type Workspace struct {
+	Project  project.Project
+	Settings config.UI
+	// Connect starts the host if there is none.
+	Connect func() (*rpc.Client, error)
+	// Capabilities is the capability document as text.
+	Capabilities string
+	// Notebook is a path to open at once, if any.
+	Notebook string
+	// Switch prepares the project in another folder.
+	Switch func(root string) (Workspace, error)
+}
+
+// kind is one sort of pane.
+type kind struct {
+	title  string
+	open   func(*pane.Env, Workspace) pane.Pane
+	scopes func() []keys.Scope
+}
+
+// kinds lists the panes, in the order of their tabs. A new pane needs only a line here.
+func kinds() []kind {
+	return []kind{
+		{"Notebook", func(env *pane.Env, w Workspace) pane.Pane { return notebooks.New(env, w.Notebook) }, notebooks.Scopes},
+	}
+}
+
+// Run shows the workbench until the user leaves it or the terminal goes away.
+func Run(first Workspace) (err error) {
+	for next := &first; next != nil && err == nil; {
+		next, err = show(*next)
+	}
+	return err
+}
+
+// exitWait is how long the host gets to take the last drafts.
+const exitWait = 5 * time.Second
+
+// show runs one project, and returns the one to switch to, if any.
+func show(w Workspace) (*Workspace, error) {
+	protocol, err := termgfx.ParseProtocol(w.Settings.Graphics)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	host := &link{connect: w.Connect}
+	env := &pane.Env{Context: ctx, Client: host, Root: w.Project.Root, Settings: w.Settings}
+	a := &app{env: env, workspace: w, host: host}
+	if err := a.configure(); err != nil {
+		return nil, fmt.Errorf("%s: %w", config.UserFile(), err)
+	}
+	defer host.drop()
+	go func() { _, _ = host.client() }() // the host starts while the terminal is being set up
+
+	env.Graphics = termgfx.New(os.Stdin, os.Stdout, protocol)
+	hangUp, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+	defer stop()
+	_, err = tea.NewProgram(a, tea.WithOutput(env.Graphics.Output()), tea.WithContext(hangUp), tea.WithFPS(120)).Run()
+
+	last, cancelLast := context.WithTimeout(ctx, exitWait)
+	defer cancelLast()
+	for _, finish := range env.AtExit {
+		finish(last)
+	}
+	return a.next, errors.Join(err, env.Graphics.Close())
+}
