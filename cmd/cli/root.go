@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -60,16 +60,25 @@ func dispatch(arguments []string) error {
 		return host.Main(arguments[2:])
 	}
 	root, began := NewRoot(), false
+	if filepath.Base(arguments[0]) == "papermill" {
+		root = newPapermill()
+	}
+	root.Version, root.SilenceErrors, root.SilenceUsage = version.Number, true, true
+	root.SetVersionTemplate("omicos {{.Version}}\n")
 	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
-	root.SetArgs(joinPairs(arguments[1:]))
+	arguments = arguments[1:]
+	if command, _, err := root.Find(arguments); err == nil && command.Flags().Lookup("parameters") != nil {
+		if arguments, err = joinPairs(arguments); err != nil {
+			return err
+		}
+	}
+	root.SetArgs(arguments)
 	command, err := root.ExecuteC()
 	if err != nil && !began {
 		return usageErrorf("%w\nSee %s --help.", err, command.CommandPath())
 	}
 	return err
 }
-
-func joinPairs(arguments []string) []string { return slices.Clone(arguments) }
 
 // NewRoot builds all commands. It opens nothing.
 func NewRoot() *cobra.Command {
@@ -81,13 +90,11 @@ func NewRoot() *cobra.Command {
 			"background host, so they outlive your SSH connection.\n\n" +
 			"Code runs with your own permissions. omicos is not a sandbox.",
 		Example: "  omicos tui analysis.ipynb\n  omicos run analysis.ipynb -p sample 007\n  omicos exec 'adata.shape'",
-		Version: version.Number, SilenceErrors: true, SilenceUsage: true,
 	}
-	root.SetVersionTemplate("omicos {{.Version}}\n")
 	app.addFlags(root.PersistentFlags())
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		newTUI(app), newExec(app), newStatus(app), newHistory(app), newStop(app),
+		newTUI(app), newRun(app), newExec(app), newStatus(app), newHistory(app), newStop(app),
 		newCheck(app), newCall(app), newCapabilities(app), newTakeover(app),
 		newExport(), newShow(),
 	)

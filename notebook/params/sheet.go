@@ -1,0 +1,192 @@
+package params
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// MaxRows is the most samples that a sheet may list.
+const MaxRows = 100_000
+
+// Row is one sample's parameters, already typed.
+type Row struct {
+	Line       int
+	Parameters Map
+}
+
+type record struct {
+	line   int
+	fields []string
+}
+
+// ParseSheet reads a table with a header and a row for each sample. Columns
+// are matched to the declared parameters whatever their letter case or spacing.
+func ParseSheet(data []byte, declared Declared) ([]Row, error) {
+	if data = bytes.TrimPrefix(data, []byte("\ufeff")); !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		return nil, errors.New("it is not UTF-8 text; save it as CSV UTF-8")
+	}
+	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	records, err := bestTable(data, declared)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(records) < 2:
+		return nil, errors.New("it needs a header line and at least one sample")
+	case len(records) > MaxRows+1:
+		return nil, fmt.Errorf("it has over %d samples", MaxRows)
+	}
+	header, samples := records[0], records[1:]
+	rows := make([]Row, len(samples))
+	for i, sample := range samples {
+		if rows[i].Line = sample.line; len(sample.fields) < header.width() || sample.width() > header.width() {
+			return nil, fmt.Errorf("line %d has %d fields, and the header on line %d has %d", sample.line, len(sample.fields), header.line, header.width())
+		}
+	}
+	for column, title := range header.fields[:header.width()] {
+		values := make([]string, len(samples))
+		for i, sample := range samples {
+			values[i] = sample.fields[column]
+		}
+		if title == "" {
+			continue // row names from R or pandas, or a spacer
+		}
+		d := declared.forColumn(title)
+		if _, repeated := rows[0].Parameters.Get(d.Name); repeated {
+			return nil, fmt.Errorf("two columns on line %d mean %q", header.line, d.Name)
+		}
+		kind := columnKind(d, values)
+		for i, field := range values {
+			value, err := typeField(field, kind)
+			if err != nil {
+				return nil, fmt.Errorf("line %d: %s is %q, %w", rows[i].Line, d.Name, field, err)
+			}
+			rows[i].Parameters = append(rows[i].Parameters, Entry{d.Name, value})
+		}
+	}
+	return rows, nil
+}
+
+// width leaves out empty fields at the end.
+func (r record) width() int {
+	width := len(r.fields)
+	for width > 0 && r.fields[width-1] == "" {
+		width--
+	}
+	return width
+}
+
+// bestTable picks the separator and the header line that name the most declared
+// parameters, or else the most columns. It returns the header and what follows.
+func bestTable(data []byte, declared Declared) (best []record, err error) {
+	const searched = 20
+	bestScore := -1
+	for _, candidate := range ",;\t|" {
+		records, readErr := readRecords(data, candidate)
+		for i, r := range records[:min(len(records), searched)] {
+			score := 0
+			for _, title := range r.fields {
+				if _, found := declared.find(declared.forColumn(title).Name); found {
+					score += 1000
+				}
+			}
+			// Without names to go by, a header is the first line as wide as the last.
+			if score > 0 || r.width() >= records[len(records)-1].width() {
+				score += len(r.fields)
+			}
+			if score > bestScore {
+				best, err, bestScore = records[i:], readErr, score
+			}
+		}
+		if bestScore < 0 {
+			err = readErr
+		}
+	}
+	return best, err
+}
+
+func readRecords(data []byte, separator rune) (records []record, err error) {
+	reader := csv.NewReader(bytes.NewReader(data))
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+	for {
+		fields, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return records, nil
+		} else if err != nil {
+			return records, err
+		}
+		for i := range fields {
+			fields[i] = strings.TrimSpace(fields[i])
+		}
+		line, _ := reader.FieldPos(0)
+		if next := (record{line, fields}); next.width() > 0 && !strings.HasPrefix(fields[0], "# ") {
+			records = append(records, next)
+		}
+	}
+}
+
+func (ds Declared) forColumn(title string) Declaration {
+	title = strings.TrimLeft(title, "#")
+	if d, found := ds.find(title); found {
+		return d
+	}
+	for _, d := range ds {
+		if plain(d.Name) == plain(title) {
+			return d
+		}
+	}
+	return Declaration{Name: strings.Join(strings.FieldsFunc(title, func(r rune) bool { return r == ' ' || r == '-' }), "_")}
+}
+
+func isMissing(field string) bool { return slices.Contains([]string{"", "NA", "None", "NULL"}, field) }
+
+// columnKind follows the default. Without one, a column is numbers only if all
+// of it is written as numbers are, so that IDs such as 007 and 2E10 stay text.
+func columnKind(d Declaration, fields []string) kind {
+	if declared := d.kind(); declared != unknown {
+		return declared
+	}
+	all := func(fits func(string) bool) bool {
+		return !slices.ContainsFunc(fields, func(field string) bool { return !isMissing(field) && !fits(field) })
+	}
+	switch {
+	case all(func(field string) bool { _, ok := parseTruth(field); return ok }):
+		return truth
+	case all(func(field string) bool { value, ok := parseNumber(field); return ok && Text(value) == field }):
+		return number
+	}
+	return text
+}
+
+func typeField(field string, kind kind) (Value, error) {
+	switch {
+	case kind == text:
+		return field, nil
+	case isMissing(field):
+		return nil, nil
+	case kind == truth:
+		if value, ok := parseTruth(field); ok {
+			return value, nil
+		}
+		return nil, errors.New("and the notebook's default is true or false")
+	}
+	if value, ok := parseNumber(field); ok {
+		return value, nil
+	}
+	// Many spreadsheets write a decimal comma.
+	whole, fraction, _ := strings.Cut(field, ",")
+	value, ok := parseNumber(whole + "." + fraction)
+	switch float, _ := value.(float64); {
+	case !ok || strings.Contains(whole, "."):
+		return nil, errors.New("and the notebook's default is a number")
+	case len(fraction) == 3 && math.Abs(float) >= 1 && len(strings.TrimLeft(whole, "+-")) <= 3:
+		return nil, fmt.Errorf("which may be %s%s or %s.%s; write one of those", whole, fraction, whole, fraction)
+	}
+	return value, nil
+}

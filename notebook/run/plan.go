@@ -1,0 +1,273 @@
+// Package run runs a notebook headless. It needs no host and takes no lock, so any number can run at once.
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"omicos/internal/atomicfile"
+	"omicos/internal/project"
+	"omicos/kernel"
+	"omicos/notebook"
+	"omicos/notebook/params"
+)
+
+// Stream is the path that means standard input or output.
+const Stream = "-"
+
+// The tags that a run acts on.
+const (
+	parametersTag  = "parameters"
+	injectedTag    = "injected-parameters"
+	mayFailTag     = "raises-exception"
+	errorMarkerTag = "papermill-error-cell-tag"
+	// SkipTag is the usual value of Options.SkipTag.
+	SkipTag = "skip-execution"
+)
+
+// Options describe one run.
+type Options struct {
+	// Input and Output are path templates. An empty Output means IN.out.ipynb.
+	Input, Output string
+	InPlace       bool
+	Parameters    params.Map
+	// These add the paths as parameters, under papermill's names.
+	InjectInput, InjectOutput bool
+	// Papermill follows papermill where omicos differs on purpose.
+	Papermill bool
+
+	Launcher kernel.Launcher
+	// Kernelspec, Language and Dir override the notebook's own and its folder.
+	Kernelspec, Language, Dir string
+	Jupyter                   bool
+
+	CellTimeout time.Duration
+	AllowErrors bool
+	SkipTag     string
+	PrepareOnly bool
+	HideSource  bool
+	// SaveAtEnd leaves out the saves during the run.
+	SaveAtEnd bool
+
+	// Project gets a journal of the run, if it is marked as one.
+	Project  project.Project
+	Reporter Reporter
+}
+
+// Plan is a notebook with its parameters in place, ready to run.
+type Plan struct {
+	Options
+	// Input, Output and Dir are now real paths, and Parameters are typed.
+	Notebook *notebook.Notebook
+	Declared params.Declared
+	// Warnings are doubts about the parameters.
+	Warnings []string
+
+	language kernel.Language
+	// stamp is the state of the output file that the run may replace.
+	stamp atomicfile.Stamp
+	// toDevice is true when the output is a device or a pipe, which is written once.
+	toDevice bool
+}
+
+// Load reads the notebook and its parameters cell, and changes nothing.
+func Load(options Options) (*Plan, error) {
+	p := &Plan{Options: options}
+	var err error
+	if _, literal := os.Stat(p.Input); literal != nil {
+		if p.Input, err = params.Expand(p.Input, params.Builtins().Merge(p.Parameters)); err != nil {
+			return nil, err
+		}
+	}
+	if err := refuseRemote(p.Input); err != nil {
+		return nil, err
+	}
+	p.stamp = atomicfile.StampOf(p.Input)
+	if p.Notebook, err = read(p.Input); err != nil {
+		return nil, err
+	}
+	if at := p.tagged(parametersTag); at >= 0 {
+		p.Declared = params.ParseDeclared(p.Notebook.Cells[at].Source())
+	}
+	return p, p.findLanguage()
+}
+
+func read(path string) (*notebook.Notebook, error) {
+	if path != Stream {
+		return notebook.Read(path)
+	}
+	data, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	content, err := notebook.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("standard input %w", err)
+	}
+	return content, nil
+}
+
+func refuseRemote(path string) error {
+	if scheme, _, remote := strings.Cut(path, "://"); remote && !strings.Contains(scheme, "/") {
+		return fmt.Errorf("%s is a remote path, and omicos reads and writes only local files; copy it with your %s client, or pipe it through -", path, scheme)
+	}
+	return nil
+}
+
+// findLanguage prefers the flag, then the kernelspec named by a flag, then the notebook.
+func (p *Plan) findLanguage() (err error) {
+	name := p.Notebook.LanguageName()
+	if p.Kernelspec != "" {
+		specs := p.Launcher.Kernelspecs()
+		if at := slices.IndexFunc(specs, func(s kernel.Kernelspec) bool { return strings.EqualFold(s.Name, p.Kernelspec) }); at >= 0 {
+			name = specs[at].Language
+			p.Notebook.Metadata = p.Notebook.Metadata.With("kernelspec",
+				map[string]string{"display_name": specs[at].DisplayName, "language": name, "name": specs[at].Name})
+		} else if name = map[string]string{"python3": "python", "python": "python", "ir": "r"}[p.Kernelspec]; name == "" {
+			var names []string
+			for _, spec := range specs {
+				names = append(names, spec.Name)
+			}
+			return fmt.Errorf("there is no kernelspec %q; installed: %s", p.Kernelspec, cmp.Or(strings.Join(names, ", "), "none"))
+		}
+	}
+	p.language, err = kernel.ParseLanguage(cmp.Or(p.Language, name))
+	return err
+}
+
+// HasParametersCell reports whether a cell is tagged as holding the defaults.
+func (p *Plan) HasParametersCell() bool { return p.tagged(parametersTag) >= 0 }
+
+func (p *Plan) tagged(tag string) int {
+	return slices.IndexFunc(p.Notebook.Cells, func(c notebook.Cell) bool { return c.HasTag(tag) })
+}
+
+// Prepare returns a copy of a loaded plan with these parameters added, and its paths settled.
+func (p *Plan) Prepare(more params.Map) (*Plan, error) {
+	next := *p
+	next.Notebook = p.Notebook.Clone()
+	types := p.Declared
+	if p.Papermill {
+		types = nil
+	}
+	next.Parameters = types.Bind(p.Parameters).Merge(more)
+	for _, step := range []func() error{next.settleOutput, next.settleDir, next.inject} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return &next, nil
+}
+
+func (p *Plan) settleOutput() (err error) {
+	switch {
+	case p.InPlace:
+		p.Output = p.Input
+	case p.Output == "" && p.Input == Stream:
+		p.Output = Stream
+	case p.Output == "":
+		p.Output = strings.TrimSuffix(p.Input, filepath.Ext(p.Input)) + ".out.ipynb"
+	default:
+		if p.Output, err = params.Expand(p.Output, params.Builtins().Merge(p.Parameters)); err != nil {
+			return err
+		}
+	}
+	if err := refuseRemote(p.Output); err != nil || p.Output == Stream {
+		return err
+	}
+	if notebook.Supported(p.Output) && !strings.EqualFold(filepath.Ext(p.Output), ".ipynb") && !p.PrepareOnly {
+		return fmt.Errorf("%s cannot hold outputs; name an .ipynb file to write to", p.Output)
+	}
+	p.toDevice = atomicfile.IsStream(p.Output)
+	// For an in-place run, the state that may be replaced is the one that was read.
+	if now := atomicfile.StampOf(p.Output); !p.InPlace && now.Inode != p.stamp.Inode {
+		p.stamp = now
+	}
+	return nil
+}
+
+func (p *Plan) settleDir() (err error) {
+	chosen := p.Dir != "" || p.Papermill
+	if !chosen && p.Input != Stream && !atomicfile.IsStream(p.Input) {
+		p.Dir = filepath.Dir(p.Input)
+	}
+	shown := cmp.Or(p.Dir, ".")
+	if p.Dir, err = filepath.Abs(p.Dir); err != nil {
+		return err
+	}
+	if info, err := os.Stat(p.Dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("--cwd %s is not a folder", shown)
+	}
+	for _, entry := range p.Parameters {
+		for _, path := range params.Strings(entry.Value) {
+			if !chosen && p.meansCallersFolder(path) {
+				return fmt.Errorf("%s is %q, a path that makes sense from here but not from %s, where the notebook runs; "+
+					"add --cwd . to run it here, or give an absolute path (--cwd %s runs it as it is)", entry.Name, path, shown, shown)
+			}
+		}
+	}
+	return nil
+}
+
+// meansCallersFolder reports whether path, or the folder that it would be made in, is found only from here.
+func (p *Plan) meansCallersFolder(path string) bool {
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	if path == "" || filepath.IsAbs(path) || exists(filepath.Join(p.Dir, path)) {
+		return false
+	}
+	return exists(path) || exists(filepath.Dir(path)) && !exists(filepath.Join(p.Dir, filepath.Dir(path)))
+}
+
+func (p *Plan) injectedPaths() (paths params.Map) {
+	add := func(name, path string) {
+		if absolute, err := filepath.Abs(path); err == nil && !p.Papermill && path != Stream {
+			path = absolute // the notebook may run in another folder
+		}
+		paths = paths.With(name, path)
+	}
+	if p.InjectInput {
+		add("PAPERMILL_INPUT_PATH", p.Input)
+	}
+	if p.InjectOutput {
+		add("PAPERMILL_OUTPUT_PATH", p.Output)
+	}
+	return paths
+}
+
+func (p *Plan) inject() error {
+	content := p.Notebook
+	content.Cells = slices.DeleteFunc(content.Cells, func(c notebook.Cell) bool { return c.HasTag(errorMarkerTag) })
+	if p.Papermill || content.HasStrayIDs() {
+		content.Upgrade()
+	}
+	if p.Parameters = p.injectedPaths().Merge(p.Parameters); len(p.Parameters) == 0 {
+		return nil
+	}
+	source, err := params.Source(string(p.language), p.Parameters)
+	if err != nil {
+		return err
+	}
+	cell := notebook.NewCell(notebook.NewID(), notebook.Code, source)
+	cell.SetTags([]string{injectedTag})
+	if p.HasParametersCell() {
+		p.Warnings = p.Declared.Doubts(p.Parameters)
+	} else {
+		p.Warnings = []string{`no cell is tagged "parameters", so they go first, and a later assignment overrides them`}
+	}
+	if at := p.tagged(injectedTag); at >= 0 {
+		cell.ID = content.Cells[at].ID
+		content.Cells[at] = cell
+	} else {
+		content.Cells = slices.Insert(content.Cells, p.tagged(parametersTag)+1, cell)
+	}
+	return nil
+}

@@ -1,0 +1,129 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"omicos/notebook"
+	"omicos/notebook/params"
+)
+
+// Sample is one row of a sweep.
+type Sample struct {
+	params.Row
+	Plan *Plan
+	// Status is Pending if the sweep ended first, and Skipped if an earlier success stands.
+	Status Status
+	Took   time.Duration
+	Err    error
+}
+
+// Samples prepares a loaded plan for each row of a sheet. It refuses before
+// anything runs if a row is bad, or if two would write one file.
+func (p *Plan) Samples(sheet string) ([]*Sample, error) {
+	data, err := os.ReadFile(sheet)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := params.ParseSheet(data, p.Declared)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", sheet, err)
+	}
+	var samples []*Sample
+	lines := map[string]int{}
+	for i, row := range rows {
+		single := *p
+		if single.Output, err = p.outputFor(row, i+1, len(rows)); err != nil {
+			return nil, err
+		}
+		plan, err := single.Prepare(row.Parameters)
+		if err != nil {
+			return nil, fmt.Errorf("%s, line %d: %w", sheet, row.Line, err)
+		}
+		if other, taken := lines[filepath.Clean(plan.Output)]; taken {
+			return nil, fmt.Errorf("%s: lines %d and %d would both write %s; put more columns, or {row}, in the output path",
+				sheet, other, row.Line, plan.Output)
+		}
+		lines[filepath.Clean(plan.Output)] = row.Line
+		samples = append(samples, &Sample{Row: row, Plan: plan, Status: Pending})
+	}
+	return samples, nil
+}
+
+// outputFor fills the output template, and returns it as a template with nothing left to fill.
+func (p *Plan) outputFor(row params.Row, number, of int) (string, error) {
+	literal := strings.NewReplacer("{", "{{", "}", "}}")
+	template := p.Output
+	if template == "" {
+		template = literal.Replace(strings.TrimSuffix(p.Input, filepath.Ext(p.Input))) + ".{row}.out.ipynb"
+	}
+	fields := params.Builtins().With("row", fmt.Sprintf("%0*d", len(fmt.Sprint(of)), number)).Merge(p.Declared.Bind(p.Parameters))
+	for _, entry := range row.Parameters {
+		// A value names a file or a folder, and never leads to another place.
+		if text, isText := entry.Value.(string); isText {
+			if entry.Value = strings.ReplaceAll(text, "/", "_"); strings.Trim(text, ".") == "" {
+				entry.Value = "_"
+			}
+		}
+		fields = fields.With(entry.Name, entry.Value)
+	}
+	path, err := params.Expand(template, fields)
+	return literal.Replace(path), err
+}
+
+// doneAlready reports whether the output holds a success of this very code and these parameters.
+func (p *Plan) doneAlready() bool {
+	earlier, err := notebook.Read(p.Output)
+	if err != nil {
+		return false
+	}
+	record := RecordOf(earlier)
+	return record.Status == succeeded && record.Code == p.codeHash()
+}
+
+// Sweep runs the samples, that many at a time, and calls ended after each.
+func Sweep(ctx context.Context, samples []*Sample, jobs int, onlyFailures bool, ended func(*Sample)) {
+	var workers sync.WaitGroup
+	var telling sync.Mutex
+	queue := make(chan *Sample)
+	for range min(jobs, len(samples)) {
+		workers.Go(func() {
+			for sample := range queue {
+				sample.run(ctx, onlyFailures)
+				telling.Lock()
+				ended(sample)
+				telling.Unlock()
+			}
+		})
+	}
+	for _, sample := range samples {
+		if ctx.Err() == nil {
+			queue <- sample
+		}
+	}
+	close(queue)
+	workers.Wait()
+}
+
+func (s *Sample) run(ctx context.Context, onlyFailures bool) {
+	plan, started := s.Plan, time.Now()
+	defer func() { plan.Notebook = nil }() // a long sweep must not hold every output
+	switch {
+	case ctx.Err() != nil:
+		return
+	case onlyFailures && plan.doneAlready():
+		s.Status = Skipped
+		return
+	}
+	if s.Err = os.MkdirAll(filepath.Dir(plan.Output), 0o777); s.Err == nil {
+		s.Err = plan.Run(ctx)
+	}
+	if s.Status, s.Took = Completed, time.Since(started); s.Err != nil {
+		s.Status = Failed
+	}
+}
