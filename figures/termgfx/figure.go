@@ -1,6 +1,7 @@
 package termgfx
 
 import (
+	"errors"
 	"image"
 
 	"omicos/figures/termgfx/raster"
@@ -11,15 +12,16 @@ const maxCells = 297
 
 // Errors from [Graphics.Add].
 var (
-	// ErrFormat means that the data is not PNG, JPEG or GIF.
-	ErrFormat = raster.ErrFormat
-	// ErrTooLarge means more than 50 megapixels, or 32,768 on a side.
+	// ErrFormat means that the data is not PNG, JPEG, GIF or SVG.
+	ErrFormat = errors.New("not a PNG, JPEG, GIF or SVG image")
+	// ErrTooLarge means more than 50 megapixels, or 32,768 on a side; or more
+	// than 64 MiB of SVG.
 	ErrTooLarge = raster.ErrTooLarge
 )
 
 // Image is a figure as a notebook holds it.
 type Image struct {
-	// Data is a PNG, JPEG or GIF file. It is kept, so it must not change.
+	// Data is a PNG, JPEG, GIF or SVG file. It is kept, so it must not change.
 	Data []byte
 	// Width and Height are the optional display size in pixels. The aspect is
 	// always kept, so one of them is enough.
@@ -30,20 +32,21 @@ type Image struct {
 type Size struct{ Cols, Rows int }
 
 type figure struct {
-	file    raster.File
+	file    source
 	scale   float64 // from the file's pixels to the display size
 	removed bool
 }
 
 // Add stores a figure under key, in place of any other. It reads only the
-// header; damage further on is reported where the figure would be.
+// header; damage further on, and anything in an SVG that cannot be drawn, is
+// reported where the figure would be.
 func (g *Graphics) Add(key string, img Image) error {
 	g.Remove(key)
-	file, err := raster.Open(img.Data)
+	file, err := openSource(img.Data)
 	if err != nil {
 		return err
 	}
-	g.figures[key] = &figure{file: file, scale: img.displayScale(file.Size)}
+	g.figures[key] = &figure{file: file, scale: img.displayScale(file.size)}
 	return nil
 }
 
@@ -75,8 +78,8 @@ func (g *Graphics) Fit(key string, limit Size) Size {
 	if f == nil || limit.empty() {
 		return Size{}
 	}
-	scale := min(f.scale, raster.FitScale(f.file.Size, g.pixelsIn(limit)))
-	return g.cellsFor(raster.Scaled(f.file.Size, scale))
+	scale := min(f.scale, raster.FitScale(f.file.size, g.pixelsIn(limit)))
+	return g.cellsFor(raster.Scaled(f.file.size, scale))
 }
 
 // Rows returns rows from up to, but not including, to of a figure drawn at the
@@ -87,7 +90,7 @@ func (g *Graphics) Rows(key string, size Size, from, to int) []string {
 	if f == nil || size.empty() {
 		return nil
 	}
-	return g.views.rows(view{figure: f, crop: image.Rectangle{Max: f.file.Size}, cells: size.point()}, from, to)
+	return g.views.rows(view{figure: f, crop: image.Rectangle{Max: f.file.size}, cells: size.point()}, from, to)
 }
 
 func (s Size) empty() bool { return s.Cols <= 0 || s.Rows <= 0 }

@@ -40,13 +40,17 @@ type picture struct {
 }
 
 // draw fills in the text and pixels.
-func (p *picture) draw(src image.Image) {
+func (p *picture) draw(paint painter) {
 	cells := p.view.cells
 	if size := inPixels(cells, p.look.cell); size.X*size.Y > maxCanvasPixels {
 		p.explain(ErrTooLarge)
 		return
 	}
-	canvas := raster.Canvas(src, p.view.crop, cells, p.look.cell)
+	canvas, err := paint(p.view.crop, cells, p.look.cell)
+	if err != nil {
+		p.explain(err)
+		return
+	}
 	switch {
 	case p.look.method == detect.Kitty:
 		p.text = kittyPlaceholders(p.kittyID, cells)

@@ -133,7 +133,8 @@ func newRig(t *testing.T, protocol Protocol, answer replies) *rig {
 	}()
 	t.Cleanup(func() {
 		program.Quit()
-		<-r.done
+		for range r.done {
+		}
 		must(t, errors.Join(tty.Close(), keyboard.Close()))
 	})
 	return r

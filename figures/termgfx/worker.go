@@ -1,12 +1,6 @@
 package termgfx
 
-import (
-	"image"
-
-	tea "charm.land/bubbletea/v2"
-
-	"omicos/figures/termgfx/raster"
-)
+import tea "charm.land/bubbletea/v2"
 
 // worker draws pictures off the UI loop, one at a time. Only View knows what is
 // visible, and it cannot return a command; so a command is always waiting here.
@@ -16,12 +10,12 @@ type worker struct {
 
 	// The viewer draws one figure over and over, so that one stays decoded.
 	zoomed  *figure
-	decoded image.Image
+	decoded painter
 }
 
 type job struct {
 	picture *picture
-	file    raster.File // a copy, since the figure may be removed meanwhile
+	file    source // a copy, since the figure may be removed meanwhile
 }
 
 type drawnMsg struct{ picture *picture }
@@ -48,24 +42,24 @@ func (w *worker) next() tea.Msg {
 	case <-w.done:
 		return nil
 	case j := <-w.jobs:
-		if src, err := w.decode(j); err != nil {
+		if paint, err := w.decode(j); err != nil {
 			j.picture.explain(err)
 		} else {
-			j.picture.draw(src)
+			j.picture.draw(paint)
 		}
 		return drawnMsg{j.picture}
 	}
 }
 
-func (w *worker) decode(j job) (image.Image, error) {
+func (w *worker) decode(j job) (painter, error) {
 	v := j.picture.view
 	if v.figure == w.zoomed {
 		return w.decoded, nil
 	}
 	w.zoomed, w.decoded = nil, nil
-	src, err := j.file.Decode()
+	paint, err := j.file.load()
 	if err == nil && v.zoomed {
-		w.zoomed, w.decoded = v.figure, src
+		w.zoomed, w.decoded = v.figure, paint
 	}
-	return src, err
+	return paint, err
 }

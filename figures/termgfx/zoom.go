@@ -45,7 +45,7 @@ func (g *Graphics) Zoomed(key string, window Size, z Zoom) []string {
 	if f == nil || window.empty() {
 		return nil
 	}
-	size, room := f.file.Size, g.pixelsIn(window)
+	size, room := f.file.size, g.pixelsIn(window)
 	scale := raster.FitScale(size, room) * z.Factor()
 	seen := smaller(size, raster.Scaled(room, 1/scale))
 	offset := func(slack int, position float64) int { return int(math.Round(float64(slack) * (position + 1) / 2)) }
