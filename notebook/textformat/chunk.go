@@ -98,9 +98,8 @@ func (c *chunk) retag(before, after []string) {
 			value := strconv.FormatBool(s.when == adding)
 			c.set(s.name, strings.ToUpper(value), value)
 		}
-		added = slices.DeleteFunc(added, func(tag string) bool { return tag == s.tag })
 	}
-	switch wanted = append(wanted, added...); {
+	switch wanted = append(wanted, slices.DeleteFunc(added, isSwitch)...); {
 	case slices.Equal(wanted, written):
 	case len(wanted) == 0:
 		c.set("tags", "", "")

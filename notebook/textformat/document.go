@@ -169,6 +169,10 @@ func (f *File) documentCell(cell Cell, first bool) (text string, bare bool) {
 	if cell.Kind == code {
 		return f.chunkCell(cell), false
 	}
+	if was := cell.asRead(); was.Kind == code {
+		// What the chunk's options implied goes with them.
+		cell.Tags = slices.DeleteFunc(slices.Clone(cell.Tags), func(tag string) bool { return isSwitch(tag) && slices.Contains(was.Tags, tag) })
+	}
 	var m marker
 	if cell.Origin != nil {
 		m = regionMarker(cell.Origin.head)

@@ -21,11 +21,17 @@ func valueOf(options []option, name string) string {
 	return ""
 }
 
-// switches are the chunk options that stand for a tag when they have that value.
-var switches = []struct {
+type switchOption struct {
 	name, tag string
 	when      bool
-}{
+}
+
+func isSwitch(tag string) bool {
+	return slices.ContainsFunc(switches, func(s switchOption) bool { return s.tag == tag })
+}
+
+// switches are the chunk options that stand for a tag when they have that value.
+var switches = []switchOption{
 	{"eval", skipTag, false},
 	{"error", "raises-exception", true},
 	{"echo", "remove-input", false},
@@ -33,7 +39,7 @@ var switches = []struct {
 }
 
 var (
-	namedArgument = pattern(`(?s)^(?:.*\s)??([\w.]+)\s*=\s*(.*?)\s*$`)
+	namedArgument = pattern(`(?s)^\s*(?:[^\s=]+\s+)?([\w.]+)\s*=\s*(.*?)\s*$`)
 	yamlOption    = pattern(`^#\|\s?([\w.-]+):(?:\s+(.*?))?(?:\s+#.*)?\s*$`)
 	quotedText    = pattern(quoted)
 	setsDefaults  = pattern(`(?m)^(?:knitr::)?opts_chunk\$set\(`)

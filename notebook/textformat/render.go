@@ -44,21 +44,27 @@ func Render(format Format, like *File, kernel Kernelspec, cells []Cell) (string,
 
 // writable returns the cells that have lines in this format, and their numbers in the notebook.
 func (f *File) writable(cells []Cell) (kept []Cell, numbers []int, err error) {
+	isDocument, mirrors := !f.format.IsScript(), mirroredSources(cells)
 	for i, cell := range cells {
 		origin := cell.Origin
-		if !f.format.IsScript() && (origin != nil && origin.generated || cell.Kind == code && strings.HasPrefix(cell.Source, paramsNote)) {
-			if origin != nil && origin.generated && cell.Source != origin.cell.Source {
-				return nil, nil, fmt.Errorf("cell %d only mirrors params in the front matter; undo its change and edit them there", i+1)
-			}
+		generated := origin != nil && origin.generated
+		if isDocument && generated && cell.Source != origin.cell.Source {
+			return nil, nil, fmt.Errorf("cell %d only mirrors params in the front matter; undo its change and edit them there", i+1)
+		}
+		if isDocument && (generated || slices.Contains(mirrors, cell.Source)) {
 			continue
 		}
-		if origin != nil && (origin.generated || origin.format.IsScript() != f.format.IsScript()) {
+		if origin != nil && (generated || origin.format.IsScript() == isDocument) {
 			cell.Origin = nil
 		}
 		if cell.Kind != code && cell.Kind != markdown {
 			cell.Kind = raw
 		}
-		kept, numbers = append(kept, cell), append(numbers, i+1)
+		at := len(kept)
+		if isDocument && cell.asRead().isFrontMatter() && cell.isFrontMatter() && origin.head == "" {
+			at = 0 // anywhere else it would lose its meaning
+		}
+		kept, numbers = slices.Insert(kept, at, cell), slices.Insert(numbers, at, i+1)
 	}
 	return kept, numbers, nil
 }

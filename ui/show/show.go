@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/colorprofile"
-	"github.com/charmbracelet/x/ansi"
 
 	"omicos/kernel"
 	"omicos/notebook"
@@ -129,9 +128,9 @@ func (p *printer) code(source string, language syntax.Language) []string {
 	}
 	var painted strings.Builder
 	for row, spans := range new(syntax.Highlighter).Spans(language, lines, 0, len(lines)) {
-		rest, offset := lines[row], 0
+		offset := 0
 		for _, span := range spans {
-			painted.WriteString(p.paint(span.Token, rest[offset:span.End]))
+			painted.WriteString(p.paint(span.Token, lines[row][offset:span.End]))
 			offset = span.End
 		}
 		painted.WriteByte('\n')
@@ -159,5 +158,5 @@ func (p *printer) output(output kernel.Output) []string {
 }
 
 func (p *printer) aside(text string) []string {
-	return []string{p.paint(theme.Aside, render.Plain(ansi.Strip(text), p.proseWidth()))}
+	return []string{p.paint(theme.Aside, render.Plain(text, p.proseWidth()))}
 }

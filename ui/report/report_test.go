@@ -1,0 +1,123 @@
+package report
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"omicos/internal/jsonx"
+	"omicos/internal/testenv"
+	"omicos/notebook"
+)
+
+type object = map[string]any
+
+func prose(source string) object { return object{"cell_type": "markdown", "source": source} }
+
+func code(source string, metadata object, outputs ...object) object {
+	return object{"cell_type": "code", "source": source, "execution_count": 1, "metadata": metadata, "outputs": outputs}
+}
+
+func display(data object) object { return object{"output_type": "display_data", "data": data} }
+
+func printed(text string) object {
+	return object{"output_type": "stream", "name": "stdout", "text": text}
+}
+
+// body returns a report's body, and its warnings.
+func body(t *testing.T, options Options, cells ...object) (markup, warnings string) {
+	t.Helper()
+	n, err := notebook.Parse(jsonx.Raw(object{"nbformat": 4, "cells": cells}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var page strings.Builder
+	options.Warn = func(problem string) { warnings += problem + "\n" }
+	if err := Write(&page, n, options); err != nil {
+		t.Fatal(err)
+	}
+	head, markup, _ := strings.Cut(page.String(), "<body>")
+	testenv.Contains(t, head, "default-src 'none'")
+	return markup, warnings
+}
+
+func lacks(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("%q is in:\n%s", part, text)
+		}
+	}
+}
+
+func TestProseCodeAndOutputs(t *testing.T) {
+	markup, _ := body(t, Options{},
+		object{"cell_type": "raw", "source": "---\ntitle: A <study>\n---"},
+		prose("# QC\n## Über uns\n## QC\n- [x] done\n\n$a_1 * b_2 * \\{$, `$x$` and $5 or $6\n```r\nif (a) b\n```"),
+		code("import os  # <b>", object{"omicos": object{"stale": true}},
+			printed("1%\r\x1b[1;31m<ok>\x1b[0m \x1b[38;2;1;2;3mrgb\n"),
+			display(object{"text/html": "<table><tr><th rowspan=2>gene</th></tr></table>", "text/plain": "unused"}),
+			display(object{"application/json": object{"k": 1}}),
+			display(object{"application/x-widget": object{}}),
+			object{"output_type": "display_data", "data": object{"image/png": "aGk=\n"}, "metadata": object{"image/png": object{"width": 20}}},
+			object{"output_type": "error", "traceback": []string{"KeyError"}}))
+	testenv.Contains(t, markup, `<h1 class="title">A &lt;study&gt;</h1>`, `href="#QC-2"`, `<h2 id="QC-2">`, `<h2 id="Über-uns">`, "☑",
+		`>$a_1 * b_2 * \{$</span>, <code>$x$</code> and $5 or $6`, `<span class="t-keyword">if</span>`,
+		`<span class="t-keyword">import</span>`, "# &lt;b&gt;", notebook.StaleLabel,
+		`<span style="color:var(--ansi1);font-weight:bold">&lt;ok&gt;</span> <span style="color:#010203">rgb`,
+		`<th rowspan="2">gene`, "&#34;k&#34;: 1", "needs Jupyter to show it (application/x-widget)",
+		`width="20" src="data:image/png;base64,aGk="`, "error\">\nKeyError")
+	lacks(t, markup, "1%", "unused", "title:")
+}
+
+func TestWhatIsHiddenIsNotInTheFile(t *testing.T) {
+	cells := []object{
+		code("secret", object{"jupyter": object{"source_hidden": true}}, printed("first")),
+		code("secret", object{"tags": []string{"remove_input"}}, printed("second")),
+		code("third", object{"tags": []string{"remove-output"}}, printed("secret")),
+		code("secret", object{"tags": []string{"remove-cell"}}, printed("secret")),
+		{"cell_type": "markdown", "source": "# secret", "metadata": object{"tags": []string{"remove-cell"}}},
+		code("", object{"omicos": object{"stale": true, "execution_count": 7}}, printed("run again elsewhere")),
+	}
+	markup, _ := body(t, Options{}, cells...)
+	testenv.Contains(t, markup, "first", "second", "third")
+	lacks(t, markup, "secret", notebook.StaleLabel)
+	markup, _ = body(t, Options{NoInput: true}, cells...)
+	testenv.Contains(t, markup, "first")
+	lacks(t, markup, "third")
+}
+
+func TestMarkupFromANotebookCannotRunLoadOrBreakThePage(t *testing.T) {
+	const markup = `</div></section></main><script>run()</script><style>@import "x"</style><link rel=stylesheet href=x>` +
+		`<iframe src=x></iframe><meta http-equiv=refresh content=0><form action=x></form><a href="javascript:run()" onclick="run()">kept</a>` +
+		`<svg onload="run()"><image href="x"/></svg><p style="background:url(x);position:fixed;color:red">red<table><tr><td>open`
+	got, _ := body(t, Options{}, prose(markup), code("", nil,
+		display(object{"text/html": markup}), display(object{"text/markdown": markup}), display(object{"image/svg+xml": markup}),
+		display(object{"text/html": "<div id=plot></div><script>run()</script>", "application/javascript": "run()", "text/plain": "fallback"})))
+	lacks(t, got, "run()", "<script", "<style", "<link", "<iframe", "<meta", "<form", "<svg", "url(", "fixed")
+	testenv.Contains(t, got, "kept", `style="color: red"`, "fallback")
+	for part, want := range map[string]int{"</main>": 1, "</section>": 2, "</table>": 3, "data:image/svg+xml;base64,": 4} {
+		if count := strings.Count(got, part); count != want {
+			t.Errorf("%d times %s, want %d", count, part, want)
+		}
+	}
+}
+
+func TestImagesAreEmbeddedOrReported(t *testing.T) {
+	folder := t.TempDir()
+	for _, name := range []string{"my plot.PNG", "notes.txt"} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte("hi"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	cell := prose(`![a](my%20plot.PNG) <img src="my plot.PNG" width=9> ![b](attachment:é.jpg) ![c](notes.txt) ![d](gone.png) ![e](https://example.org/e.png)`)
+	cell["attachments"] = object{"é.jpg": object{"image/jpeg": "aG8="}}
+	markup, warnings := body(t, Options{Path: filepath.Join(folder, "a.ipynb")}, cell)
+	testenv.Contains(t, markup, `alt="a" src="data:image/png;base64,aGk="`, `width="9" src="data:image/png`, "data:image/jpeg;base64,aG8=",
+		"[image: c]", `<a href="https://example.org/e.png">[image: e]</a>`)
+	testenv.Contains(t, warnings, "notes.txt is not embedded: it is not a PNG", "gone.png is not embedded: no such file", "on the web")
+	if count := strings.Count(markup, "src="); count != 3 {
+		t.Errorf("%d images in %s", count, markup)
+	}
+}
