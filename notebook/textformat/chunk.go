@@ -59,6 +59,9 @@ func (f *File) chunkCell(cell Cell) string {
 		o, _ = cell.chunkOpening()
 		tagsBefore = was.Tags
 	}
+	if f.commentsMagics && o.engine == "python" {
+		texts = changeMagics(texts, comment)
+	}
 	chunk := chunk{o, texts, f.format}
 	chunk.retag(tagsBefore, cell.Tags)
 	for _, text := range texts {

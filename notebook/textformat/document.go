@@ -1,7 +1,6 @@
 package textformat
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,6 +44,9 @@ func (f *File) readDocument(all lines) error {
 	}
 	f.chooseKernel(header)
 	f.tagChunks(defaultsIn(header))
+	if f.followJupytext(header); f.commentsMagics {
+		f.uncommentMagics()
+	}
 	f.insertParamCells(header)
 	return nil
 }
@@ -115,53 +117,6 @@ func listingSize(all lines) int {
 		return 0
 	}
 	return end
-}
-
-func (c Cell) chunkOpening() (opening, bool) {
-	return parseOpening(strings.TrimRight(c.Origin.head, "\r\n"))
-}
-
-// chooseKernel follows Quarto: any R chunk makes an R document, unless the front matter names a kernel.
-func (f *File) chooseKernel(header *yaml.Node) {
-	spec, language := kernelspecIn(header), ""
-	for _, cell := range f.Cells {
-		o, _ := cell.chunkOpening()
-		engine := strings.ToLower(o.engine)
-		if engine == "r" && spec.Name == "" || language == "" && slices.Contains([]string{"r", "python", "julia"}, engine) {
-			language = engine
-		}
-	}
-	for _, usual := range []Kernelspec{UsualKernelspec("python"), UsualKernelspec("r")} {
-		if spec.Name == usual.Name {
-			language = usual.Language
-		}
-	}
-	f.Kernel = spec.completed(cmp.Or(language, f.format.language()))
-}
-
-func (f *File) tagChunks(defaults []option) {
-	for i := range f.Cells {
-		cell := &f.Cells[i]
-		o, isChunk := cell.chunkOpening()
-		if !isChunk {
-			continue
-		}
-		texts := sourceLines(cell.Source)
-		options := chunkOptions(o.options, texts)
-		engine := cmp.Or(strings.Trim(valueOf(options, "engine"), `"'`), o.engine)
-		if !strings.EqualFold(engine, f.Kernel.engine()) {
-			options = append(options, option{"eval", "false"})
-		}
-		cell.Tags = writtenTags(options, texts)
-		for _, tag := range impliedTags(slices.Concat(defaults, options)) {
-			if !slices.Contains(cell.Tags, tag) {
-				cell.Tags = append(cell.Tags, tag)
-			}
-		}
-		if cell.Origin.cell.Tags = cell.Tags; !slices.Contains(cell.Tags, skipTag) {
-			defaults = append(defaults, defaultsSetBy(cell.Source)...)
-		}
-	}
 }
 
 // documentCell writes a cell that is new or changed, and reports whether it is prose without delimiters.

@@ -62,6 +62,8 @@ type Origin struct {
 	next *Origin
 	// generated marks a cell that stands for the front matter's params and has no lines.
 	generated bool
+	// hasCommentedMagics marks a chunk whose body differs from its source by that.
+	hasCommentedMagics bool
 }
 
 // File is a parsed text notebook. Treat it as read-only.
@@ -72,6 +74,8 @@ type File struct {
 	format            Format
 	bom, eol          string
 	lacksFinalNewline bool
+	// commentsMagics is for a document's chunks; a Python script always does.
+	commentsMagics bool
 	// Above the first cell: a shebang and coding line, a script's YAML header, and blank lines.
 	shebang, header, lead string
 	last                  *Origin

@@ -135,3 +135,15 @@ func DocumentTitle(source string) (title string, isFrontMatter bool) {
 	}
 	return title, true
 }
+
+func (c Cell) isFrontMatter() bool {
+	_, is := DocumentTitle(c.Source)
+	return is && c.Kind == raw
+}
+
+func frontMatterOf(cells []Cell) (header *yaml.Node) {
+	if len(cells) > 0 && cells[0].isFrontMatter() {
+		header, _ = parseFrontMatter(sourceLines(strings.TrimSpace(cells[0].Source)))
+	}
+	return header
+}

@@ -38,17 +38,6 @@ func paramCells(header *yaml.Node) []Cell {
 	return cells
 }
 
-// mirroredSources returns what paramCells makes of these cells' front matter, to know those cells after a trip through .ipynb.
-func mirroredSources(cells []Cell) (sources []string) {
-	if len(cells) > 0 && cells[0].isFrontMatter() {
-		header, _ := parseFrontMatter(sourceLines(strings.TrimSpace(cells[0].Source)))
-		for _, cell := range paramCells(header) {
-			sources = append(sources, cell.Source)
-		}
-	}
-	return sources
-}
-
 // insertParamCells puts them below the front matter, around any parameters that an earlier run injected.
 func (f *File) insertParamCells(header *yaml.Node) {
 	cells := paramCells(header)

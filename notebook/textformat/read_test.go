@@ -55,6 +55,7 @@ var readings = []struct {
 	{"other engines", RMarkdown, "´´´{bash}\na\n´´´\n´´´{python}\nb\n´´´\n´´´{R}\nc\n´´´\n´´´{r engine='sh'}\nd\n´´´\n", "code[skip-execution]:a ¦ code[skip-execution]:b ¦ code:c ¦ code[skip-execution]:d"},
 	{"defaults in code", RMarkdown, "´´´{r}\nknitr::opts_chunk$set(\n  eval = FALSE # slow\n)\n´´´\n´´´{r}\na\n´´´\n´´´{r eval=TRUE}\nb\n´´´\n", "code:knitr::opts_chunk$set(\n  eval = FALSE # slow\n) ¦ code[skip-execution]:a ¦ code:b"},
 	{"defaults in front matter", Quarto, "---\nexecute: {eval: false}\n---\n´´´{r}\na\n´´´\n", "raw:---\nexecute: {eval: false}\n--- ¦ code[skip-execution]:a"},
+	{"jupytext's magics", RMarkdown, "---\njupyter: {jupytext: {}}\n---\n´´´{python}\n# %time a\n´´´\n", "raw:---\njupyter: {jupytext: {}}\n--- ¦ code:%time a"},
 	{"long fence", RMarkdown, "´´´´{r}\n´´´{r}\n´´´\n´´´´\n", "code:´´´{r}\n´´´"},
 	{"listings", RMarkdown, "´´´´md\n´´´{r}\na\n´´´\n´´´´\n´´´r\nb\n\n\nc\n´´´\n", "markdown:´´´´md\n´´´{r}\na\n´´´\n´´´´\n´´´r\nb\n\n\nc\n´´´"},
 	{"stray fence", RMarkdown, "´´´\n´´´{r}\na\n´´´\n", "markdown:´´´ ¦ code:a"},

@@ -2,7 +2,6 @@ package textformat
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +25,7 @@ func Render(format Format, like *File, kernel Kernelspec, cells []Cell) (string,
 	if err != nil {
 		return "", err
 	}
+	f.followJupytext(frontMatterOf(cells))
 	text := f.render(cells)
 	reread, err := Parse(format, text)
 	if err == nil && f.Kernel != kernelAsRead && (reread.Kernel.Name != f.Kernel.Name || reread.Kernel.engine() != f.Kernel.engine()) {
@@ -44,14 +44,15 @@ func Render(format Format, like *File, kernel Kernelspec, cells []Cell) (string,
 
 // writable returns the cells that have lines in this format, and their numbers in the notebook.
 func (f *File) writable(cells []Cell) (kept []Cell, numbers []int, err error) {
-	isDocument, mirrors := !f.format.IsScript(), mirroredSources(cells)
+	// After a trip through .ipynb, the cells that mirror params are known only by their content.
+	isDocument, mirrors := !f.format.IsScript(), paramCells(frontMatterOf(cells))
 	for i, cell := range cells {
 		origin := cell.Origin
 		generated := origin != nil && origin.generated
 		if isDocument && generated && cell.Source != origin.cell.Source {
 			return nil, nil, fmt.Errorf("cell %d only mirrors params in the front matter; undo its change and edit them there", i+1)
 		}
-		if isDocument && (generated || slices.Contains(mirrors, cell.Source)) {
+		if isDocument && (generated || slices.ContainsFunc(mirrors, cell.sameContent)) {
 			continue
 		}
 		if origin != nil && (generated || origin.format.IsScript() == isDocument) {
@@ -82,11 +83,6 @@ func (f *File) nameKernel(cells []Cell) ([]Cell, error) {
 	texts, err := withKernelspec(sourceLines(strings.TrimSpace(cells[0].Source)), f.Kernel)
 	cells[0].Source = strings.Join(texts, "\n")
 	return cells, err
-}
-
-func (c Cell) isFrontMatter() bool {
-	_, is := DocumentTitle(c.Source)
-	return is && c.Kind == raw
 }
 
 func (f *File) render(cells []Cell) string {
@@ -127,7 +123,7 @@ func (f *File) gap(above, below *Origin, inProse bool) string {
 }
 
 func (f *File) cellText(cell Cell, below []Cell, first bool) (text string, isProse bool) {
-	if origin := cell.Origin; origin != nil && cell.sameContent(origin.cell) {
+	if origin := cell.Origin; origin != nil && cell.sameContent(origin.cell) && (f.commentsMagics || !origin.hasCommentedMagics) {
 		text, bare := origin.head+origin.body+origin.foot, origin.head == ""
 		staysAbove := len(below) == 0 || below[0].Origin == origin.next && below[0].Kind == code
 		switch {
@@ -141,43 +137,4 @@ func (f *File) cellText(cell Cell, below []Cell, first bool) (text string, isPro
 		return f.scriptCell(cell, first), false
 	}
 	return f.documentCell(cell, first)
-}
-
-// readsAs reports whether text on its own is that cell with that source.
-func (f *File) readsAs(text string, cell Cell, source string) bool {
-	cell.Source = source
-	alone, err := Parse(f.format, text)
-	return err == nil && len(alone.Cells) == 1 && alone.Cells[0].sameContent(cell)
-}
-
-// checkCells names the first cell that would be split, or joined with the next.
-func (f *File) checkCells(cells []Cell, numbers []int, reread *File) error {
-	found := slices.DeleteFunc(reread.Cells, func(c Cell) bool { return c.Origin.generated })
-	for i, cell := range cells {
-		if i < len(found) && found[i].Kind == cell.Kind && f.substance(found[i]) == f.substance(cell) {
-			continue
-		}
-		for row, text := range sourceLines(cell.Source) {
-			if cell.Kind != code {
-				text = comment(text)
-			}
-			if f.format.IsScript() && markerLine().MatchString(text) || regionClosing().MatchString(uncomment(text)) {
-				return fmt.Errorf("line %d of cell %d would be read as the edge of a cell; change it, or split the cell there", row+1, numbers[i])
-			}
-		}
-		return fmt.Errorf("cell %d would run into the next one when read again; close its string or fence", numbers[i])
-	}
-	if len(found) > len(cells) {
-		return errors.New("the last cell ends with a line that would be read as the start of another; remove that line")
-	}
-	return nil
-}
-
-// substance is a source less what a format may add or drop: option lines, and white space at the ends.
-func (f *File) substance(cell Cell) string {
-	texts := sourceLines(cell.Source)
-	if !f.format.IsScript() && cell.Kind == code {
-		texts = texts[pipeLines(texts):]
-	}
-	return strings.TrimSpace(strings.Join(mapped(texts, func(text string) string { return strings.TrimRight(text, " \t") }), "\n"))
 }

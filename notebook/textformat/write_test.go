@@ -64,6 +64,7 @@ func TestEditsChangeOnlyTheirOwnLines(t *testing.T) {
 		{RMarkdown, "> ´´´{r}\n> a\n> ´´´\n", setSource(0, "a\n\nb"), "> ´´´{r}\n> a\n>\n> b\n> ´´´\n"},
 		{RMarkdown, "´´´{r}\na\n", insert(1, Cell{Kind: markdown, Source: "End"}), "´´´{r}\na\n´´´\n\nEnd\n"},
 		{RMarkdown, "---\na: 1\n---\n", insert(0, Cell{Kind: markdown, Source: "Top"}), "---\na: 1\n---\n\nTop\n"},
+		{RMarkdown, "---\njupyter: {jupytext: {}}\n---\n´´´{python}\n´´´\n", setSource(1, "!ls"), "---\njupyter: {jupytext: {}}\n---\n´´´{python}\n# !ls\n´´´\n"},
 		{Quarto, "´´´{python}\n#| label: a\n#| tags:\n#|  - p\nb\n´´´\n", setTags(0, "q", skipTag), "´´´{python}\n#| label: a\n#| tags: [\"q\"]\n#| eval: false\nb\n´´´\n"},
 		{RMarkdown, "---\nparams: {n: 1}\n---\n´´´{r}\na\n´´´\n", setSource(3, "b"), "---\nparams: {n: 1}\n---\n´´´{r}\nb\n´´´\n"},
 	} {

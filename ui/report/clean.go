@@ -38,8 +38,14 @@ func (r *report) clean(markup string, cell notebook.Cell, contents *contents) st
 	for _, node := range nodes {
 		root.AppendChild(node)
 	}
+	stylesByID := map[string]string{}
 	for _, node := range slices.Collect(root.Descendants()) {
+		if style := stylesByID[attribute(node, "id")]; style != "" {
+			setAttribute(node, "style", style+attribute(node, "style"))
+		}
 		switch node.DataAtom {
+		case atom.Style:
+			collectStyles(node, stylesByID)
 		case atom.Img:
 			r.embedImage(node, cell)
 		case atom.Svg:
@@ -57,6 +63,21 @@ func (r *report) clean(markup string, cell notebook.Cell, contents *contents) st
 		closed.WriteString(serialise(node))
 	}
 	return r.sanitiser.Sanitize(closed.String())
+}
+
+// collectStyles keeps the rules by which pandas colours single cells, as style sheets are dropped.
+func collectStyles(sheet *html.Node, byID map[string]string) {
+	if sheet.FirstChild == nil {
+		return
+	}
+	for rule := range strings.SplitSeq(sheet.FirstChild.Data, "}") {
+		selectors, declarations, _ := strings.Cut(rule, "{")
+		for selector := range strings.SplitSeq(selectors, ",") {
+			if id, isID := strings.CutPrefix(strings.TrimSpace(selector), "#"); isID && id != "" {
+				byID[id] += strings.Trim(declarations, "; \n") + ";"
+			}
+		}
+	}
 }
 
 func serialise(node *html.Node) string {

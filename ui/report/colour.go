@@ -74,6 +74,9 @@ func declarations(style uv.Style) string {
 		}
 	}
 	ink, paper := cssColour(style.Fg, "ink"), cssColour(style.Bg, "paper")
+	if _, isBasic := style.Bg.(ansi.BasicColor); isBasic && style.Fg == nil {
+		paper = "color-mix(in srgb," + paper + " 30%,white)" // under dark text
+	}
 	reversed := style.Attrs&uv.AttrReverse != 0
 	if reversed {
 		ink, paper = paper, ink

@@ -57,7 +57,7 @@ func TestProseCodeAndOutputs(t *testing.T) {
 		prose("# QC\n## Über uns\n## QC\n- [x] done\n\n$a_1 * b_2 * \\{$, `$x$` and $5 or $6\n```r\nif (a) b\n```"),
 		code("import os  # <b>", object{"omicos": object{"stale": true}},
 			printed("1%\r\x1b[1;31m<ok>\x1b[0m \x1b[38;2;1;2;3mrgb\n"),
-			display(object{"text/html": "<table><tr><th rowspan=2>gene</th></tr></table>", "text/plain": "unused"}),
+			display(object{"text/html": "<style>#a, #b {\n color: #f1f1f1;\n}</style><table><tr><th rowspan=2>gene<td id=b>1</table>", "text/plain": "unused"}),
 			display(object{"application/json": object{"k": 1}}),
 			display(object{"application/x-widget": object{}}),
 			object{"output_type": "display_data", "data": object{"image/png": "aGk=\n"}, "metadata": object{"image/png": object{"width": 20}}},
@@ -66,7 +66,7 @@ func TestProseCodeAndOutputs(t *testing.T) {
 		`>$a_1 * b_2 * \{$</span>, <code>$x$</code> and $5 or $6`, `<span class="t-keyword">if</span>`,
 		`<span class="t-keyword">import</span>`, "# &lt;b&gt;", notebook.StaleLabel,
 		`<span style="color:var(--ansi1);font-weight:bold">&lt;ok&gt;</span> <span style="color:#010203">rgb`,
-		`<th rowspan="2">gene`, "&#34;k&#34;: 1", "needs Jupyter to show it (application/x-widget)",
+		`<th rowspan="2">gene`, `style="color: #f1f1f1">1`, "&#34;k&#34;: 1", "needs Jupyter to show it (application/x-widget)",
 		`width="20" src="data:image/png;base64,aGk="`, "error\">\nKeyError")
 	lacks(t, markup, "1%", "unused", "title:")
 }
