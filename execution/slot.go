@@ -65,7 +65,7 @@ func (s *Service) slotFor(caller *op.Caller, target Target) (*slot, error) {
 	found := s.slots[name]
 	if found == nil || target.Dir != "" && found.language != target.Language && found.kernel == nil && !found.working {
 		wish := kernel.Wish{Language: target.Language, Dir: target.Dir, Kernelspec: target.Kernelspec}
-		if name == string(kernel.Python) || name == string(kernel.R) {
+		if kernel.Language(name).HasDriver() || name == string(target.Language) {
 			wish = kernel.Wish{Language: kernel.Language(name), Dir: s.project.Root}
 		} else if target.Dir == "" {
 			return nil, op.Errorf(op.NotFound, "there is no kernel called %q; omicos status lists them", name)

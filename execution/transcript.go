@@ -28,6 +28,8 @@ func (t *Transcript) Add(output kernel.Output) {
 	}
 	text := output.PlainText()
 	switch {
+	case output.IsWidget():
+		return // Text adds its last form
 	case output.Type == kernel.Error:
 		t.traceback = human.Last(strings.TrimSpace(human.Text(text)), MaxOutput)
 		return
@@ -58,7 +60,14 @@ func ShortResult(text string) string {
 func (t *Transcript) Text() Text {
 	var text Text
 	text.Output, text.Truncated = t.all.Text()
-	text.Truncated = text.Truncated || t.cut
+	for _, output := range t.displays.Outputs() {
+		if output.IsWidget() {
+			text.Output += output.PlainText()
+		}
+	}
+	whole := text.Output
+	text.Output = human.Last(whole, MaxOutput)
+	text.Truncated = text.Truncated || t.cut || len(text.Output) < len(whole)
 	text.Stdout, _ = t.stdout.Text()
 	text.Stderr, _ = t.stderr.Text()
 	return text

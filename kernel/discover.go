@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"omicos/internal/config"
+	"omicos/kernel/frame"
 )
 
 // Launcher turns a caller's settings and environment into kernel Specs.
@@ -40,7 +42,12 @@ type Choice struct {
 	// Missing names the kernelspec that was asked for and is not installed.
 	Missing string
 
+	// Jupyter is set when Command starts a Jupyter kernel.
+	Jupyter *frame.Jupyter
+
 	specEnv map[string]string
+	// language is the kernelspec's, where that decides.
+	language Language
 }
 
 // Substitution tells of a missing kernelspec, or is empty.
@@ -80,7 +87,7 @@ func (l Launcher) Spec(wish Wish) (Spec, Choice, error) {
 	}
 	env["PWD"] = wish.Dir
 	return Spec{
-		Language: wish.Language, Command: choice.Command, Dir: wish.Dir, Env: env.list(),
+		Language: cmp.Or(choice.language, wish.Language), Command: choice.Command, Dir: wish.Dir, Env: env.list(), Jupyter: choice.Jupyter,
 		StartTimeout: time.Duration(l.Settings.StartTimeout * float64(time.Second)),
 	}, choice, nil
 }
@@ -89,6 +96,13 @@ func (l Launcher) Spec(wish Wish) (Spec, Choice, error) {
 func (l Launcher) Choose(wish Wish) (Choice, error) { return l.choose(wish, parseEnviron(l.Env)) }
 
 func (l Launcher) choose(wish Wish, env environ) (Choice, error) {
+	if wish.Language = cmp.Or(wish.Language, Python); !wish.Language.HasDriver() {
+		spec, err := env.kernelspecFor(wish)
+		if err != nil {
+			return Choice{}, err
+		}
+		return env.locate(spec.asJupyter())
+	}
 	program, flag, setting := "python3", "--python", l.Settings.Python
 	if wish.Language == R {
 		program, flag, setting = "Rscript", "--rscript", l.Settings.Rscript
@@ -96,6 +110,12 @@ func (l Launcher) choose(wish Wish, env environ) (Choice, error) {
 	choice, err := env.candidate(wish, program, setting)
 	if err != nil {
 		return choice, err
+	}
+	if choice.Jupyter != nil {
+		return env.locate(choice)
+	}
+	if wish.Jupyter {
+		choice.Command, choice.Jupyter = append(choice.Command, usualKernelArguments[wish.Language]...), &frame.Jupyter{}
 	}
 	if choice.Command[0], err = env.lookPath(choice.Command[0]); err != nil {
 		if choice.Origin == "PATH" {
@@ -135,14 +155,10 @@ func (e environ) candidate(wish Wish, program string, setting config.Interpreter
 		return fallback, err
 	}
 	command := spec.interpreter(wish.Language)
-	if command == nil {
-		return fallback, fmt.Errorf("the kernelspec %q does not start %s directly; name the interpreter with --python or --rscript",
-			spec.Name, wish.Language.Title())
+	if command == nil || wish.Jupyter {
+		return spec.asJupyter(), nil
 	}
-	if command[0] == "python" {
-		command[0] = program
-	}
-	return Choice{Command: command, Origin: fmt.Sprintf("the kernelspec %q", spec.Name), specEnv: spec.Env}, nil
+	return spec.choice(command), nil
 }
 
 // lookPath is exec.LookPath on this environment's PATH. Relative entries are

@@ -89,9 +89,12 @@ func onlyExistingPaths(value string) bool {
 }
 
 // withKernelDefaults adds what every kernel gets.
-func withKernelDefaults(variables []string) []string {
-	env := parseEnviron(variables)
+func withKernelDefaults(spec Spec) []string {
+	env := parseEnviron(spec.Env)
 	env["MPLBACKEND"] = "Agg"
+	if spec.Jupyter != nil && spec.Language == Python {
+		delete(env, "MPLBACKEND") // or ipykernel would not draw figures inline
+	}
 	for _, pager := range []string{"PAGER", "GIT_PAGER", "MANPAGER", "SYSTEMD_PAGER"} {
 		env[pager] = "cat"
 	}

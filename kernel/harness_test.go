@@ -3,6 +3,7 @@ package kernel_test
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -26,13 +27,20 @@ type flavour struct {
 	name        string
 	language    kernel.Language
 	environment string
+	jupyter     bool
 }
 
 var (
-	withIPython = flavour{"ipython", kernel.Python, testenv.Full}
-	barePython  = flavour{"bare-python", kernel.Python, testenv.Bare}
-	plotsPython = flavour{"plain-python", kernel.Python, testenv.Plots}
-	baseR       = flavour{"r", kernel.R, ""}
+	withIPython = flavour{"ipython", kernel.Python, testenv.Full, false}
+	barePython  = flavour{"bare-python", kernel.Python, testenv.Bare, false}
+	plotsPython = flavour{"plain-python", kernel.Python, testenv.Plots, false}
+	baseR       = flavour{"r", kernel.R, "", false}
+	ipykernel   = flavour{"ipykernel", kernel.Python, testenv.Full, true}
+	irkernel    = flavour{"irkernel", kernel.R, "", true}
+	bashKernel  = flavour{"bash", "bash", testenv.Full, true}
+
+	// bothEngines is for what the Jupyter protocol can do too.
+	bothEngines = []flavour{withIPython, barePython, baseR, ipykernel, irkernel}
 )
 
 type session struct {
@@ -47,7 +55,9 @@ func launcher(t *testing.T, f flavour, env ...string) kernel.Launcher {
 	l := kernel.Launcher{Inherit: true, Env: append([]string{
 		"PATH=/usr/bin:/bin", "LANG=C.UTF-8", "HOME=" + t.TempDir(), "MPLCONFIGDIR=" + testenv.Cache("matplotlib"),
 	}, env...)}
-	if f.language == kernel.R {
+	if !f.language.HasDriver() {
+		l.Env = append(l.Env, "JUPYTER_PATH="+filepath.Join(testenv.Python(t, f.environment), "..", "..", "share", "jupyter"))
+	} else if f.language == kernel.R {
 		l.Settings.Rscript = config.Interpreter{Path: testenv.Program(t, "Rscript")}
 	} else {
 		l.Settings.Python = config.Interpreter{Path: testenv.Python(t, f.environment)}
@@ -57,17 +67,24 @@ func launcher(t *testing.T, f flavour, env ...string) kernel.Launcher {
 
 func start(t *testing.T, f flavour, interactive bool, env ...string) *session {
 	t.Helper()
-	s := &session{T: t, flavour: f, dir: t.TempDir()}
-	spec, _, err := launcher(t, f, env...).Spec(kernel.Wish{Language: f.language, Dir: s.dir})
+	spec, _, err := launcher(t, f, env...).Spec(kernel.Wish{Language: f.language, Dir: t.TempDir(), Jupyter: f.jupyter})
 	if err != nil {
 		t.Fatal(err)
 	}
 	spec.Interactive = interactive
-	if s.Kernel, err = kernel.Start(context.Background(), spec); err != nil {
+	s := startSpec(t, spec)
+	s.flavour = f
+	return s
+}
+
+func startSpec(t *testing.T, spec kernel.Spec) *session {
+	t.Helper()
+	started, err := kernel.Start(context.Background(), spec)
+	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(s.Kill)
-	return s
+	t.Cleanup(started.Kill)
+	return &session{T: t, Kernel: started, dir: spec.Dir}
 }
 
 // each runs a test on some flavours, or with none named on all that differ in their driver.

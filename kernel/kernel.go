@@ -14,6 +14,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"omicos/internal/jsonx"
+	"omicos/kernel/frame"
 )
 
 // Language is what a kernel speaks.
@@ -98,6 +101,8 @@ type Spec struct {
 	Interactive bool
 	// StartTimeout is DefaultStartTimeout when zero.
 	StartTimeout time.Duration
+	// Jupyter, if set, makes Command a Jupyter kernel's, with {connection_file} among its arguments.
+	Jupyter *frame.Jupyter
 }
 
 // DefaultStartTimeout allows for an environment on a slow network file system.
@@ -105,7 +110,14 @@ const DefaultStartTimeout = 120 * time.Second
 
 // Start starts a kernel and waits until it is ready or ctx ends.
 func Start(ctx context.Context, spec Spec) (Kernel, error) {
-	return startSupervised(ctx, spec)
+	if spec.Jupyter != nil {
+		return startJupyter(ctx, spec)
+	}
+	k, err := startSupervised(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	return k, nil
 }
 
 // Info is what an interpreter says about itself.
@@ -120,6 +132,9 @@ type Info struct {
 	Libraries []string `json:"libraries"`
 	IPython   bool     `json:"ipython"`
 	PID       int      `json:"pid"`
+	// Jupyter is true over the Jupyter protocol. LanguageInfo is then the value for a notebook's metadata.language_info.
+	Jupyter      bool         `json:"jupyter,omitzero"`
+	LanguageInfo jsonx.Object `json:"languageInfo,omitempty"`
 }
 
 // Request is one piece of code to run.
@@ -163,9 +178,9 @@ func (r Result) Summary() string {
 	case r.Name == "ERROR": // R's message has its own prefix
 		return strings.Replace(value, " in eval(expr, envir, enclos)", "", 1)
 	case value == "":
-		return r.Name
+		return cmp.Or(r.Name, "Error")
 	}
-	return r.Name + ": " + value
+	return cmp.Or(r.Name, "Error") + ": " + value
 }
 
 // Variable describes one of the user's variables.

@@ -14,12 +14,14 @@ import (
 
 // Kernelspec is an installed Jupyter kernel.json.
 type Kernelspec struct {
-	Name        string            `json:"-"`
-	Folder      string            `json:"-"`
-	Argv        []string          `json:"argv"`
-	DisplayName string            `json:"display_name"`
-	Language    string            `json:"language"`
-	Env         map[string]string `json:"env"`
+	Name          string            `json:"-"`
+	Folder        string            `json:"-"`
+	Argv          []string          `json:"argv"`
+	DisplayName   string            `json:"display_name"`
+	Language      string            `json:"language"`
+	Env           map[string]string `json:"env"`
+	InterruptMode string            `json:"interrupt_mode"`
+	Metadata      jsonx.Object      `json:"metadata"`
 }
 
 // DefaultKernelspec is the name that Jupyter gives a language's usual kernel.
@@ -66,8 +68,10 @@ func (e environ) jupyterFolders() (folders []string, near int) {
 }
 
 // Kernelspecs lists the installed Jupyter kernels by name.
-func (l Launcher) Kernelspecs() []Kernelspec {
-	folders, _ := parseEnviron(l.Env).jupyterFolders()
+func (l Launcher) Kernelspecs() []Kernelspec { return parseEnviron(l.Env).kernelspecs() }
+
+func (e environ) kernelspecs() []Kernelspec {
+	folders, _ := e.jupyterFolders()
 	var specs []Kernelspec
 	for _, folder := range folders {
 		entries, _ := os.ReadDir(filepath.Join(folder, "kernels"))
@@ -101,27 +105,4 @@ func findKernelspec(name string, folders []string) (*Kernelspec, error) {
 		}
 	}
 	return nil, nil
-}
-
-// interpreter returns the command that starts the spec's bare interpreter, or
-// nil if the spec starts its kernel in a way that hides it.
-func (s *Kernelspec) interpreter(language Language) []string {
-	var command []string
-	if module := slices.Index(s.Argv, "-m"); language == Python && module > 0 && module+1 < len(s.Argv) &&
-		strings.HasPrefix(s.Argv[module+1], "ipykernel") {
-		command = slices.Clone(s.Argv[:module])
-	} else if language == R && filepath.Base(s.Argv[0]) == "R" {
-		command = []string{s.Argv[0] + "script"}
-	} else {
-		return nil
-	}
-	for i := range command {
-		command[i] = strings.ReplaceAll(command[i], "{resource_dir}", s.Folder)
-	}
-	// A bare name in PREFIX/share/jupyter/kernels/NAME means that environment's own.
-	own := filepath.Join(s.Folder, "..", "..", "..", "..", "bin", command[0])
-	if !strings.Contains(command[0], "/") && isEnvironment(prefixOf(own)) && isExecutable(own) {
-		command[0] = own
-	}
-	return command
 }

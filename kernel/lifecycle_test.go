@@ -49,6 +49,9 @@ func TestInputIsAnswered(t *testing.T) {
 
 		s.answering(s.in("genes = input()", "genes <- readline()"), strings.Repeat("CD79A,", 5000))
 		s.prints(s.in("print(len(genes), end='')", "cat(nchar(genes))"), "30000")
+		if s.jupyter {
+			return // child processes have no terminal
+		}
 
 		const shell = "printf ready; read x; echo got $x; cat"
 		o = s.when(s.in("import os; _ = os.system('"+shell+"')", "system('"+shell+"')"), "ready", func() {
@@ -57,17 +60,18 @@ func TestInputIsAnswered(t *testing.T) {
 			s.EndInput()
 		})
 		testenv.Contains(s, o.text(), "got it\n")
-	})
+	}, bothEngines...)
 }
 
 func TestAPasswordIsNotEchoed(t *testing.T) {
-	s := start(t, withIPython, true)
-	o, request := s.answering("import getpass; print(len(getpass.getpass()))", "hunter2")
-	if !request.Password || o.text() != "Password: \n7\n" {
-		t.Errorf("got %+v and %q", request, o.text())
-	}
-	o, _ = s.answering("_ = input()", "shown")
-	s.equal(o.text(), "shown\n")
+	each(t, true, func(s *session) {
+		o, request := s.answering("import getpass; print(len(getpass.getpass()))", "hunter2")
+		if !request.Password || o.text() != "Password: \n7\n" {
+			s.Errorf("got %+v and %q", request, o.text())
+		}
+		o, _ = s.answering("_ = input()", "shown")
+		s.equal(o.text(), "shown\n")
+	}, withIPython, ipykernel)
 }
 
 func TestInterruptKeepsTheVariables(t *testing.T) {
@@ -80,7 +84,7 @@ func TestInterruptKeepsTheVariables(t *testing.T) {
 			s.in("input()", "readline()"),
 			s.in("subprocess.run(['sleep', '600'])", "for (i in 1:2) Sys.sleep(600)"),
 		} {
-			o := s.when(s.in("print('now')\n", "cat('now')\n")+blocked, "now", func() {
+			o := s.when(s.in("print('now', flush=True)\n", "cat('now')\n")+blocked, "now", func() {
 				time.Sleep(100 * time.Millisecond)
 				s.Interrupt()
 			})
@@ -90,19 +94,19 @@ func TestInterruptKeepsTheVariables(t *testing.T) {
 			s.Interrupt() // between cells it does nothing
 			s.prints(s.in("print(x, end='')", "cat(x)"), "7")
 		}
-	})
+	}, bothEngines...)
 }
 
 func TestAnInterruptBeforeTheCodeBeginsIsNotLost(t *testing.T) {
 	each(t, false, func(s *session) {
-		for range 20 {
+		for range map[bool]int{false: 20, true: 2}[s.jupyter] {
 			result, err := s.Execute(kernel.Request{Code: s.in("import time; time.sleep(600)", "Sys.sleep(600)"), Count: 1, Sent: s.Interrupt}, func(kernel.Output) {})
 			if err != nil || result.Status != kernel.Interrupted {
 				s.Fatalf("got %+v, %v", result, err)
 			}
 			s.prints(s.in("print('ok', end='')", "cat('ok')"), "ok")
 		}
-	})
+	}, bothEngines...)
 }
 
 func TestADeathIsExplainedAndKeepsTheLastWords(t *testing.T) {
@@ -118,11 +122,13 @@ func TestADeathIsExplainedAndKeepsTheLastWords(t *testing.T) {
 				s.Fatalf("got %+v, %v", o.Result, o.err)
 			}
 			testenv.Contains(s, death.Error(), says)
-			testenv.Contains(s, o.text(), "last")
+			if !s.jupyter { // such a kernel holds text back
+				testenv.Contains(s, o.text(), "last")
+			}
 			if s.try("1").err == nil {
 				s.Error("a dead kernel ran code")
 			}
-		})
+		}, bothEngines...)
 	}
 }
 
@@ -139,7 +145,8 @@ func TestNoProcessOutlivesItsKernel(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			each(t, false, func(s *session) {
 				const escape = `setsid nohup sleep 600 >/dev/null 2>&1 & echo $!`
-				pid, err := strconv.Atoi(strings.TrimSpace(s.run(s.in("import os; _ = os.system('"+escape+"')", "system('"+escape+"')")).text()))
+				pid, err := strconv.Atoi(strings.TrimSpace(s.run(s.in(
+					"import os; print(os.popen('"+escape+"').read())", "cat(system('"+escape+"', intern = TRUE))")).text()))
 				if err != nil || gone(pid)() {
 					s.Fatalf("no child was started: %v", err)
 				}
@@ -148,7 +155,7 @@ func TestNoProcessOutlivesItsKernel(t *testing.T) {
 				if !gone(pid)() || !gone(s.Info().PID)() {
 					s.Error("a process is left")
 				}
-			})
+			}, bothEngines...)
 		})
 	}
 }
@@ -159,7 +166,7 @@ func TestCloseLetsFilesFlushAndForcesABusyKernel(t *testing.T) {
 		s.Close()
 		written, _ := os.ReadFile(filepath.Join(s.dir, "result"))
 		s.equal(string(written), "kept")
-	})
+	}, bothEngines...)
 	s := start(t, barePython, false)
 	o := s.when("import signal, time; signal.signal(signal.SIGTERM, signal.SIG_IGN); print('now'); time.sleep(600)", "now", s.Close)
 	if death, died := errors.AsType[*kernel.Death](o.err); !died || !death.Asked || death.Exit.Signal != "SIGKILL" {

@@ -20,9 +20,6 @@ type outlet struct {
 }
 
 func (o *outlet) emit(output Output) {
-	if output.Type == Stream && output.Text == "" {
-		return
-	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	switch {

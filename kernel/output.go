@@ -91,6 +91,9 @@ func (o Output) PlainText() string {
 	case Stream:
 		return o.Text
 	case Error:
+		if len(o.Traceback) == 0 {
+			return Result{Name: o.ErrorName, Value: o.ErrorValue}.Summary() + "\n"
+		}
 		return strings.Join(o.Traceback, "\n") + "\n"
 	case DisplayData, ExecuteResult, UpdateDisplay:
 		if text, ok := o.Data.Text("text/plain"); ok {
@@ -120,17 +123,30 @@ func Notice(text string) Output {
 	return Output{Type: Stream, Name: Stderr, Text: "\n[omicos: " + text + "]\n"}
 }
 
-func decodeOutput(payload []byte) Output {
-	var output Output
-	err := jsonx.Unmarshal(payload, &output)
-	if err != nil {
-		if repaired, changed := jsonx.QuoteNonFinite(payload); changed {
-			output = Output{}
-			err = jsonx.Unmarshal(repaired, &output)
-		}
+// IsWidget reports whether the output shows a widget, which an interactive kernel redraws at every change.
+func (o Output) IsWidget() bool { return o.Data[widgetMIME] != nil }
+
+// Stored is the output as nbformat holds it in memory.
+func (o Output) Stored() jsonx.Object {
+	var fields jsonx.Object
+	add := func(name string, value any) {
+		fields = append(fields, jsonx.Member{Name: name, Value: jsonx.Raw(value)})
 	}
-	if err != nil {
-		return Notice("an output was malformed and is left out: " + err.Error())
+	add("output_type", o.Type)
+	switch o.Type {
+	case Stream:
+		add("name", o.Name)
+		add("text", o.Text)
+	case Error:
+		add("ename", o.ErrorName)
+		add("evalue", o.ErrorValue)
+		add("traceback", o.Traceback)
+	default:
+		add("metadata", o.Metadata)
+		add("data", o.Data)
 	}
-	return output
+	if o.Type == ExecuteResult {
+		add("execution_count", o.Count)
+	}
+	return fields
 }

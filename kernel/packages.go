@@ -56,7 +56,7 @@ func readEnvironment(info Info) Environment {
 		Platform: info.Platform, Isolated: info.Isolated, Packages: map[string]*string{},
 	}
 	identify := rPackage
-	if info.Language == Python {
+	if info.Language == Python && !info.Jupyter { // the protocol does not say where packages are
 		identify = pythonPackage
 		for _, name := range CorePackages {
 			env.Packages[name] = nil

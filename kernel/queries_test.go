@@ -120,7 +120,7 @@ func TestHelp(t *testing.T) {
 		testenv.Contains(s, help, s.in("ascending order", "Reverse Elements"))
 		help, _ = s.Help("no_such_name", 3)
 		s.equal(help, "")
-	})
+	}, bothEngines...)
 }
 
 func TestReadsAndWrites(t *testing.T) {

@@ -21,7 +21,7 @@ func TestTheLastExpressionIsShown(t *testing.T) {
 		s.equal(fmt.Sprint(o.outputs[0].Count), "1")
 		s.prints("None", "")
 		s.prints("3; # hidden", "")
-	}, withIPython, barePython)
+	}, withIPython, barePython, ipykernel)
 }
 
 func TestRichForms(t *testing.T) {
@@ -39,9 +39,10 @@ Table()`, "data.frame(gene = 'é')")).outputs[0].Data
 }
 
 func TestDisplaysAreUpdatedAndCleared(t *testing.T) {
-	s := start(t, withIPython, false)
-	s.equal(s.run("handle = display('a', display_id=True)\nprint('between')\nhandle.update('b')").labelled(), "[display_data]'b'\n[stdout]between\n")
-	s.prints("from IPython.display import clear_output\nprint(1)\nclear_output()\nprint(2)\nclear_output(wait=True)", "2\n")
+	each(t, false, func(s *session) {
+		s.equal(s.run("handle = display('a', display_id=True)\nprint('between')\nhandle.update('b')").labelled(), "[display_data]'b'\n[stdout]between\n")
+		s.prints("from IPython.display import clear_output\nprint(1)\nclear_output()\nprint(2)\nclear_output(wait=True)", "2\n")
+	}, withIPython, ipykernel)
 
 	r := start(t, baseR, false)
 	r.prints("cat('a\\n'); IRdisplay::clear_output(); IRdisplay::display_text('b')", "b\n")
@@ -69,7 +70,7 @@ func TestFiguresBelongToTheirCell(t *testing.T) {
 		failed := s.try(s.in("plt.plot([1]); 1 / 0", "plot(1); stop('no')"))
 		testenv.Contains(s, failed.labelled(), "[figure]", "[error]")
 		s.prints(s.in("pass", "invisible()"), "")
-	}, withIPython, plotsPython, baseR)
+	}, withIPython, plotsPython, baseR, ipykernel, irkernel)
 }
 
 func TestChildProcessesPlotWithoutADisplay(t *testing.T) {
@@ -141,23 +142,25 @@ func TestTracebacksShowTheCellsLines(t *testing.T) {
 func TestAFailedReprFailsItsCell(t *testing.T) {
 	each(t, false, func(s *session) {
 		s.equal(s.try("class Bad:\n    def __repr__(self): raise ValueError('no')\nBad()").Summary(), "ValueError: no")
-	}, withIPython, barePython)
+	}, withIPython, barePython, ipykernel)
 }
 
 func TestExit(t *testing.T) {
 	each(t, false, func(s *session) {
 		s.equal(s.try("import sys; sys.exit()").Status, kernel.Exited)
-		s.equal(s.try("exit()").Status, kernel.Exited)
+		if !s.jupyter { // there it ends the kernel
+			s.equal(s.try("exit()").Status, kernel.Exited)
+		}
 		s.equal(s.try("sys.exit(3)").Summary(), "SystemExit: 3")
 		s.prints("print('alive')", "alive\n")
-	}, withIPython, barePython)
+	}, withIPython, barePython, ipykernel)
 }
 
 func TestTopLevelAwait(t *testing.T) {
 	each(t, false, func(s *session) {
 		s.prints("import asyncio\nqueue = asyncio.Queue()\nawait queue.put(4)", "")
 		s.prints("await queue.get()", "4\n")
-	}, withIPython, barePython)
+	}, withIPython, barePython, ipykernel)
 }
 
 func TestMagics(t *testing.T) {

@@ -15,7 +15,7 @@ func TestVariablesLastFromCellToCell(t *testing.T) {
 	each(t, false, func(s *session) {
 		s.prints(s.in("x = 20", "x <- 20"), "")
 		s.prints(s.in("print(x + 22)", "cat(x + 22, '\\n', sep = '')"), "42\n")
-	})
+	}, bothEngines...)
 }
 
 func TestAlternatingStreamsKeepTheirOrder(t *testing.T) {
@@ -78,7 +78,7 @@ func TestALongLineOfCodeArrivesWhole(t *testing.T) {
 	for _, interactive := range []bool{false, true} {
 		each(t, interactive, func(s *session) {
 			s.prints(s.in("print('"+genes+"', end='')", "cat('"+genes+"')"), genes)
-		})
+		}, bothEngines...)
 	}
 }
 
@@ -95,7 +95,7 @@ func TestPrintedFramesForgeNothing(t *testing.T) {
 	each(t, false, func(s *session) {
 		s.prints(s.in(`print('D\x01\x01\x01\x0f{"status":"ok"}', end=''); print('!')`, `cat('D\x01\x01\x01\x0f{"status":"ok"}!\n')`),
 			"D\x01\x01\x01\x0f{\"status\":\"ok\"}!\n")
-	})
+	}, bothEngines...)
 }
 
 func TestARedrawnLineIsKeptOnce(t *testing.T) {
@@ -104,7 +104,7 @@ func TestARedrawnLineIsKeptOnce(t *testing.T) {
 			"for i in range(1, 5001): print(f'\\r{i}/5000', end='', flush=True)\nprint()",
 			"for (i in 1:5000) cat(sprintf('\\r%d/5000', i)); cat('\\n')",
 		), "5000/5000\n")
-	})
+	}, bothEngines...)
 }
 
 // The cell cannot end until the test has seen its text, so the text came while it ran.

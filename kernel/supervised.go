@@ -24,7 +24,7 @@ import (
 	"omicos/kernel/supervisor"
 )
 
-// supervised is a kernel whose interpreter runs our driver under a supervisor.
+// supervised is a kernel that a supervisor runs for us.
 type supervised struct {
 	language Language
 	process  *exec.Cmd
@@ -36,13 +36,14 @@ type supervised struct {
 	turn     sync.Mutex // one request at a time
 	replies  chan []byte
 	outlet   outlet
+	widgets  widgets
 
 	asked atomic.Bool
 	ended chan struct{}
 	death Death
 }
 
-func startSupervised(ctx context.Context, spec Spec) (Kernel, error) {
+func startSupervised(ctx context.Context, spec Spec) (*supervised, error) {
 	self, err := proc.Executable()
 	if err != nil {
 		return nil, err
@@ -57,6 +58,7 @@ func startSupervised(ctx context.Context, spec Spec) (Kernel, error) {
 			SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 		},
 	}
+	k.widgets = widgets{live: spec.Interactive, sink: k.outlet.emit, models: map[string]*model{}}
 	if k.commands, err = k.process.StdinPipe(); err != nil {
 		return nil, err
 	}
@@ -69,8 +71,10 @@ func startSupervised(ctx context.Context, spec Spec) (Kernel, error) {
 	}
 	go k.receive(frames)
 
-	launch := frame.Launch{Language: string(spec.Language), Command: spec.Command, Dir: spec.Dir, Interactive: spec.Interactive}
-	for _, variable := range withKernelDefaults(spec.Env) {
+	launch := frame.Launch{
+		Language: string(spec.Language), Command: spec.Command, Dir: spec.Dir, Interactive: spec.Interactive, Jupyter: spec.Jupyter,
+	}
+	for _, variable := range withKernelDefaults(spec) {
 		launch.Env = append(launch.Env, []byte(variable))
 	}
 	k.send(frame.Start, jsonx.Raw(launch))
@@ -101,9 +105,14 @@ func (k *supervised) awaitReady(ctx context.Context, spec Spec) error {
 	for _, output := range k.outlet.takeBacklog() {
 		said.WriteString(output.Text)
 	}
-	return errors.New(strings.TrimSpace(fmt.Sprintf("%s did not start: %s\n%s",
+	return earlyExit(strings.TrimSpace(fmt.Sprintf("%s did not start: %s\n%s",
 		spec.Command[0], k.death.Error(), human.Last(said.String(), 2000))))
 }
+
+// earlyExit tells of a kernel that ended before it was ready.
+type earlyExit string
+
+func (e earlyExit) Error() string { return string(e) }
 
 // receive handles the supervisor's frames until it ends.
 func (k *supervised) receive(stream io.Reader) {
@@ -117,17 +126,20 @@ func (k *supervised) receive(stream io.Reader) {
 		}
 		switch kind {
 		case frame.Stdout:
-			k.outlet.emit(stdout.decode(payload))
+			k.widgets.emit(stdout.decode(payload))
 		case frame.Stderr:
-			k.outlet.emit(stderr.decode(payload))
+			k.widgets.emit(stderr.decode(payload))
 		case frame.Output, frame.Prompt:
-			k.outlet.emit(decodeOutput(payload))
+			k.widgets.emit(decodeOutput(payload))
+		case frame.Message:
+			k.widgets.handleMessage(payload)
 		case frame.Spawned:
 			pid, _ = strconv.Atoi(string(payload))
 			k.info.PID = pid
 		case frame.Ready, frame.Done:
-			k.outlet.emit(stdout.finish())
-			k.outlet.emit(stderr.finish())
+			k.widgets.emit(stdout.finish())
+			k.widgets.emit(stderr.finish())
+			k.widgets.redraw()
 			k.outlet.disconnect()
 			k.replies <- payload
 		case frame.Ended:
@@ -140,6 +152,8 @@ func (k *supervised) receive(stream io.Reader) {
 		_ = syscall.Kill(-pid, syscall.SIGKILL)
 	}
 	_ = k.process.Wait()
+	k.widgets.redraw()
+	k.outlet.disconnect()
 	k.death = Death{Language: k.language, Exit: exit, Asked: k.asked.Load()}
 	close(k.ended)
 }
@@ -178,6 +192,9 @@ func (k *supervised) Execute(request Request, emit func(Output)) (Result, error)
 		}
 		emit(output)
 	})
+	for _, message := range k.widgets.beginCell() {
+		k.send(frame.Message, message)
+	}
 	answerable := 0
 	if request.Answerable {
 		answerable = 1
@@ -197,7 +214,7 @@ func (k *supervised) Execute(request Request, emit func(Output)) (Result, error)
 	return result, nil
 }
 
-func (k *supervised) Widgets() jsontext.Value  { return nil }
+func (k *supervised) Widgets() jsontext.Value  { return k.widgets.metadata() }
 func (k *supervised) Info() Info               { return k.info }
 func (k *supervised) Environment() Environment { return k.packages.environment(k.info) }
 func (k *supervised) Interrupt()               { k.send(frame.Interrupt, nil) }

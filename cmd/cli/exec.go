@@ -79,6 +79,7 @@ func runExec(client *rpc.Client, in execution.SubmitInput, asJSON bool) error {
 	}()
 
 	show, sawError := printOutput, false
+	var widgets kernel.Collector // printed once, as they end up
 	if asJSON {
 		show = func(kernel.Output) {}
 	}
@@ -89,8 +90,15 @@ func runExec(client *rpc.Client, in execution.SubmitInput, asJSON bool) error {
 		if output.Type == kernel.InputRequest && in.Answerable {
 			answerer.ask(output.Password)
 		}
-		show(output)
+		if !output.IsWidget() {
+			show(output)
+		} else if !widgets.Update(output) {
+			widgets.Add(output)
+		}
 	}, notePause)
+	for _, output := range widgets.Outputs() {
+		show(output)
+	}
 	switch {
 	case errors.Is(err, context.Canceled):
 		return exitError{130, errors.New("the code has not stopped yet; omicos stop --force ends its kernel")}

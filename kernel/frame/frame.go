@@ -4,6 +4,7 @@
 package frame
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -24,8 +25,8 @@ const (
 )
 
 // Frames from the driver. All that it wrote to its streams before a frame is
-// sent on before that frame. After Sync, Output and Prompt it waits for one
-// byte from the supervisor, so that what it writes next comes after.
+// sent on before that frame. After Sync, Output, Prompt and Message it waits
+// for one byte from the supervisor, so that what it writes next comes after.
 const (
 	Ready  Kind = 'R' // JSON kernel.Info
 	Begun  Kind = 'B' // the code can be interrupted from now on; not sent on
@@ -34,6 +35,10 @@ const (
 	Prompt Kind = 'I' // JSON kernel.Output of type input_request
 	Done   Kind = 'D' // JSON: the result of an Execute or a Query
 )
+
+// Message goes either way, and holds a JSON Envelope. From a Jupyter kernel it
+// is anything published; from and to the driver, only a widget's messages.
+const Message Kind = 'M'
 
 // Frames from the supervisor itself.
 const (
@@ -59,6 +64,39 @@ type Launch struct {
 	Env [][]byte `json:"env"`
 	// Interactive makes the PTY the interpreter's input and controlling terminal.
 	Interactive bool `json:"interactive"`
+	// Jupyter, if set, says that Command starts a Jupyter kernel instead of an interpreter for our driver.
+	Jupyter *Jupyter `json:"jupyter,omitempty"`
+}
+
+// Jupyter says how to talk to a Jupyter kernel. To such a kernel a Query is a
+// request's type, a newline and its content, and the answer is the reply's content.
+type Jupyter struct {
+	// TCP uses loopback ports instead of socket files.
+	TCP                bool `json:"tcp"`
+	InterruptByMessage bool `json:"interruptByMessage"`
+}
+
+// Envelope is a message of the Jupyter protocol.
+type Envelope[Content any] struct {
+	Type    string   `json:"type"`
+	Buffers [][]byte `json:"buffers,omitempty"`
+	Content Content  `json:"content"`
+}
+
+// Getenv returns one of the kernel's variables.
+func (l Launch) Getenv(name string) string {
+	for _, variable := range l.Env {
+		if value, found := bytes.CutPrefix(variable, []byte(name+"=")); found {
+			return string(value)
+		}
+	}
+	return ""
+}
+
+// ParseExecute reads the payload of an Execute frame.
+func ParseExecute(payload []byte) (code []byte, answerable bool) {
+	header, code, _ := bytes.Cut(payload, []byte("\n"))
+	return code, bytes.HasSuffix(header, []byte(" 1"))
 }
 
 // Exit says how the interpreter ended.

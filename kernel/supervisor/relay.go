@@ -121,7 +121,7 @@ func (r *relay) relayFrame(kind frame.Kind, payload []byte) error {
 		return nil
 	case frame.Sync:
 		r.stderrFirst = true
-	case frame.Output, frame.Prompt:
+	case frame.Output, frame.Prompt, frame.Message:
 		r.queue(kind, payload)
 	default:
 		return errors.New("code in the kernel wrote to descriptor 4, which is the control channel")

@@ -5,7 +5,6 @@ package supervisor
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
 	"os"
@@ -46,23 +45,34 @@ func Main(fromOwner io.Reader, toOwner io.Writer) error {
 	if err != nil || kind != frame.Start || jsonx.Unmarshal(payload, &launch) != nil {
 		return errors.New("this command is started by omicos itself, not by hand")
 	}
+	if launch.Jupyter != nil {
+		return superviseJupyter(launch, commands, toOwner)
+	}
 	child, err := spawn(launch)
 	if err != nil {
-		return frame.Write(toOwner, frame.Ended, jsonx.Raw(frame.Exit{Problem: err.Error()}))
+		return refuse(toOwner, err)
 	}
 	s := &supervisor{child: child, interactive: launch.Interactive}
-	go s.obey(commands)
+	go child.obey(commands, s.command)
 
 	relay := newRelay(child, toOwner, s.observe)
 	relay.queue(frame.Spawned, []byte(strconv.Itoa(child.pid)))
 	problem := relay.run(s.tick)
 	child.killAll()
-	exit := <-child.exit
+	relay.queue(frame.Ended, ending(<-child.exit, problem))
+	return relay.flush()
+}
+
+func ending(exit frame.Exit, problem error) []byte {
 	if problem != nil {
 		exit.Problem = problem.Error()
 	}
-	relay.queue(frame.Ended, jsonx.Raw(exit))
-	return relay.flush()
+	return jsonx.Raw(exit)
+}
+
+// refuse tells the owner why nothing was started.
+func refuse(owner io.Writer, problem error) error {
+	return frame.Write(owner, frame.Ended, ending(frame.Exit{}, problem))
 }
 
 // supervisor tracks where the current request is, to signal it at the right moment.
@@ -78,31 +88,21 @@ type supervisor struct {
 	prompting  bool
 }
 
-// obey carries out the owner's frames. When they end, the owner is gone.
-func (s *supervisor) obey(commands io.Reader) {
-	for {
-		kind, payload, err := frame.Read(commands)
-		if err != nil {
-			s.child.killAll()
-			return
-		}
-		s.command(kind, payload)
-	}
-}
-
 func (s *supervisor) command(kind frame.Kind, payload []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch kind {
 	case frame.Execute:
-		header, _, _ := bytes.Cut(payload, []byte("\n"))
-		s.requested, s.answerable = true, bytes.HasSuffix(header, []byte(" 1"))
+		s.requested = true
+		_, s.answerable = frame.ParseExecute(payload)
 		if s.interactive {
 			s.child.terminal.reset()
 		}
 		s.child.send(kind, payload)
 	case frame.Query:
 		s.requested, s.answerable = true, false
+		s.child.send(kind, payload)
+	case frame.Message:
 		s.child.send(kind, payload)
 	case frame.Interrupt:
 		s.wantsStop = s.requested
@@ -114,13 +114,8 @@ func (s *supervisor) command(kind frame.Kind, payload []byte) {
 		s.prompting = false
 		s.child.terminal.endInput()
 	case frame.Shutdown:
-		grace := exitGrace
-		if s.requested {
-			grace = 0
-		}
 		s.child.send(kind, nil)
-		time.AfterFunc(grace, func() { s.child.signal(syscall.SIGTERM) })
-		time.AfterFunc(grace+termGrace, s.child.killAll)
+		s.child.insist(s.requested)
 	}
 }
 
@@ -130,9 +125,20 @@ func (s *supervisor) deliverInterrupt() {
 	}
 	s.wantsStop = false
 	s.child.signal(syscall.SIGINT)
+	time.AfterFunc(pollEvery, s.nudge)
 	if s.prompting {
 		// R notices an interrupt only once its read returns.
 		s.child.terminal.endInput()
+	}
+}
+
+// nudge ends a wait that Python began just after noting an interrupt, which would otherwise
+// be raised only when the wait is over. Other programs ignore this signal.
+func (s *supervisor) nudge() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.begun {
+		s.child.signal(syscall.SIGURG)
 	}
 }
 

@@ -35,6 +35,7 @@ def on_interrupt(number: int, frame: object) -> None:
 
 def catch_interrupts() -> None:
     signal.signal(signal.SIGINT, on_interrupt)
+    signal.signal(signal.SIGURG, lambda *_: None)  # the supervisor's nudge only has to end a wait
 
 
 def _jsonable(value: Any) -> Any:

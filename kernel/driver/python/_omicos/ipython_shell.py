@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
-from types import SimpleNamespace
+from collections.abc import Callable
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
@@ -16,7 +17,9 @@ from IPython.core.profiledir import ProfileDir
 from traitlets import Instance, Type
 from traitlets.config import Config
 
-from . import prompts, streams
+from . import imports, prompts, streams
+
+JUPYTER_SHELL_MODULE = "ipykernel.zmqshell"
 
 
 class Results(DisplayHook):
@@ -53,10 +56,11 @@ class Displays(DisplayPublisher):
         streams.publish("clear_output", wait=bool(wait))
 
 
-# rich, plotly and others know Jupyter by this class's name, and pandas by `kernel`.
+# rich knows Jupyter by this class's name, plotly by its module, and pandas by `kernel`.
 class ZMQInteractiveShell(InteractiveShell):
     """The shell that get_ipython() returns."""
 
+    __module__ = JUPYTER_SHELL_MODULE
     displayhook_class = Type(Results)  # type: ignore[assignment]
     display_pub_class = Type(Displays)  # type: ignore[assignment]
     # Naming the class directly saves importing IPython's application layer.
@@ -73,6 +77,10 @@ class ZMQInteractiveShell(InteractiveShell):
             if error is not None:
                 return error
         return self.shown_error
+
+    def get_parent(self) -> dict[str, Any]:
+        """The running request, without which an Output widget captures nothing."""
+        return {"header": {"msg_id": f"cell-{self.execution_count}"}}
 
     def as_python(self, code: str) -> str:
         try:
@@ -152,6 +160,17 @@ class _LazyProfile(ProfileDir):
         pass
 
 
+def _load_as_in_jupyter(module: ModuleType, run: Callable[[], None]) -> None:
+    """Show ipykernel's module to one that looks for it, without loading or needing ipykernel."""
+    stand_in = ModuleType(JUPYTER_SHELL_MODULE)
+    sys.modules.setdefault(JUPYTER_SHELL_MODULE, stand_in)
+    try:
+        run()
+    finally:
+        if sys.modules.get(JUPYTER_SHELL_MODULE) is stand_in:
+            del sys.modules[JUPYTER_SHELL_MODULE]
+
+
 def start() -> ZMQInteractiveShell:
     home = os.path.expanduser(os.environ.get("IPYTHONDIR") or "~/.ipython")
     folder = os.path.join(home, "profile_default")
@@ -162,7 +181,8 @@ def start() -> ZMQInteractiveShell:
 
         config = profile.read_config(folder)
     config.HistoryManager.enabled = False
-    config.IPKernelApp.name = "omicos"  # tqdm looks for this section
+    config.IPKernelApp.name = "omicos"  # older tqdm looks for this section
+    imports.around("tqdm.autonotebook", _load_as_in_jupyter)
     shell = ZMQInteractiveShell.instance(
         config=config, ipython_dir=home, profile_dir=_LazyProfile(location=folder)
     )

@@ -56,7 +56,15 @@ def adjust_libraries(shell: Shell) -> None:
 
         pools.adjust(spawn)
 
+    def carry_comms(module: ModuleType | None) -> None:
+        if hasattr(module, "create_comm"):  # and is not a user's own comm.py
+            from . import comms
+
+            comms.install()
+
     imports.after("matplotlib", choose_backend)
+    imports.after("comm", carry_comms)
+    imports.after("ipykernel.ipkernel", lambda _: carry_comms(sys.modules.get("comm")))
     imports.after("multiprocessing.spawn", share_cell_functions)
 
 
@@ -152,4 +160,9 @@ def serve(requests: BinaryIO) -> None:
 
     while (header := requests.read(5)) and not header.startswith(b"T"):
         request = requests.read(int.from_bytes(header[1:], "big")).decode(errors="replace")
-        channel.send(b"D", (execute if header.startswith(b"X") else answer)(shell, request))
+        if header.startswith(b"M"):
+            from . import comms
+
+            comms.receive(request)
+        else:
+            channel.send(b"D", (execute if header.startswith(b"X") else answer)(shell, request))

@@ -1,0 +1,71 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"omicos/internal/human"
+	"omicos/internal/jsonx"
+)
+
+// jupyterKernel is a supervised Jupyter kernel. It differs from a driver only in the questions that it answers.
+type jupyterKernel struct{ *supervised }
+
+// startJupyter prefers socket files, which other users cannot reach. No kernelspec
+// says whether its kernel supports them, but one that does not exits at once.
+func startJupyter(ctx context.Context, spec Spec) (Kernel, error) {
+	k, err := startSupervised(ctx, spec)
+	if _, exited := errors.AsType[earlyExit](err); exited && !spec.Jupyter.TCP {
+		overTCP := *spec.Jupyter
+		overTCP.TCP, spec.Jupyter = true, &overTCP
+		k, err = startSupervised(ctx, spec)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return jupyterKernel{k}, nil
+}
+
+func (k jupyterKernel) unable(what string) error {
+	return fmt.Errorf("this %s kernel runs over the Jupyter protocol, which has no way to %s", k.language.Title(), what)
+}
+
+func (k jupyterKernel) Variables() ([]Variable, error) { return nil, k.unable("list variables") }
+
+func (k jupyterKernel) Table(string, int, int) (Table, error) {
+	return Table{}, k.unable("read a table")
+}
+
+// askAt sends a request about a place in code. The protocol counts code points.
+func askAt[Answer any](k jupyterKernel, request, code string, cursor int) (Answer, error) {
+	position := utf8.RuneCountInString(code[:min(max(cursor, 0), len(code))])
+	return ask[Answer](k.supervised, request, string(jsonx.Raw(map[string]any{"code": code, "cursor_pos": position, "detail_level": 0})))
+}
+
+func (k jupyterKernel) Complete(code string, cursor int) (Completion, error) {
+	reply, err := askAt[struct {
+		Matches []string `json:"matches"`
+		Start   int      `json:"cursor_start"`
+	}](k, "complete_request", code, cursor)
+	return Completion{Start: min(byteOffset(code, reply.Start), max(cursor, 0)), Matches: reply.Matches}, err
+}
+
+func (k jupyterKernel) Help(code string, cursor int) (string, error) {
+	reply, err := askAt[struct {
+		Data Bundle `json:"data"`
+	}](k, "inspect_request", code, cursor)
+	text, _ := reply.Data.Text("text/plain")
+	return human.Text(text), err
+}
+
+func byteOffset(text string, codePoints int) int {
+	for offset := range text {
+		if codePoints <= 0 {
+			return offset
+		}
+		codePoints--
+	}
+	return len(text)
+}
