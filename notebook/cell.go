@@ -119,7 +119,7 @@ func (c *Cell) SetResult(count int, outputs []kernel.Output) {
 // HasOutputs reports whether there are any, without decoding them.
 func (c Cell) HasOutputs() bool {
 	stored := c.fields.Get("outputs")
-	return len(c.outputs) > 0 || stored.Kind() == '[' && jsontext.Value(stored[1:]).Kind() != ']'
+	return len(c.outputs) > 0 || stored.Kind() == '[' && stored[1:].Kind() != ']'
 }
 
 // Outputs decodes the cell's outputs. One that is malformed is left out here, and kept in the file.

@@ -7,7 +7,7 @@ import sys
 import nbformat
 from nbformat import v4
 
-ODD = "é 漢 🧬 <&> \u2028 \u2029 \x85 \x0c \x0b \x1c \x00 \x08 \x7f \ufeff \\u \" / \r a\r\nb\n"
+ODD = 'é 漢 🧬 <&> \u2028 \u2029 \x85 \x0c \x0b \x1c \x00 \x08 \x7f \ufeff \\u " / \r a\r\nb\n'
 NUMBERS = [1e300, 5e-324, 1e16, 1e15, 1e-5, 0.0001, -0.0, 1.0, 0.1 + 0.2, 10**30, -7]
 
 
@@ -21,14 +21,18 @@ def build(minor):
     }
     outputs = [
         v4.new_output("stream", name="stderr", text=ODD),
-        v4.new_output("display_data", data, metadata={"image/png": {"width": 1.5, "height": 2}, ODD: 1}),
+        v4.new_output(
+            "display_data", data, metadata={"image/png": {"width": 1.5, "height": 2}, ODD: 1}
+        ),
         v4.new_output("execute_result", {"text/plain": "1"}, execution_count=3),
         v4.new_output("execute_result", {}, execution_count=None),
         v4.new_output("error", ename="E", evalue=ODD, traceback=["\x1b[31ma\nb", ""]),
     ]
     cells = [
         v4.new_markdown_cell(ODD, attachments={"a b.png": {"image/png": "aGk="}}),
-        v4.new_code_cell(ODD, outputs=outputs, execution_count=3, metadata={"tags": ["é"], "vendor": NUMBERS}),
+        v4.new_code_cell(
+            ODD, outputs=outputs, execution_count=3, metadata={"tags": ["é"], "vendor": NUMBERS}
+        ),
         v4.new_code_cell("%pwd\r\n"),
         v4.new_raw_cell(""),
     ]

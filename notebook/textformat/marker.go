@@ -28,11 +28,12 @@ type marker struct {
 
 func parseMarker(text string) marker {
 	match := markerLine().FindStringSubmatch(text)
-	m, rest := marker{opening: "# %%", kind: code}, ""
+	m := marker{opening: "# %%", kind: code}
 	if match == nil {
 		return m
 	}
-	m.opening, rest = cmp.Or(match[1], m.opening), match[2]
+	m.opening = cmp.Or(match[1], m.opening)
+	rest := match[2]
 	if first := attribute().FindStringIndex(rest); first != nil && m.attributes.parse(rest[first[0]:]) {
 		rest = strings.TrimSuffix(rest[:first[0]], "{")
 	}
