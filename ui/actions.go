@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,7 +81,7 @@ func (a *app) pickProject() {
 	pane.Go(a.env, func() ([]project.Registration, error) { return project.Registered(), nil }, pane.Shown(a.env, func(known []project.Registration) {
 		var items []dialog.Item
 		for _, entry := range known {
-			item := dialog.Item{Mark: "  ", Label: entry.Root, Detail: pane.When(entry.OpenedAt), Pick: switchTo(entry.Root)}
+			item := dialog.Item{Mark: "  ", Label: filepath.Base(entry.Root), Alias: entry.Root, Note: entry.Root, Detail: pane.When(entry.OpenedAt), Pick: switchTo(entry.Root)}
 			if entry.Root == a.env.Root {
 				item.Mark, item.Pick = a.env.Paint(theme.Marker, "● "), func() {}
 			}

@@ -62,7 +62,7 @@ func workbench(p *testenv.Project, options terminal.Options, arguments ...string
 // open starts the workbench on a.ipynb, and waits until that is shown.
 func open(p *testenv.Project, options terminal.Options) user {
 	p.T.Helper()
-	return workbench(p, options, "a.ipynb").sees("╭ a.ipynb")
+	return workbench(p, options, "a.ipynb").sees(" a.ipynb ", "^R run")
 }
 
 // python makes a project whose a.ipynb has these cells.

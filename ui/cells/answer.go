@@ -2,6 +2,7 @@ package cells
 
 import (
 	"omicos/execution"
+	"omicos/internal/op"
 	"omicos/notebook/document"
 	"omicos/ui/editor"
 	"omicos/ui/keys"
@@ -55,5 +56,5 @@ func (n *Notebook) send(end bool) {
 	in := execution.AnswerInput{ID: n.States[n.answer.cell].ExecutionID, Line: n.answer.field.Text(), End: end}
 	n.answer.field.Reset("")
 	n.follow = followEnd
-	pane.InTurn(n.env, &n.answer.lines, execution.OpAnswer, in)
+	pane.InTurn(n.env, &n.answer.lines, execution.OpAnswer, in, pane.Shown[op.None](n.env, nil))
 }

@@ -89,7 +89,7 @@ func (n *Notebook) prose(index int) []string {
 		if len(v.prose) == 0 {
 			v.prose = []string{n.aside(key.source)}
 		}
-		v.prose = append(v.prose, "")
+		v.prose = append([]string{""}, v.prose...)
 	}
 	if !v.sourceFolded {
 		return v.prose
@@ -98,7 +98,7 @@ func (n *Notebook) prose(index int) []string {
 	if inside := n.sectionEnd(index) - index - 1; inside > 0 {
 		note = n.env.T("⋯ cells folded: %d", inside)
 	}
-	return []string{v.prose[0], n.aside(note), ""}
+	return []string{"", v.prose[1], n.aside(note)}
 }
 
 func (n *Notebook) results(index int) []string {

@@ -111,7 +111,7 @@ func (n *Notebook) drawCells() (b draw.Block) {
 		s, y := n.shape(index), len(b.Rows)
 		cell := n.drawCell(index, s, skip, min(s.height(), skip+n.height-y))
 		for i, row := range cell.Rows {
-			isGap := s.prose != nil && skip+i == len(s.prose)-1 && index == to-1
+			isGap := s.prose != nil && skip+i == 0 && index == from
 			b.Add(n.bar(from <= index && index < to && !isGap) + row)
 		}
 		b.Adopt(1, y, cell)

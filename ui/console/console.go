@@ -30,7 +30,7 @@ type Console struct {
 	assistant *assist.Assistant
 	input     *editor.Editor
 	secret    *editor.Editor // in its place while code asks for a password
-	answers   pane.Queue
+	requests  pane.Queue
 	entries   []*entry
 	// recalled is how many entries back the input's text comes from, and typed what it held before.
 	recalled int
@@ -82,11 +82,12 @@ func (c *Console) Scope() keys.Scope {
 	last := func() *entry { return c.entries[len(c.entries)-1] }
 	return keys.Scope{Name: "console", Title: "The console", Within: "notebooks", Eager: true, Actions: []keys.Action{
 		keys.Do("enter", "Run the code, if it is complete", c.submit, "enter").Hinted("run").Unless(func() string {
-			return c.env.Because(c.unfinished() == nil && continues(c.input.Text()), "The code is not complete.")
+			return c.env.Because(!c.answering() && continues(c.input.Text()), "The code is not complete.")
 		}),
 		keys.Do("run", "Run the code", c.submit, "ctrl+r", "ctrl+e", "shift+enter", "ctrl+enter"),
 		keys.Do("newline", "Start a new line", func() { c.input.Do("newline") }, "alt+enter", "ctrl+j").Hinted("new line"),
 		keys.Do("interrupt", "Interrupt the code", c.cancel, "ctrl+c").Hinted("interrupt").Unless(idle),
+		keys.Do("answer", "Send the line to the running code", func() { c.answer(false) }, "alt+i").Hinted("input").Unless(idle),
 		keys.Do("end", "Send end-of-file", func() { c.answer(true) }, "ctrl+d").Unless(idle),
 		keys.Do("earlier", "Recall earlier code", func() { c.recall(1) }, "up").Unless(func() string {
 			return c.env.Because(!c.input.OnFirstRow(), "The cursor is not on the first line.")
@@ -181,11 +182,7 @@ func (c *Console) Draw(width, height int) (b draw.Block) {
 	if c.Active {
 		b.Cursor = &image.Point{X: indent + x, Y: len(b.Rows) + y - first}
 	}
-	mark := " › "
-	if c.unfinished() != nil {
-		mark = " ● "
-	}
-	b.Add(prompted(c.env.Paint(theme.Marker, mark), input.Rows(first, first+inputRows, c.env.Theme))...)
+	b.Add(prompted(c.env.Paint(theme.Marker, " › "), input.Rows(first, first+inputRows, c.env.Theme))...)
 	c.assistant.Cover(&b, width, height)
 	return b
 }

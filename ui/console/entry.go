@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"omicos/execution"
+	"omicos/internal/op"
 	"omicos/kernel"
 	"omicos/notebook/document"
 	"omicos/ui/editor"
@@ -16,8 +17,11 @@ import (
 	"omicos/ui/theme"
 )
 
-// mostEntries bounds the transcript. The history keeps everything.
-const mostEntries = 100
+// The transcript's bounds. The history keeps everything.
+const (
+	mostEntries = 100
+	keptText    = 1 << 20
+)
 
 // entry is one piece of code and what came of it.
 type entry struct {
@@ -29,17 +33,22 @@ type entry struct {
 	receipt         execution.Receipt
 }
 
-// unfinished is the entry that is still queued or running, if any. Lines typed meanwhile are its input.
+// unfinished is the oldest entry that is still queued or running, if any.
 func (c *Console) unfinished() *entry {
-	if len(c.entries) == 0 || c.entries[len(c.entries)-1].ended {
-		return nil
+	for _, e := range c.entries {
+		if !e.ended {
+			return e
+		}
 	}
-	return c.entries[len(c.entries)-1]
+	return nil
 }
+
+// answering reports whether lines go to running code, as they do from its first prompt to its end.
+func (c *Console) answering() bool { return c.unfinished() != nil && c.unfinished().asked }
 
 func (c *Console) submit() {
 	code := strings.TrimRight(c.input.Text(), " \t\n")
-	if c.unfinished() != nil {
+	if c.answering() {
 		c.answer(false)
 		return
 	}
@@ -54,13 +63,15 @@ func (c *Console) submit() {
 	}
 	c.entries, c.recalled, c.back = append(c.entries, e), 0, 0
 	in := document.ConsoleInput{ID: c.notebook.Heading.ID, Code: code, OperationID: uuid.NewString()}
-	pane.Call(c.env, document.OpConsole, in, func(receipt execution.Receipt, err error) {
+	pane.InTurn(c.env, &c.requests, document.OpConsole, in, func(receipt execution.Receipt, err error) {
 		if err != nil {
 			e.fail(err)
 			return
 		}
 		e.id = receipt.ID
-		(&follower{env: c.env, entry: e, at: execution.FollowInput{ID: e.id}, collector: kernel.Collector{Limit: 1 << 20, Overflow: execution.OverflowNote(e.id)}}).next(0)
+		f := &follower{env: c.env, entry: e, at: execution.FollowInput{ID: e.id}}
+		f.collector.Limit, f.collector.Overflow = keptText, execution.OverflowNote(e.id)
+		f.next(0)
 	})
 }
 
@@ -70,11 +81,8 @@ func (e *entry) fail(err error) {
 
 func (c *Console) answer(end bool) {
 	e, field := c.unfinished(), c.Editor()
-	if c.env.Kernel(c.notebook.Heading.Kernel).Running != e.id && !e.asked {
-		c.env.Say("The last code is still waiting for the kernel.")
-		return
-	}
-	pane.InTurn(c.env, &c.answers, execution.OpAnswer, execution.AnswerInput{ID: e.id, Line: field.Text(), End: end})
+	in := execution.AnswerInput{ID: e.id, Line: field.Text(), End: end}
+	pane.InTurn(c.env, &c.requests, execution.OpAnswer, in, pane.Shown[op.None](c.env, nil))
 	field.Reset("")
 	e.password = false
 }
@@ -143,5 +151,9 @@ func (e *entry) draw(env *pane.Env, look output.Look) []string {
 		}
 		rows = append(rows, output.Aftermath(env, e.receipt.State, began, reason, look.Width)...)
 	}
-	return append(prompted(env.Paint(theme.Aside, " › "), e.code.Rows(0, e.code.Height(), env.Theme)), prompted("   ", rows)...)
+	mark := env.Paint(theme.Aside, "›")
+	if !e.ended {
+		mark, _ = output.Mark(env, execution.Running)
+	}
+	return append(prompted(" "+mark+" ", e.code.Rows(0, e.code.Height(), env.Theme)), prompted("   ", rows)...)
 }

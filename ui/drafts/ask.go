@@ -72,11 +72,11 @@ func (k *Keeper) Offer(editor Restorer, d *draft.Draft) {
 		}
 		dialog.Page(env, env.T("What the draft would change"), lines)
 	}
-	text := env.T("Another terminal has unsaved changes to %s, from %s.", editor.Name(), at)
+	text := env.T("Another terminal has unsaved changes to %s.\nThey are from %s.", editor.Name(), at)
 	options := []dialog.Option{{Key: "r", Label: env.T("Restore them"), Run: restore}, {Key: "v", Label: env.T("See what changed"), Run: compare}}
 	if !d.Held {
-		text = env.T("%s has changes from %s that were never saved.", editor.Name(), at)
-		options = append(options, dialog.Option{Key: "d", Label: env.T("Discard them"), Run: func() { k.retire(d.ID) }})
+		text = env.T("Some changes to %s were never saved.\nThey are from %s.", editor.Name(), at)
+		options = append(options, dialog.Option{Key: "X", Label: env.T("Discard them"), Run: func() { k.retire(d.ID) }})
 	}
 	dialog.Choose(env, env.T("Unsaved draft"), text, append(options, dialog.Option{Key: "l", Label: env.T("Decide later")})...)
 }

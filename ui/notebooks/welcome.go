@@ -59,7 +59,7 @@ func (p *Pane) loadRecent() {
 
 func (p *Pane) welcomeItems() (items []dialog.Item) {
 	for _, path := range p.welcome.paths {
-		item := dialog.Item{Label: path, Pick: func() { p.open(path, "") }}
+		item := dialog.Item{Mark: "› ", Label: path, Pick: func() { p.open(path, "") }}
 		switch p.env.Kernel(path).State {
 		case execution.Busy:
 			item.Detail = p.env.T("running")
@@ -83,12 +83,12 @@ func (p *Pane) drawWelcome(width, height int) draw.Block {
 	if !w.asked {
 		p.loadRecent()
 	}
-	inner, aside := min(width-2, 62), p.env.Theme.Pen(theme.Aside)
+	inner, aside := min(width-2, 64), p.env.Theme.Pen(theme.Aside)
 	var card draw.Block
 	card.Add(" " + p.env.Paint(theme.Heading, "omicos"))
 	card.Add(draw.Paragraph("", p.env.T("Notebooks whose kernels outlive your connection."), inner)...)
 	card.Add("")
-	note := draw.Paragraph(aside, p.env.T("Code runs with your own permissions. omicos is not a sandbox."), inner+2)
+	note := draw.Paragraph(aside, p.env.T("Code runs with your own permissions. omicos is not a sandbox."), inner)
 	if w.loaded {
 		w.items = p.welcomeItems()
 		w.list.SetCount(len(w.items))

@@ -94,13 +94,11 @@ func Watch[In, Out any](e *Env, def op.Def[In, Out], next func() In, then func(O
 // Queue keeps operations in order, which the host does not do for those in flight together.
 type Queue struct{ waiting []func() }
 
-// InTurn is Ask once the queue's earlier operations have returned.
-func InTurn[In, Out any](e *Env, q *Queue, def op.Def[In, Out], in In) {
+// InTurn is Call once the queue's earlier operations have returned.
+func InTurn[In, Out any](e *Env, q *Queue, def op.Def[In, Out], in In, then func(Out, error)) {
 	start := func() {
-		Call(e, def, in, func(_ Out, err error) {
-			if err != nil {
-				e.Fail(err)
-			}
+		Call(e, def, in, func(out Out, err error) {
+			then(out, err)
 			if q.waiting = q.waiting[1:]; len(q.waiting) > 0 {
 				q.waiting[0]()
 			}

@@ -118,11 +118,16 @@ func (p *Panel) Draw(width, height int) (b draw.Block) {
 	}
 	var summary []string
 	for _, line := range p.variables[p.list.Index].Details {
-		summary = append(summary, draw.Paragraph(aside, render.Plain(line, 3*(width-6)), width)...)
+		if slot, names, found := strings.Cut(render.Plain(line, 3*(width-6)), ": "); found {
+			line = p.env.Paint(theme.Marker, slot) + " " + names
+		} else {
+			line = slot
+		}
+		summary = append(summary, draw.Paragraph("", line, width)...)
 	}
 	if summary != nil {
 		title := render.Plain(p.variables[p.list.Index].Name, width)
-		summary = append([]string{draw.Rule(p.env.Theme.Pen(theme.Rule), "─", title, "", width)}, summary...)
+		summary = append([]string{"", draw.Rule(p.env.Theme.Pen(theme.Rule), "─", title, "", width-1)}, summary...)
 		summary = summary[:min(len(summary), max(height/2, height-len(p.variables)))]
 	}
 	nameWidth, typeWidth := 0, 0

@@ -1,0 +1,73 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestJupytersCommandKeys(t *testing.T) {
+	p := python(t, "one", "two", "three")
+	u := open(p, tall)
+	u.press("xv").saves(p, "two", "one", "three")
+	u.press("\x1b[1;3B").saves(p, "two", "three", "one") // alt+down
+	u.press("gJM").saves(p, "two\n\nthree", "one")
+	u.press(enter, down, down, ctrl('\\')).saves(p, "two", "three", "one")
+	u.press(esc, "dd").saves(p, "two", "one")
+	u.press(enter, "still ", esc, "z").saves(p, "two", "three", "still one")
+	u.press("Z").saves(p, "two", "still one")
+	u.press("g2", "jcv", "a").saves(p, "## two", "still one", "", "still one")
+	u.press("t").sees("Tags").press("parameters, slow", enter).sees("#parameters #slow").saves(p, "## two", "still one", "", "still one")
+	cells := p.Notebook("a.ipynb").Cells
+	if cells[0].Kind != "markdown" || !slices.Equal(cells[2].Metadata.Tags, []string{"parameters", "slow"}) {
+		t.Errorf("the cells are %+v", cells)
+	}
+	u.press(ctrl('a'), "dd").sees("has no cells").press("M").sees("no cell below").press("z").sees("still one")
+}
+
+func TestADeletedCellComesBackWithItsOutput(t *testing.T) {
+	p := python(t, "6 * 7", "pass")
+	u := open(p, small).press(ctrl('e')).sees("42", "✓").press("dd").saves(p, "pass").loses("42")
+	u.press("z").saves(p, "6 * 7", "pass").sees("42")
+}
+
+func TestOnlyStaleCellsAreRunAgain(t *testing.T) {
+	p := python(t, "a = 1", "b = a + 100", "print('apart')", "print('b is', b)")
+	u := open(p, tall).press("R").sees("b is 101", "idle")
+	u.press(enter, end, "0").sees("stale: edited").press(ctrl('z')).loses("stale")
+	u.press(ctrl('y'), ctrl('e')).sees("[5]").until("two stale cells", func(screen string) bool { return strings.Count(screen, "inputs changed") == 2 })
+	u.press("S").sees("b is 110", "[3]", "[6]", "[7]").loses("stale")
+	u.press(enter, end, "0", esc, "S").sees("b is 200", "[3]", "[10]")
+}
+
+func TestTheOutlineAndFolding(t *testing.T) {
+	sources := []string{"#markdown\n# Load *data*", "first = 1\nsecond = 2"}
+	for range 30 {
+		sources = append(sources, "filler")
+	}
+	p := python(t, append(sources, "#markdown\n# Cluster", "last")...)
+	u := open(p, small).sees("Load data", "second = 2")
+	u.press("jf").sees("first = 1 ⋯").loses("second")
+	u.press("kf").sees("cells folded: 31", "last").loses("filler").press("f").sees("filler")
+	u.press("T").sees("Outline").press("j", enter).sees("33/34", "last")
+}
+
+func TestSeveralNotebooksHaveTheirOwnKernelsUntilShared(t *testing.T) {
+	p := python(t, "secret = 6 * 7")
+	p.WriteNotebook("deep/er/markers.ipynb", "python3", "secret")
+	u := open(p, tall).press(ctrl('e')).sees("✓")
+	u.press(ctrl('o')).sees("deep/er/markers.ipynb").press("dmrk", enter).sees("a.ipynb │ deep/er/markers.ipynb")
+	u.press(ctrl('e')).sees("NameError")
+	u.press(alt("k")).sees("The kernel of a.ipynb").press("of a.ipynb").sees("It is shared with a.ipynb").press(enter).sees("· shared")
+	u.press(ctrl('e')).sees("42").press("[").sees("secret = 6 * 7").press("W").sees("╭ deep/er/markers.ipynb")
+}
+
+func TestAScriptIsANotebookToo(t *testing.T) {
+	p := python(t)
+	p.Write("steps.py", "# %%\nx = 6\n\n# %%\nx * 7\n")
+	u := workbench(p, small, "steps.py").sees("1/2").press("R").sees("42")
+	u.press("j", enter, end, "0", ctrl('e')).sees("420", "✓").press(ctrl('s')).sees("Saved steps.py", "420")
+	if text := p.Read("steps.py"); text != "# %%\nx = 6\n\n# %%\nx * 70\n" {
+		t.Errorf("the script is %q", text)
+	}
+}
