@@ -11,7 +11,7 @@ import (
 // Threat says what will end a host started from here before its user does, or is empty.
 func Threat() string {
 	if job := os.Getenv("SLURM_JOB_ID"); job != "" {
-		return "this project's host runs inside Slurm job " + job + ", and its kernels will end with that job"
+		return "this project's host runs inside Slurm job " + job + ", and its kernels will end with that job; to keep them, start omicos outside the job"
 	}
 	if group, _ := os.ReadFile("/proc/self/cgroup"); strings.Contains(string(group), "/session-") && LogoutKills("/", userName()) {
 		return "this machine kills your processes when you log out, kernels included; run loginctl enable-linger, then omicos stop"

@@ -141,7 +141,7 @@ func label(source string, width int) string {
 }
 
 func (p *progress) logStep(step run.Step, took string) {
-	p.line("[%*d/%d] %-9s %8s  %s", len(fmt.Sprint(p.steps)), step.Number, p.steps, step.Status, took, label(step.Source, 50))
+	p.line("[%*d/%d] %-9s %10s  %s", len(fmt.Sprint(p.steps)), step.Number, p.steps, step.Status, took, label(step.Source, 50))
 }
 
 func (p *progress) redraw() {

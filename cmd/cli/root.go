@@ -95,7 +95,7 @@ func NewRoot() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		newTUI(app), newRun(app), newExec(app), newStatus(app), newHistory(app), newStop(app),
-		newCheck(app), newCall(app), newCapabilities(app), newTakeover(app),
+		newCheck(app), newDoctor(app), newCall(app), newCapabilities(app), newTakeover(app),
 		newExport(), newShow(),
 	)
 	return root

@@ -74,10 +74,14 @@ func xdg(variable, fallback string) string {
 	return filepath.Join(os.Getenv("HOME"), fallback)
 }
 
-// Load merges the settings for the project at root with those from flags.
+// Load merges the settings for the project at root, or for none if that is empty, with those from flags.
 func Load(root string, flags Layer) (Config, error) {
 	var config Config
-	for _, path := range []string{UserFile(), filepath.Join(root, ProjectFile)} {
+	paths := []string{UserFile()}
+	if root != "" {
+		paths = append(paths, filepath.Join(root, ProjectFile))
+	}
+	for _, path := range paths {
 		layer, err := read(path)
 		if err == nil {
 			err = config.apply(layer, filepath.Dir(path), path, path)
