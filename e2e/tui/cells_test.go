@@ -70,4 +70,10 @@ func TestAScriptIsANotebookToo(t *testing.T) {
 	if text := p.Read("steps.py"); text != "# %%\nx = 6\n\n# %%\nx * 70\n" {
 		t.Errorf("the script is %q", text)
 	}
+	p.Write("steps.py", "# %%\nx = 6  # edited\n\n# %%\nx * 70\n")
+	u.sees("# edited", "420").HangUp()
+	p.Must("stop", "--force")
+	workbench(p, small, "steps.py").sees("420").command("clear all outputs").loses("420").HangUp()
+	p.Must("stop", "--force")
+	workbench(p, small, "steps.py").sees("x * 70").press("jp").sees("This cell has no output.")
 }

@@ -90,7 +90,7 @@ func (u user) paste(text string) user {
 
 func (u user) command(name string) user {
 	u.t.Helper()
-	return u.press(ctrl('p')).sees("Commands").press(name, enter)
+	return u.press(ctrl('p')).sees("╭ Commands").press(name, enter).loses("╭ Commands")
 }
 
 func (u user) until(what string, done func(screen string) bool) user {
@@ -100,7 +100,8 @@ func (u user) until(what string, done func(screen string) bool) user {
 		patience /= 5
 	}
 	if !u.Wait(patience, done) {
-		u.t.Fatalf("never saw %s; the screen is\n%s", what, u.Screen())
+		_, crash, _ := strings.Cut(u.Received(), "panic")
+		u.t.Fatalf("never saw %s; the screen is\n%s\n%s", what, u.Screen(), crash)
 	}
 	return u
 }

@@ -80,7 +80,7 @@ func TestAnySizeAndNoColour(t *testing.T) {
 		}
 		u.sees(step.text)
 	}
-	if received := u.Received(); strings.Contains(received, "38;5;") || strings.Contains(received, "[31m") {
+	if received := u.Received(); strings.Contains(received, "38;5;") || strings.Contains(received, "\x1b[31m") {
 		t.Error("a colour was sent")
 	}
 }

@@ -95,10 +95,13 @@ func (d *document) settled() bool {
 			return false
 		}
 	}
-	return !d.hasUnfiled()
+	return d.content == nil || !d.hasUnfiled()
 }
 
 func (d *document) hasUnfiled() bool {
+	if !d.content.SavesOutputs() {
+		return false
+	}
 	for _, cell := range d.cells {
 		if result := d.states[cell.ID].result; cell.Kind == notebook.Code && result != nil && !result.filed {
 			return true

@@ -24,7 +24,8 @@ type filing struct {
 	receipt *execution.Receipt
 }
 
-// withResults returns the content with the results that the file lacks.
+// withResults returns the content with the results that the file lacks. A
+// script never gets them: they stay unfiled, and are rebuilt from their receipts.
 func (d *document) withResults() (*notebook.Notebook, []filing) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -41,6 +42,9 @@ func (d *document) withResults() (*notebook.Notebook, []filing) {
 				content.RecordInterpreter(env.Language, env.Version)
 			}
 		}
+	}
+	if !content.SavesOutputs() {
+		return content, nil
 	}
 	return content, filings
 }
@@ -215,6 +219,9 @@ func (s *Service) clearOutputs(_ op.Call, in CellsInput) (op.None, error) {
 		if err := d.write(content, filings, nil); err != nil {
 			return op.None{}, err
 		}
+		if err := d.forgetResults(cleared); err != nil {
+			return op.None{}, err
+		}
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		for _, id := range cleared {
@@ -223,6 +230,23 @@ func (s *Service) clearOutputs(_ op.Call, in CellsInput) (op.None, error) {
 		}
 		d.stirred.Bump()
 		return op.None{}, nil
+	})
+}
+
+// forgetResults keeps the cells' results from being rebuilt when the notebook is next read.
+func (d *document) forgetResults(cellIDs []string) error {
+	return d.service.ledger.Update(func(tx store.Tx) error {
+		for _, id := range cellIDs {
+			err := d.changeRuns(tx, id, func(runs *cellRuns) {
+				if count := len(runs.Runs); count > 0 {
+					runs.Filed, runs.Shown = runs.Runs[count-1].ExecutionID, ""
+				}
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 

@@ -181,6 +181,11 @@ func (c *Copy) catchUp() {
 		return
 	}
 	merged, conflicts := document.Merge(old.cells, c.Cells, c.latest.cells)
+	for id := range c.Conflicts {
+		if at := indexOf(c.latest.cells, id); at >= 0 {
+			c.Conflicts[id] = &c.latest.cells[at]
+		}
+	}
 	maps.Copy(c.Conflicts, conflicts)
 	c.Replace(merged)
 	if len(conflicts) > 0 {

@@ -42,16 +42,16 @@ func Notebook(cells ...Cell) string {
 
 // HundredMegabytes is 41 cells with a figure each. The second takes 20 MB, and the others 2 MB.
 func HundredMegabytes() []Cell {
-	cells, usual := make([]Cell, 41), noise(2_000_000)
+	cells, usual := make([]Cell, 41), Noise(2_000_000)
 	for i := range cells {
 		cells[i] = Cell{Source: fmt.Sprintf("plot(%d)", i), PNG: usual}
 	}
-	cells[1].PNG = noise(20_000_000)
+	cells[1].PNG = Noise(20_000_000)
 	return cells
 }
 
-// noise is a PNG that takes about that many bytes as base64.
-func noise(size int) string {
+// Noise is a PNG that takes about that many bytes as base64.
+func Noise(size int) string {
 	const width, bytesPerPixel = 1000, 4
 	picture := image.NewNRGBA(image.Rect(0, 0, width, size*3/4/bytesPerPixel/width))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(picture.Pix)

@@ -1,0 +1,47 @@
+package tui
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"omicos/e2e/tui/stock"
+)
+
+// A restless user presses all sorts of keys, clicks and resizes, while another program rewrites the file.
+// The keys spell no path and no shell command, and neither quit nor leave the project.
+func TestNoOrderOfKeysBreaksTheWorkbench(t *testing.T) {
+	p := python(t)
+	p.Env = append(p.Env, "EDITOR=true")
+	keys := append(strings.Fields(`a b c d dd x v z Z M m y r 1 2 f o t L j k J K g G h l p F n N + - s S R A B I ii V C T H U D W [ ] ? 基 ( ' #`),
+		esc, esc, esc, esc, enter, enter, enter, tab, shiftTab, up, down, left, right, " ", "\x7f", "\x1b[5~", "\x1b[6~", "\x1b[1;3A", "\x1b[1;3B",
+		ctrl('a'), ctrl('e'), ctrl('r'), ctrl('f'), ctrl('s'), ctrl('z'), ctrl('x'), ctrl('\\'), ctrl('d'), ctrl('c'), alt(enter), alt("m"), alt("a"))
+	cells := []stock.Cell{{Source: "x = list(range(99))\nx", Text: strings.Repeat("line\n", 99)}, {Source: "x", PNG: stock.Noise(100_000)}, {Source: "input()"}, {}}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 6 {
+		p.Write("a.ipynb", stock.Notebook(cells...))
+		u := workbench(p, small, "a.ipynb").sees(" a.ipynb ")
+		rows := small.Rows
+		for step := range 600 {
+			switch x, y := random.IntN(80), 1+random.IntN(max(1, rows-2)); {
+			case step%100 == 99:
+				u.press(strings.Repeat(esc, 5), "\x1bOP").sees("╭ Help").press(esc).loses("╭ Help") // lets the workbench catch up
+				rows = 12 + random.IntN(30)
+				if err := u.Resize(40+random.IntN(120), rows); err != nil {
+					t.Fatal(err)
+				}
+				p.Write("a.ipynb", stock.Notebook(cells[:random.IntN(len(cells)+1)]...))
+			case step%10 == 9 && y < 11:
+				u.press(ansi.MouseSgr([]byte{0, 0, 4, 64, 65}[random.IntN(5)], x, y, false), ansi.MouseSgr(32, x+1, y+1, false), ansi.MouseSgr(0, x, y, true))
+			default:
+				u.press(keys[random.IntN(len(keys))])
+			}
+		}
+		u.HangUp()
+		if strings.Contains(u.Received(), "panic") {
+			t.Fatalf("the screen is\n%s", u.Screen())
+		}
+	}
+}
