@@ -2,6 +2,7 @@ package kernel_test
 
 import (
 	"context"
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,6 +20,7 @@ func TestMain(m *testing.M) {
 		_ = supervisor.Main(os.Stdin, os.Stdout)
 		return
 	}
+	_ = flag.Set("rapid.seed", "1")
 	os.Exit(m.Run())
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"omicos/internal/human"
@@ -57,7 +58,7 @@ func (k jupyterKernel) Help(code string, cursor int) (string, error) {
 		Data Bundle `json:"data"`
 	}](k, "inspect_request", code, cursor)
 	text, _ := reply.Data.Text("text/plain")
-	return human.Text(text), err
+	return human.Text(strings.ReplaceAll(text, "_\b", "")), err // R underlines by overstriking
 }
 
 func byteOffset(text string, codePoints int) int {

@@ -65,7 +65,7 @@ func TestInputIsAnswered(t *testing.T) {
 
 func TestAPasswordIsNotEchoed(t *testing.T) {
 	each(t, true, func(s *session) {
-		o, request := s.answering("import getpass; print(len(getpass.getpass()))", "hunter2")
+		o, request := s.answering("import getpass; print(len(getpass.getpass('Password: ')))", "hunter2")
 		if !request.Password || o.text() != "Password: \n7\n" {
 			s.Errorf("got %+v and %q", request, o.text())
 		}

@@ -113,6 +113,11 @@ func TestCompletion(t *testing.T) {
 func TestHelp(t *testing.T) {
 	each(t, true, func(s *session) {
 		code := s.in("sorted(len(x), ", "rev(length(x), ")
+		if s.flavour == irkernel {
+			help, _ := s.Help(code, 2) // it knows only the name under the cursor
+			testenv.Contains(s, help, "Reverse Elements")
+			return
+		}
 		help, err := s.Help(code, len(code))
 		if err != nil {
 			s.Fatal(err)

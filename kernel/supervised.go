@@ -182,13 +182,13 @@ func (k *supervised) awaitReply(into any) error {
 func (k *supervised) Execute(request Request, emit func(Output)) (Result, error) {
 	k.turn.Lock()
 	defer k.turn.Unlock()
-	sawError := false
+	var shownError *Output
 	k.outlet.connect(func(output Output) {
 		switch output.Type {
 		case ExecuteResult:
 			output.Count = request.Count
 		case Error:
-			sawError = true
+			shownError = new(output)
 		}
 		emit(output)
 	})
@@ -207,8 +207,11 @@ func (k *supervised) Execute(request Request, emit func(Output)) (Result, error)
 	if err := k.awaitReply(&result); err != nil {
 		return result, err
 	}
+	if shownError != nil && result.Name == "NoneType" { // ipykernel's reply after a failed repr
+		result.Name, result.Value = shownError.ErrorName, shownError.ErrorValue
+	}
 	// IPython reports some failures, such as an unknown magic, only as text.
-	if !sawError && (result.Status == Failed || result.Status == Interrupted) {
+	if shownError == nil && (result.Status == Failed || result.Status == Interrupted) {
 		emit(ErrorOutput(result.Name, result.Value))
 	}
 	return result, nil

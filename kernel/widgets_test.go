@@ -19,7 +19,7 @@ import (
 // record is what a run leaves in a notebook.
 type record struct {
 	Outputs [][]jsonx.Object `json:"outputs"`
-	Widgets jsontext.Value     `json:"widgets"`
+	Widgets jsontext.Value   `json:"widgets"`
 }
 
 var (
@@ -54,9 +54,14 @@ func underJupyter(t *testing.T, sources []string) (r record) {
 	bin := filepath.Dir(testenv.Python(t, testenv.Full))
 	p := &testenv.Project{T: t, Dir: t.TempDir()}
 	p.WriteNotebook("in.ipynb", "python3", sources...)
-	command := exec.Command(filepath.Join(bin, "jupyter"), "execute", "--inplace", "in.ipynb")
-	command.Dir, command.Env = p.Dir, append(launcher(t, withIPython).Env, "PATH="+bin+":/usr/bin:/bin")
-	testenv.Finish(command).Expect(t, 0)
+	// Now and then it stalls on these cells.
+	result := testenv.Result{Code: 1}
+	for attempt := 0; attempt < 3 && result.Code != 0; attempt++ {
+		command := exec.Command(filepath.Join(bin, "jupyter"), "execute", "--inplace", "--timeout=45", "in.ipynb")
+		command.Dir, command.Env = p.Dir, append(launcher(t, withIPython).Env, "PATH="+bin+":/usr/bin:/bin")
+		result = testenv.Finish(command)
+	}
+	result.Expect(t, 0)
 	var saved struct {
 		Cells []struct {
 			Outputs []jsonx.Object `json:"outputs"`

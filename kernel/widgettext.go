@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"encoding/base64"
-	"fmt"
 	"html"
 	"slices"
 	"strings"
@@ -155,7 +154,7 @@ func bar(value, low, high float64) string {
 	if share := (value - low) / (high - low); share > 0 {
 		filled = int(min(share, 1) * barWidth)
 	}
-	return fmt.Sprint(strings.Repeat("█", filled), strings.Repeat("░", barWidth-filled))
+	return strings.Repeat("█", filled) + strings.Repeat("░", barWidth-filled)
 }
 
 // withoutTags is the words of a label's HTML. tqdm pads its labels with figure spaces.

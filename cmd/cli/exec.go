@@ -33,7 +33,7 @@ func newExec(app *app) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	asJSON := addJSONFlag(command)
-	command.Flags().StringVarP(&language, "language", "l", "", "python (the default) or r")
+	command.Flags().StringVarP(&language, "language", "l", "", "python (the default), r, or that of an installed Jupyter kernel")
 	command.Flags().StringVar(&in.Kernel, "kernel", "", "use the kernel with this `NAME`, as omicos status lists it")
 	command.Flags().StringVar(&in.OperationID, "operation-id", "", "name this run, so that a retry with the same `ID` does not repeat it")
 	command.RunE = func(_ *cobra.Command, arguments []string) (err error) {

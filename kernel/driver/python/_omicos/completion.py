@@ -50,7 +50,7 @@ def _keys(value: Any) -> list[str]:
     elif hasattr(value, "_ipython_key_completions_"):
         keys = value._ipython_key_completions_()
     else:
-        keys = value.keys() if hasattr(value, "keys") else getattr(value, "obj", ())
+        keys = value.keys() if hasattr(value, "keys") else getattr(value, "obj", [])
     return [key for key in keys if isinstance(key, str)]
 
 

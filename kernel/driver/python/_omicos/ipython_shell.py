@@ -1,5 +1,8 @@
 """IPython's shell, dressed so that libraries take it for Jupyter's."""
 
+# Many inherited methods have no annotations.
+# mypy: disable-error-code="no-untyped-call"
+
 from __future__ import annotations
 
 import contextlib
@@ -73,6 +76,7 @@ class ZMQInteractiveShell(InteractiveShell):
         self.execution_count = count
         self.shown_error = None
         result = self.run_cell(code, store_history=True)
+        error: BaseException | None
         for error in (result.error_before_exec, result.error_in_exec):
             if error is not None:
                 return error

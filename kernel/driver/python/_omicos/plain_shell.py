@@ -37,7 +37,11 @@ class PlainShell:
 
     def execute(self, code: str, count: int) -> BaseException | None:
         error = None
-        for step in (lambda: self.run_cell(code, f"<cell {count}>"), _show_open_figures):
+
+        def run() -> None:
+            self.run_cell(code, f"<cell {count}>")
+
+        for step in (run, _show_open_figures):
             try:
                 step()
             except BaseException as raised:
