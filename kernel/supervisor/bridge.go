@@ -18,6 +18,9 @@ import (
 // greetEvery is how soon a kernel is asked again when it has replied but we have heard nothing published.
 const greetEvery = 20 * time.Millisecond
 
+// jupyterExitGrace is what Jupyter allows. Waiting longer does not pay: some kernels stall while exiting.
+const jupyterExitGrace = 2500 * time.Millisecond
+
 var errHungUp = errors.New("it closed its connection but did not exit")
 
 type command struct {
@@ -141,7 +144,7 @@ func (b *bridge) carryOut(kind frame.Kind, payload []byte) {
 		b.answer(b.endOfInput, "")
 	case frame.Shutdown:
 		b.send(jupyter.Control, "shutdown_request", map[string]bool{"restart": false})
-		b.insist(b.request != nil)
+		b.insist(b.request != nil, jupyterExitGrace)
 	}
 }
 

@@ -64,8 +64,7 @@ func (p *process) obey(commands io.Reader, handle func(frame.Kind, []byte)) {
 }
 
 // insist ends a kernel that was asked to exit and does not. A busy one cannot have heard.
-func (p *process) insist(busy bool) {
-	grace := exitGrace
+func (p *process) insist(busy bool, grace time.Duration) {
 	if busy {
 		grace = 0
 	}

@@ -115,7 +115,7 @@ func (s *supervisor) command(kind frame.Kind, payload []byte) {
 		s.child.terminal.endInput()
 	case frame.Shutdown:
 		s.child.send(kind, nil)
-		s.child.insist(s.requested)
+		s.child.insist(s.requested, exitGrace)
 	}
 }
 
