@@ -123,6 +123,8 @@ install_plots <- function() {
     options(bitmapType = "cairo")
   }
   options(device = open_canvas)
-  setHook("before.plot.new", check_canvas)
-  setHook("before.grid.newpage", check_canvas)
+  for (hook in c("plot.new", "grid.newpage")) {
+    setHook(paste0("before.", hook), check_canvas)
+    setHook(hook, check_canvas)
+  }
 }

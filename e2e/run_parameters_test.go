@@ -1,0 +1,84 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"omicos/internal/testenv"
+)
+
+func TestParametersFollowTheNotebooksDefaults(t *testing.T) {
+	p := quickProject(t)
+	p.WriteNotebook("in.ipynb", "python3",
+		"#tags: parameters\nsample = \"001\"  # an ID\ncutoff = 0.5\nplot = True\nbatches = ['a']\ntolerance = 1e-3",
+		"print(repr(sample), cutoff, plot, batches, tolerance)")
+	p.Write("more.yaml", "\ufeffbatches: [007, 010]\r\ntolerance: 1e-5\r\n")
+	p.Must("run", "in.ipynb", "-p", "sample", "007", "-p", "cutoff", "nan", "-p", "plot", "false", "-f", "more.yaml")
+	output := p.Notebook("in.out.ipynb") // strict JSON, so it has no bare NaN
+	equal(t, output.Cells[2].Text(), "'007' nan False ['007', '010'] 1e-05\n")
+	equal(t, fmt.Sprint(output.Cells[1].Metadata.Tags), "[injected-parameters]")
+
+	p.Fails(0, says(`no "cutof"; did you mean "cutoff"?`), "run", "in.ipynb", "-p", "cutof", "-1")
+	testenv.Contains(t, p.Must("run", "in.ipynb", "--help-notebook"), `sample: Unknown type (default "001")`, "an ID")
+}
+
+func TestParametersReachCodeAsData(t *testing.T) {
+	const hostile = "\"'); system('touch pwned') # \\ \n$(touch pwned) `touch pwned` {x} é α 😀 \x01"
+	for kernelspec, show := range map[string]string{"python3": "print(note, big, end='')", "ir": "cat(note, tolower(big))"} {
+		p := quickProject(t)
+		p.WriteNotebook("in.ipynb", kernelspec, show)
+		p.Must("run", "in.ipynb", "-p", "note", hostile, "-p", "big", "inf")
+		equal(t, p.Notebook("in.out.ipynb").Cells[1].Text(), hostile+" inf")
+		for _, name := range []string{"x;open('pwned','w');y", "a b", "1st", "if", ""} {
+			p.Fails(1, says("cannot be a variable"), "run", "in.ipynb", "-p", name, "1")
+		}
+		equal(t, p.Exists("pwned"), false)
+	}
+}
+
+func TestAPathFromTheCallersFolderIsCaught(t *testing.T) {
+	p := quickProject(t)
+	p.Write("data/counts.csv", "7")
+	p.WriteNotebook("notebooks/in.ipynb", "python3", "#tags: parameters\npath = ''", "print(open(path).read())")
+	p.Fails(1, says("path is \"data/counts.csv\"", "--cwd ."), "run", "notebooks/in.ipynb", "-p", "path", "data/counts.csv")
+	p.Fails(1, says("--cwd ."), "run", "notebooks/in.ipynb", "-p", "path", "data/new.csv")
+	p.Must("run", "notebooks/in.ipynb", "-p", "path", "data/counts.csv", "--cwd", ".")
+	p.Must("run", "notebooks/in.ipynb", "-p", "path", "../data/counts.csv")
+}
+
+func TestBadUsageExitsWithTwo(t *testing.T) {
+	p := quickProject(t)
+	p.WriteNotebook("in.ipynb", "python3", "1")
+	for want, arguments := range map[string]string{
+		"takes a name and a value": "run in.ipynb -p sample",
+		"two arguments":            "run in.ipynb -p sample=007 --inplace",
+		"unknown flag":             "run in.ipynb --nope",
+		"at least 1 arg":           "run",
+		"give seconds":             "run in.ipynb --timeout soon",
+		"unknown command":          "runn",
+	} {
+		p.Fails(2, says(want), strings.Fields(arguments)...)
+	}
+}
+
+func TestASweepRunsEachRowAndThenOnlyTheFailures(t *testing.T) {
+	p := quickProject(t)
+	p.WriteNotebook("in.ipynb", "python3", "#tags: parameters\nsample_id = 'a'\ncutoff = 0.5",
+		"import os\nprint(repr(sample_id), cutoff, file=open('ran', 'a'))\nassert cutoff < 1 or os.path.exists('fixed')")
+	p.Write("samples.csv", "\ufeffPlate 4;\r\n\r\nSample ID;Cutoff\r\n007;0,25\r\n../up;2\r\n;\r\n\"a;'b\";0.1\r\n")
+	sweep := []string{"run", "in.ipynb", "out/{sample_id}.ipynb", "--each", "samples.csv", "-j", "2", "--summary", "summary.csv"}
+	result := p.Fails(1, says("1 of 3 samples failed", "--rerun-failed"), sweep...)
+	testenv.Contains(t, result.Stdout, "out/007.ipynb", "AssertionError")
+	testenv.Contains(t, p.Read("ran"), "'007' 0.25\n", "'../up' 2\n", `"a;'b" 0.1`)
+	testenv.Contains(t, p.Read("summary.csv"), "sample_id,cutoff,status,seconds,output,error\n007,0.25,completed,", "out/.._up.ipynb")
+
+	p.Write("fixed", "")
+	p.Write("ran", "")
+	p.Must(append(sweep, "--rerun-failed")...)
+	equal(t, p.Read("ran"), "'../up' 2\n")
+
+	p.Fails(1, says("lines 4 and 5 would both write"), "run", "in.ipynb", "same.ipynb", "--each", "samples.csv")
+	p.Write("samples.csv", "sample_id,cutoff\na,0.1\nb,high\n")
+	p.Fails(1, says(`line 3: cutoff is "high"`), sweep...)
+}
