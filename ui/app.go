@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -34,8 +35,11 @@ type app struct {
 	screen        draw.Block
 	// pending is the first key of a sequence.
 	pending string
-	pointer pointer
-	monitor monitor
+	// exactKeys says that the terminal tells escape from alt.
+	exactKeys bool
+	pointer   pointer
+	monitor   monitor
+	tidier    *time.Timer
 }
 
 // configure checks the settings and applies them.
@@ -91,6 +95,8 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		_ = a.restyle()
 	case termgfx.LayoutMsg:
 		a.env.Look++
+	case tea.KeyboardEnhancementsMsg:
+		a.exactKeys = msg.SupportsKeyDisambiguation()
 	case tea.KeyPressMsg:
 		a.press(msg)
 	case tea.PasteMsg:
@@ -98,7 +104,10 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseMsg:
 		a.mouse(msg)
 	}
-	a.screen = a.draw()
+	before := a.screen.Rows
+	if a.screen = a.draw(); !slices.Equal(before, a.screen.Rows) {
+		a.tidier.Reset(restAfter)
+	}
 	return a, a.env.Commands()
 }
 
@@ -110,6 +119,7 @@ func (a *app) View() tea.View {
 	}
 	if at := a.screen.Cursor; at != nil {
 		view.Cursor = tea.NewCursor(at.X, at.Y)
+		view.Cursor.Blink = false
 	}
 	return view
 }

@@ -47,20 +47,21 @@ func (a *app) press(key tea.KeyPressMsg) {
 		a.pending = sequence
 	case pending != "":
 		a.press(key)
-	case key.Mod == tea.ModAlt:
+	case key.Mod&^tea.ModShift == tea.ModAlt && !a.exactKeys:
 		a.splitEscape(key)
 	}
 }
 
-// splitEscape reads an unbound alt+key as escape and then the key, which is how the two arrive together over a slow link.
+// splitEscape reads an unbound alt+key as escape and then the key, which is how the two arrive through tmux or a slow link.
 func (a *app) splitEscape(key tea.KeyPressMsg) {
 	if key.Code < ' ' || key.Code > '~' {
 		return
 	}
 	a.press(tea.KeyPressMsg{Code: tea.KeyEscape})
-	if a.focus().Type == nil {
-		a.press(tea.KeyPressMsg{Code: key.Code, Text: string(key.Code)})
+	if key.Mod, key.Text = key.Mod&^tea.ModAlt, string(key.Code); key.Mod == tea.ModShift {
+		key.Text = strings.ToUpper(key.Text)
 	}
+	a.press(key)
 }
 
 func (a *app) perform(action keys.Action) {

@@ -54,7 +54,7 @@ func TestRebindingIsChecked(t *testing.T) {
 		bindings  keys.Bindings
 		complaint string
 	}{
-		{keys.Bindings{"notebook": {"run": {"f5", "ctrl+alt+r", "ctrl+g x"}, "clear-all": {"alt+x"}}}, ""},
+		{keys.Bindings{"notebook": {"run": {"f5", "ctrl+alt+r", "ctrl+b x"}, "clear-all": {"alt+x"}}}, ""},
 		{keys.Bindings{"notebook": {"run": {"ctrl+s"}, "save": {}}}, ""},
 		{keys.Bindings{"pager": {"copy": {"ctrl+r"}}}, ""},
 		{keys.Bindings{"note": {"run": {"f5"}}}, "there is no [ui.keys.note]"},

@@ -71,7 +71,7 @@ func show(w Workspace) (*Workspace, error) {
 	defer cancel()
 	host := &link{connect: w.Connect}
 	env := &pane.Env{Context: ctx, Client: host, Root: w.Project.Root, Settings: w.Settings}
-	a := &app{env: env, workspace: w, host: host}
+	a := &app{env: env, workspace: w, host: host, tidier: newTidier()}
 	if err := a.configure(); err != nil {
 		return nil, fmt.Errorf("%s: %w", config.UserFile(), err)
 	}

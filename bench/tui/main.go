@@ -45,6 +45,7 @@ func trials() []trial {
 		{figures: []figure{{"usable, 100 MB", "ms", "1000 ms", atMost(1000)}}, run: startOn(largeNotebook()), once: true},
 		{figures: []figure{
 			{"memory without the kernel (PSS)", "MB", "4×", times(4)},
+			{"  of which private", "MB", "4×", times(4)},
 			{"sent for a keystroke", "B", "1×", times(1)},
 			{"sent while idle", "B/s", "0", atMost(0)},
 			{"CPU while idle", "%", "0.5 %", atMost(0.5)},

@@ -86,6 +86,7 @@ func typeAndRest(p program) ([]float64, error) {
 		nanoseconds = total(own, "task/*/schedstat", "") - nanoseconds
 		return []float64{
 			total(own, "smaps_rollup", "\nPss:") * 1024 / 1e6,
+			total(own, "smaps_rollup", "\nAnonymous:") * 1024 / 1e6,
 			float64(typed-before) / float64(len(line)),
 			float64(len(s.Received())-typed) / rest.Seconds(),
 			100 * nanoseconds / float64(rest),

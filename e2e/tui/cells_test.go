@@ -58,7 +58,7 @@ func TestSeveralNotebooksHaveTheirOwnKernelsUntilShared(t *testing.T) {
 	u := open(p, tall).press(ctrl('e')).sees("✓")
 	u.press(ctrl('o')).sees("deep/er/markers.ipynb").press("dmrk", enter).sees("a.ipynb │ deep/er/markers.ipynb")
 	u.press(ctrl('e')).sees("NameError")
-	u.press(alt("k")).sees("The kernel of a.ipynb").press("of a.ipynb").sees("It is shared with a.ipynb").press(enter).sees("· shared")
+	u.press(ctrl('k')).sees("The kernel of a.ipynb").press("of a.ipynb").sees("It is shared with a.ipynb").press(enter).sees("· shared")
 	u.press(ctrl('e')).sees("42").press("[").sees("secret = 6 * 7").press("W").sees("╭ deep/er/markers.ipynb")
 }
 

@@ -91,7 +91,7 @@ func TestAChangeOnDiskIsReloadedMergedOrShownAsAConflict(t *testing.T) {
 	u.sees("their two", "my one")
 	p.WriteNotebook("a.ipynb", "python3", "their one", "their two", "three")
 	u.sees("Conflict", "- their one", "+ my one").press(ctrl('s')).sees("resolve the conflicts")
-	u.press(alt("m")).sees("Keep both").press("b").saves(p, "their one", "my one", "their two", "three")
+	u.press(ctrl('g')).sees("Keep both").press("b").saves(p, "their one", "my one", "their two", "three")
 
 	p.Write("a.ipynb", "<<<<<<< HEAD")
 	u.sees("! a.ipynb").command("save a copy").sees("a-copy.ipynb").press(enter).sees("Saved a-copy.ipynb", "my one")

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"image/png"
@@ -41,6 +42,17 @@ func TestAnSVGIsDrawn(t *testing.T) {
 	p := python(t, `from IPython.display import SVG
 SVG('<svg xmlns="http://www.w3.org/2000/svg" width="200" height="100"><circle cx="50" cy="50" r="40" fill="red"/></svg>')`)
 	open(p, sixel).press(ctrl('e')).sees("F figure").receives(sixelStart)
+}
+
+func TestMarkdownShowsAttachedAndLocalImagesButNoneFromOutside(t *testing.T) {
+	p := python(t)
+	picture := stock.Noise(200_000)
+	data, _ := base64.StdEncoding.DecodeString(picture)
+	p.Write("plots/my gel.png", string(data))
+	p.Write("../outside.png", string(data))
+	p.Write("a.ipynb", `{"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": [{"cell_type": "markdown", "id": "c", "metadata": {},
+		"source": "![a](attachment:a.png) ![b](plots/my%20gel.png) ![c](../outside.png)", "attachments": {"a.png": {"image/png": "`+picture+`"}}}]}`)
+	open(p, tall).sees("▀", "F figure").press("F").sees("Figure 1 of 2")
 }
 
 func TestAHundredMegabyteNotebookOpensScrollsAndSaves(t *testing.T) {

@@ -42,6 +42,12 @@ func TestLongOutputIsFoldedAndThePagerHasAllOfIt(t *testing.T) {
 	u.press("G").sees("200000/200000").press("q", "o").sees("output folded")
 }
 
+func TestArrowsReadThroughATallCell(t *testing.T) {
+	p := python(t, "for i in range(35):\n    print(f'<{i}>')", "below")
+	u := open(p, small).press(ctrl('e')).sees("<34>", "idle").press("g").sees("<0>").loses("<20>")
+	u.press(down).sees("<20>", "1/2").press(down, down, down).sees("below", "2/2").press("\x1bk").sees("<0>") // escape and k, arriving together
+}
+
 func TestAWideFrameScrollsSideways(t *testing.T) {
 	p := python(t, "import pandas\npandas.DataFrame({f'column_{i}_of_the_frame': [i] for i in range(12)}, index=['row' * 2])")
 	u := open(p, small).press(ctrl('e')).sees("column_0_of_the_frame", "more →", "columns")

@@ -18,7 +18,7 @@ func TestTheConsoleSharesTheNotebooksKernel(t *testing.T) {
 	p := python(t, "print(double(x))")
 	u := open(p, tall).press("C").sees("Console").press("x = 21; 'set' * 2", enter).sees("setset").loses("interrupt")
 	u.press("def double(n):", enter, "return 2 * n", enter, enter, "double(222)", enter).sees("444").loses("interrupt")
-	u.press(esc, ctrl('e')).sees("42", "idle").press("C", "x = int(input('New' + '? '))", enter).sees("New?")
+	u.press(esc, ctrl('e')).sees("42", "idle").press("C", "x = int(input('New' + '? '))", enter).sees("New?", "enter send")
 	u.press("50", enter).sees("stale: inputs changed").loses("interrupt")
 	u.press("import time; print('zz' * 2); time.sleep(1000)", enter).sees("zzzz").press(ctrl('c')).sees("partly changed")
 	u.press(up, up).until("the recalled line", func(screen string) bool { return strings.Count(screen, "x = int(input") == 2 })

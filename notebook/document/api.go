@@ -178,6 +178,14 @@ type ShownOutput struct {
 	OmittedBytes int `json:"omittedBytes,omitzero"`
 }
 
+// ImagesInput asks for the images that a Markdown cell refers to.
+type ImagesInput struct {
+	ID   string `json:"id"`
+	Cell string `json:"cell"`
+	// Addresses are attachment:NAME, or paths from the notebook's folder. Nothing is downloaded.
+	Addresses []string `json:"addresses"`
+}
+
 // KernelInput picks the kernel that runs a notebook.
 type KernelInput struct {
 	ID string `json:"id"`
@@ -215,6 +223,8 @@ var (
 	// OpWatch also notices changes that other programs make to the file.
 	OpWatch   = op.Def[WatchInput, View]{Name: "notebook.watch", Class: op.Read}
 	OpOutputs = op.Def[OutputsInput, Outputs]{Name: "notebook.outputs", Class: op.Read}
+	// OpImages leaves out those that cannot be read or lie outside the project.
+	OpImages = op.Def[ImagesInput, []kernel.Bundle]{Name: "notebook.images", Class: op.HumanOnly}
 	// OpSave returns once the file is durable.
 	OpSave = op.Def[SaveInput, Heading]{Name: "notebook.save", Class: op.Approval}
 	// OpCopy never overwrites a file.
@@ -235,6 +245,7 @@ func (s *Service) Register(r op.Registry) {
 	OpOpen.Handle(r, s.open)
 	OpWatch.Handle(r, s.watch)
 	OpOutputs.Handle(r, s.outputs)
+	OpImages.Handle(r, s.images)
 	OpSave.Handle(r, func(call op.Call, in SaveInput) (Heading, error) { return s.save(call, in, "") })
 	OpCopy.Handle(r, s.copyTo)
 	OpRun.Handle(r, s.run)

@@ -172,13 +172,13 @@ func (a *Assistant) help() {
 	})
 }
 
-// Cover draws the completions beside the cursor of a block that is this large.
-func (a *Assistant) Cover(block *draw.Block, width, height int) {
+// Cover draws the completions beside the cursor of a box.
+func (a *Assistant) Cover(block *draw.Block) {
 	matches := a.matches()
 	if len(matches) == 0 || block.Cursor == nil {
 		return
 	}
-	box, at := draw.Box{Width: 16}, *block.Cursor
+	box, at, width, height := draw.Box{Width: 16}, *block.Cursor, block.Width(), len(block.Rows)
 	for _, match := range matches {
 		box.Width = min(max(box.Width, ansi.StringWidth(match)+4), 50, width)
 	}
@@ -196,6 +196,5 @@ func (a *Assistant) Cover(block *draw.Block, width, height int) {
 	}
 	list := a.list.Draw(a.env.Theme, box.Width-2, box.Height-2, true, func(i, width int) string { return render.Plain(matches[i], width) })
 	typed := a.offer.editor.Text()[a.offer.Start:a.offer.editor.Offset()]
-	block.Add(make([]string, max(0, height-len(block.Rows)))...)
 	block.Cover(max(0, min(at.X-ansi.StringWidth(typed)-2, width-box.Width)), y, box.Around(a.env.Theme, list))
 }

@@ -32,19 +32,18 @@ func (n *Notebook) OtherCommands() []keys.Scope {
 
 func (n *Notebook) notebookScope() keys.Scope {
 	return keys.Scope{Name: "notebook", Title: "Running and saving", Within: "notebooks", Actions: []keys.Action{
-		keys.Do("resolve", "Resolve a conflict", n.resolve, "alt+m").Hinted("resolve").Unless(n.noConflict),
-		keys.Do("interrupt", "Interrupt the kernel", n.interrupt, "ctrl+c", "i i").Hinted("interrupt").Unless(n.notBusy),
 		keys.Do("run", "Run the cell and go to the next", n.runAndAdvance, "ctrl+r", "shift+enter").Hinted("run").Unless(n.noCell),
 		keys.Do("run-here", "Run the cell and stay", n.runSelected, "ctrl+e", "ctrl+enter").Hinted("run here").Unless(n.noCell),
 		keys.Do("run-insert", "Run the cell and add one below", n.runAndInsert, "alt+enter").Unless(n.noCell),
 		keys.Do("run-all", "Run all cells", func() { n.runRange(0, len(n.Cells)) }, "R").Unless(n.noCell),
 		keys.Do("run-above", "Run the cells above", func() { n.runRange(0, min(n.anchor, n.cursor)) }, "A").Unless(n.noCell),
 		keys.Do("run-below", "Run this cell and those below", func() { n.runRange(min(n.anchor, n.cursor), len(n.Cells)) }, "B").Unless(n.noCell),
+		keys.Do("interrupt", "Interrupt the kernel", n.interrupt, "ctrl+c", "i i").Hinted("interrupt").Unless(n.notBusy),
 		keys.Do("run-stale", "Run the stale cells", n.runStale, "S", "alt+s").Hinted("run stale").Unless(n.noStale),
 		keys.Do("answer", "Type a line to the running cell", n.answerRunning, "I", "alt+i").Hinted("input").Unless(n.notRunning),
 		keys.Do("restart", "Restart the kernel", func() { n.restart(func() {}) }, "0 0"),
 		keys.Do("restart-run", "Restart the kernel and run all cells", func() { n.restart(func() { n.runRange(0, len(n.Cells)) }) }),
-		keys.Do("kernel", "Choose the kernel", n.pickKernel, "alt+k"),
+		keys.Do("kernel", "Choose the kernel", n.pickKernel, "ctrl+k"),
 		keys.Do("save", "Save", n.save, "ctrl+s", "s"),
 		keys.Do("find", "Find and replace", n.openSearch, "ctrl+f", "/"),
 		keys.Do("external", "Edit the cell in $EDITOR", n.editOutside, "e", "alt+e").Unless(n.noCell),
@@ -52,6 +51,7 @@ func (n *Notebook) notebookScope() keys.Scope {
 		keys.Do("figure", "View the cell's figure", n.showFigures, "F").Hinted("figure").Unless(n.noFigure),
 		keys.Do("clear", "Clear the cell's output", func() { n.clearOutputs(n.selected()) }).Unless(n.noCell),
 		keys.Do("clear-all", "Clear all outputs", func() { n.clearOutputs(n.Cells) }).Unless(n.noCell),
+		keys.Do("resolve", "Resolve a conflict", n.resolve, "ctrl+g").Hinted("resolve").Unless(n.noConflict),
 		keys.Do("revisions", "Compare or restore an earlier revision", n.pickRevision, "U"),
 		keys.Do("draft", "Restore an unsaved draft", func() { n.findDrafts(true) }, "D"),
 		keys.Do("revert", "Discard the unsaved changes", n.revert).Unless(n.unchanged),
@@ -63,8 +63,10 @@ func (n *Notebook) commandScope() keys.Scope {
 	extend := func(direction int) func() { return func() { n.cursor, n.follow = n.neighbour(direction), followCell } }
 	actions := []keys.Action{
 		keys.Do("edit", "Edit the cell", n.edit, "enter").Hinted("edit"),
-		keys.Do("down", "Next cell", func() { n.step(1) }, "down", "j"),
-		keys.Do("up", "Previous cell", func() { n.step(-1) }, "up", "k"),
+		keys.Do("down", "Next cell", func() { n.step(1) }, "j"),
+		keys.Do("up", "Previous cell", func() { n.step(-1) }, "k"),
+		keys.Do("read-down", "Down through a tall cell, then to the next", func() { n.read(1) }, "down"),
+		keys.Do("read-up", "Up through a tall cell, then to the previous", func() { n.read(-1) }, "up"),
 		keys.Do("page-down", "Page down", func() { n.page(1) }, "pgdown", "space", "ctrl+d"),
 		keys.Do("page-up", "Page up", func() { n.page(-1) }, "pgup", "ctrl+u"),
 		keys.Do("first", "First cell", func() { n.selectCell(0) }, "g", "home"),
@@ -109,6 +111,9 @@ func (n *Notebook) editScope() keys.Scope {
 		keys.Do("split", "Split the cell at the cursor", n.split, "ctrl+\\", "ctrl+shift+-", "alt+-"),
 	}}
 }
+
+// key is the first key of one of the notebook's actions.
+func (n *Notebook) key(id string) string { return n.env.Key(n.notebookScope(), id) }
 
 func (n *Notebook) noCell() string { return n.env.Because(len(n.Cells) == 0, "There is no cell.") }
 

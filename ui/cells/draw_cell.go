@@ -127,7 +127,7 @@ func (n *Notebook) drawFrame(index, height, from, to int) (b draw.Block) {
 	if len(rows) > 0 && e.Height() > height-2 {
 		rows[0] += n.aside(" ⋯")
 	} else if len(rows) > 0 && e.Text() == "" && len(n.Cells) == 1 {
-		rows[0] = n.aside(n.env.T("Type code here; %s runs it.", n.env.Key(n.notebookScope(), "run")))
+		rows[0] = n.aside(n.env.T("Type code; %s runs it, %s stays here, %s adds a cell.", n.key("run"), n.key("run-here"), n.key("run-insert")))
 	}
 	for i, row := range rows {
 		number := draw.Spaces(n.numbersWidth())

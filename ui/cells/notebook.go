@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"omicos/draft"
 	"omicos/execution"
 	"omicos/notebook"
 	"omicos/notebook/document"
@@ -36,10 +37,10 @@ type Clipboard struct{ cells []document.Cell }
 type Notebook struct {
 	*workcopy.Copy
 	// Active says that it has the keys.
-	Active bool
+	Active    bool
+	Assistant *assist.Assistant
 
 	env       *pane.Env
-	assistant *assist.Assistant
 	clipboard *Clipboard
 	views     map[string]*view
 	mode      mode
@@ -81,14 +82,17 @@ type view struct {
 	prose        []string
 	proseOf      proseKey
 	hash, hashOf string
+	// addresses are those of the images in the Markdown imagesOf, which outputs then holds.
+	imagesOf  string
+	addresses []string
 }
 
 // Open shows a notebook, and offers any draft of it.
 func Open(env *pane.Env, opened document.View, clipboard *Clipboard) *Notebook {
 	n := &Notebook{env: env, clipboard: clipboard, views: map[string]*view{}, lineNumbers: env.Settings.LineNumbers}
-	n.Copy, n.assistant = workcopy.New(env, opened, n), assist.New(env, n)
+	n.Copy, n.Assistant = workcopy.New(env, opened, n), assist.New(env, n)
 	n.follow = followCell
-	n.pagerKey = env.Key(n.notebookScope(), "pager")
+	n.pagerKey = n.key("pager")
 	for i, cell := range n.Cells {
 		if state := n.States[cell.ID]; state.State == execution.Running {
 			n.selectCell(i)
@@ -181,6 +185,9 @@ func (n *Notebook) CellsReplaced(before []document.Cell) {
 	if n.top.Item, kept = track(n.top.Item); !kept {
 		n.top.Row = 0
 	}
+	if n.draftWaits { // the other terminal may just have saved it
+		n.Drafts.Others(n.Copy, func(others []*draft.Draft) { n.draftWaits = n.draftWaits && others != nil })
+	}
 	n.refold()
 }
 
@@ -188,7 +195,7 @@ func (n *Notebook) CellsReplaced(before []document.Cell) {
 func (n *Notebook) Focus() pane.Focus {
 	switch n.mode {
 	case editing:
-		return pane.Focus{Scopes: []keys.Scope{n.editScope(), n.notebookScope(), n.assistant.Scope()}, Type: n.typeInCell}
+		return pane.Focus{Scopes: []keys.Scope{n.editScope(), n.notebookScope(), n.Assistant.Scope()}, Type: n.typeInCell}
 	case finding:
 		return pane.Focus{Scopes: []keys.Scope{n.findScope(), n.notebookScope()}, Type: n.typeInSearch}
 	case answering:

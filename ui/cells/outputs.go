@@ -2,11 +2,10 @@ package cells
 
 import (
 	"maps"
-	"runtime/debug"
 	"slices"
 
-	"omicos/internal/op"
 	"omicos/kernel"
+	"omicos/notebook"
 	"omicos/notebook/document"
 	"omicos/ui/dialog"
 	"omicos/ui/output"
@@ -28,8 +27,12 @@ type fetched struct {
 // fetchOutputs brings the outputs of a cell that is in view up to date.
 func (n *Notebook) fetchOutputs(index int) {
 	id, v := n.Cells[index].ID, n.view(index)
+	if n.Cells[index].Kind == notebook.Markdown && !n.showsCursor(index) {
+		n.fetchImages(index)
+		return
+	}
 	state := n.States[id]
-	if v.version >= state.OutputVersion || v.fetching || v.outputFolded {
+	if n.Cells[index].Kind != notebook.Code || v.version >= state.OutputVersion || v.fetching || v.outputFolded {
 		return
 	}
 	if !state.HasOutputs {
@@ -85,21 +88,16 @@ func (n *Notebook) showOutputs(id string, v *view, got fetched) {
 
 func (n *Notebook) release(v *view) {
 	v.outputs.Set(n.env, nil, false)
-	v.items, v.version = nil, 0
+	v.items, v.version, v.imagesOf, v.addresses = nil, 0, "", nil
 }
 
 // evict drops the outputs that were on screen longest ago.
 func (n *Notebook) evict() {
-	total, freed := 0, 0
+	total := 0
 	for _, v := range slices.SortedFunc(maps.Values(n.views), func(a, b *view) int { return b.drawnIn - a.drawnIn }) {
-		size := v.outputs.Bytes()
-		if total += size; total > keptBytes && v.drawnIn != n.frame && !v.fetching {
+		if total += v.outputs.Bytes(); total > keptBytes && v.drawnIn != n.frame && !v.fetching {
 			n.release(v)
-			freed += size
 		}
-	}
-	if freed > keptBytes/2 {
-		pane.Go(n.env, func() (op.None, error) { debug.FreeOSMemory(); return op.None{}, nil }, func(op.None, error) {})
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 func (n *Notebook) run(cells []document.Cell) {
 	n.typing = false
-	n.assistant.Close()
+	n.Assistant.Close()
 	for _, cell := range cells {
 		if v := n.views[cell.ID]; v != nil {
 			v.outputFolded = false
@@ -40,6 +40,7 @@ func (n *Notebook) runAndAdvance() {
 	n.run(n.selected())
 	n.mode = commanding
 	n.selectCell(n.neighbour(1))
+	n.follow = followStart
 }
 
 // runAndInsert adds its cell first, so that the run's save includes it.

@@ -58,7 +58,9 @@ func (n *Notebook) shape(index int) (s shape) {
 	case n.showsCursor(index):
 		s.framed = n.editor(index).Height() + 2
 	case cell.Kind == notebook.Markdown && strings.TrimSpace(cell.Source) != "":
-		s.prose = n.prose(index)
+		if s.prose = n.prose(index); v.addresses != nil && !v.sourceFolded {
+			s.results = v.outputs.Rows(n.env, n.look())
+		}
 	case v.sourceFolded:
 		s.framed = 3
 	default:
@@ -111,10 +113,13 @@ func (n *Notebook) results(index int) []string {
 	case v.version == 0:
 		return []string{n.aside("⋯")}
 	}
-	return v.outputs.Rows(n.env, output.Look{
-		Width: n.textWidth(), FigureHeight: max(4, n.room-5), PagerKey: n.pagerKey,
-		Dim: n.staleness(index) == document.SourceChanged,
-	})
+	look := n.look()
+	look.Dim = n.staleness(index) == document.SourceChanged
+	return v.outputs.Rows(n.env, look)
+}
+
+func (n *Notebook) look() output.Look {
+	return output.Look{Width: n.textWidth(), FigureHeight: max(4, n.room-5), PagerKey: n.pagerKey}
 }
 
 func (n *Notebook) conflictRows(mine document.Cell, theirs *document.Cell) []string {
@@ -126,5 +131,5 @@ func (n *Notebook) conflictRows(mine document.Cell, theirs *document.Cell) []str
 	if theirs != nil {
 		rows = append(rows, render.Stream(strings.Join(workcopy.CellDifferences(n.env, other, mine), "\n"), n.textWidth())...)
 	}
-	return rows
+	return append(rows, n.aside(n.env.T("%s resolves it.", n.key("resolve"))))
 }

@@ -15,7 +15,7 @@ import (
 
 // findDrafts offers other terminals' drafts. Unasked, it interrupts only for one whose terminal has gone.
 func (n *Notebook) findDrafts(asked bool) {
-	n.Drafts.Others(func(others []*draft.Draft) {
+	n.Drafts.Others(n.Copy, func(others []*draft.Draft) {
 		at := max(0, slices.IndexFunc(others, func(d *draft.Draft) bool { return !d.Held }))
 		n.draftWaits = false
 		switch {

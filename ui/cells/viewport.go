@@ -16,6 +16,8 @@ const (
 	followCell
 	// followEnd prefers the end of a cell that is taller than the screen.
 	followEnd
+	// followStart shows only the top of the cell, and leaves the rest of the screen to the output above it.
+	followStart
 )
 
 func (n *Notebook) column() draw.Column {
@@ -26,6 +28,8 @@ func (n *Notebook) reveal() {
 	s := n.shape(n.cursor)
 	from, to := 0, s.height()
 	switch {
+	case n.follow == followStart:
+		to = min(to, 4)
 	case to <= n.height:
 	case n.showsCursor(n.cursor):
 		_, y := n.editor(n.cursor).Cursor()
@@ -33,7 +37,7 @@ func (n *Notebook) reveal() {
 	case n.follow == followEnd:
 		from = to - n.height
 	default:
-		to = min(s.framed+1, n.height/2)
+		to = n.height
 	}
 	n.top = n.column().Reveal(n.top, n.height, n.cursor, from, to)
 }
@@ -46,6 +50,20 @@ func (n *Notebook) step(direction int) {
 	}
 	n.anchor = n.cursor
 	n.scroll(3 * direction)
+}
+
+// read is step, once all of the cell in that direction has been seen.
+func (n *Notebook) read(direction int) {
+	end, first := n.column().Move(n.top, n.height), draw.Place{Item: n.cursor}
+	switch {
+	case direction > 0 && end.Item == n.cursor && end.Row > 0, direction < 0 && n.top.Item == n.cursor && first.Before(n.top):
+		n.scroll(direction * n.height / 3)
+	case direction < 0 && n.neighbour(-1) != n.cursor:
+		n.step(-1)
+		n.follow = followEnd
+	default:
+		n.step(direction)
+	}
 }
 
 // scroll never goes further down than to show the last row.
@@ -87,7 +105,6 @@ func (n *Notebook) Draw(width, height int) (b draw.Block) {
 	n.frame++
 	b.Below(n.drawCells())
 	b.Below(bar)
-	n.assistant.Cover(&b, width, height)
 	return b
 }
 
@@ -102,7 +119,9 @@ func (n *Notebook) drawCells() (b draw.Block) {
 		n.reveal()
 	}
 	from, to := n.selection()
+	last := n.top.Item
 	for index, skip := n.top.Item, n.top.Row; index < len(n.Cells) && len(b.Rows) < n.height; index, skip = index+1, 0 {
+		last = index
 		if n.isHidden(index) {
 			continue
 		}
@@ -116,6 +135,11 @@ func (n *Notebook) drawCells() (b draw.Block) {
 		}
 		b.Adopt(1, y, cell)
 		b.On(0, y, n.width, len(cell.Rows), func(m draw.Mouse) { m.Y += skip; n.mouse(index, s, m) })
+	}
+	// The next cell is made ready, so that scrolling knows its height.
+	if last+1 < len(n.Cells) && n.fetching == 0 {
+		n.view(last + 1).drawnIn = n.frame
+		n.fetchOutputs(last + 1)
 	}
 	b.Add(make([]string, max(0, n.height-len(b.Rows)))...)
 	return b
@@ -139,7 +163,7 @@ func (n *Notebook) banners(width int) (rows []string) {
 		texts = append(texts, n.env.T("The kernel ended, and its variables are gone: %s", status.LastEnd))
 	}
 	if n.draftWaits {
-		texts = append(texts, n.env.T("There are unsaved changes from another terminal; %s shows them.", n.env.Key(n.notebookScope(), "draft")))
+		texts = append(texts, n.env.T("There are unsaved changes from another terminal; %s shows them.", n.key("draft")))
 	}
 	for _, text := range texts {
 		rows = append(rows, n.env.Banner(text, width)...)

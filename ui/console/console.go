@@ -23,15 +23,16 @@ import (
 // Console is a prompt under what has been run there.
 type Console struct {
 	// Active says that it has the keys.
-	Active bool
+	Active    bool
+	Assistant *assist.Assistant
 
-	env       *pane.Env
-	notebook  *workcopy.Copy
-	assistant *assist.Assistant
-	input     *editor.Editor
-	secret    *editor.Editor // in its place while code asks for a password
-	requests  pane.Queue
-	entries   []*entry
+	env      *pane.Env
+	notebook *workcopy.Copy
+	input    *editor.Editor
+	// reply and secret take its place while code asks for a line or a password.
+	reply, secret *editor.Editor
+	requests      pane.Queue
+	entries       []*entry
 	// recalled is how many entries back the input's text comes from, and typed what it held before.
 	recalled int
 	typed    string
@@ -43,7 +44,8 @@ type Console struct {
 func New(env *pane.Env, notebook *workcopy.Copy) *Console {
 	c := &Console{env: env, notebook: notebook}
 	c.input = env.NewEditor("", editor.Options{Language: c.language(), Placeholder: env.T("code to run on this notebook's kernel")})
-	c.secret, c.assistant = env.NewEditor("", editor.Options{Masked: true}), assist.New(env, c)
+	c.reply, c.secret = env.NewField("", ""), env.NewEditor("", editor.Options{Masked: true})
+	c.Assistant = assist.New(env, c)
 	return c
 }
 
@@ -60,10 +62,13 @@ func (c *Console) Close() {
 
 // Editor implements assist.Subject.
 func (c *Console) Editor() *editor.Editor {
-	if e := c.unfinished(); e != nil && e.password {
+	switch {
+	case !c.answering():
+		return c.input
+	case c.unfinished().password:
 		return c.secret
 	}
-	return c.input
+	return c.reply
 }
 
 // Kernel implements assist.Subject.
@@ -80,8 +85,12 @@ func (c *Console) Scope() keys.Scope {
 	idle := func() string { return c.env.Because(c.unfinished() == nil, "The console is not running anything.") }
 	noEntry := func() string { return c.env.Because(c.entries == nil, "Run something first.") }
 	last := func() *entry { return c.entries[len(c.entries)-1] }
+	enter := "run"
+	if c.answering() {
+		enter = "send"
+	}
 	return keys.Scope{Name: "console", Title: "The console", Within: "notebooks", Eager: true, Actions: []keys.Action{
-		keys.Do("enter", "Run the code, if it is complete", c.submit, "enter").Hinted("run").Unless(func() string {
+		keys.Do("enter", "Run the code, if it is complete", c.submit, "enter").Hinted(enter).Unless(func() string {
 			return c.env.Because(!c.answering() && continues(c.input.Text()), "The code is not complete.")
 		}),
 		keys.Do("run", "Run the code", c.submit, "ctrl+r", "ctrl+e", "shift+enter", "ctrl+enter"),
@@ -147,7 +156,11 @@ func (c *Console) recall(by int) {
 
 // Focus implements pane.View.
 func (c *Console) Focus() pane.Focus {
-	return pane.Focus{Scopes: []keys.Scope{c.assistant.Scope(), c.Scope()}, Type: func(msg tea.Msg) bool {
+	scopes := []keys.Scope{c.Assistant.Scope(), c.Scope()}
+	if c.answering() { // an answer may be a password, which must not go out as a name to complete
+		scopes = scopes[1:]
+	}
+	return pane.Focus{Scopes: scopes, Type: func(msg tea.Msg) bool {
 		result := c.env.Type(c.Editor(), msg)
 		if result.Changed {
 			c.Edited()
@@ -183,7 +196,6 @@ func (c *Console) Draw(width, height int) (b draw.Block) {
 		b.Cursor = &image.Point{X: indent + x, Y: len(b.Rows) + y - first}
 	}
 	b.Add(prompted(c.env.Paint(theme.Marker, " › "), input.Rows(first, first+inputRows, c.env.Theme))...)
-	c.assistant.Cover(&b, width, height)
 	return b
 }
 

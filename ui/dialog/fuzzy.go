@@ -33,12 +33,13 @@ func rank(items []Item, query string) []Item {
 
 // distance is least for whole words, more for parts of words, and most for scattered letters.
 func distance(text string, words []string) (cost int, ok bool) {
-	const midWord, scattered, perGap = 100, 1000, 20
+	const later, midWord, scattered, perGap = 30, 100, 1000, 20
 	for _, word := range words {
 		if at := strings.Index(text, word); at >= 0 {
 			if before, _ := utf8.DecodeLastRuneInString(text[:at]); unicode.IsLetter(before) {
 				cost += midWord
 			}
+			cost += min(at, 1) * later
 			continue
 		}
 		cost += scattered

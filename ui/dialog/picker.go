@@ -107,10 +107,10 @@ func (p *Picker) Draw(width, height int) draw.Block {
 	const chrome, noteRows = 4, 3
 	box := draw.Box{Title: p.title, Width: min(width, max(dialogWidth, width*3/5))}
 	inner, aside := box.Width-2, p.env.Theme.Pen(theme.Aside)
-	rows := min(max(len(p.items)+1, 6), 20, height-chrome-2)
+	rows := min(max(len(p.items)+1, 6), 20, height-chrome-3)
 	hasNotes := slices.ContainsFunc(p.items, func(item Item) bool { return item.Note != "" })
 	if box.Height = rows + chrome; hasNotes {
-		rows = min(rows, height-chrome-2-noteRows)
+		rows = min(rows, max(1, height-chrome-3-noteRows))
 		box.Height = rows + chrome + noteRows
 	}
 	rule := p.env.Paint(theme.Rule, strings.Repeat("─", inner))

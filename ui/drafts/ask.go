@@ -44,6 +44,8 @@ func saveAll(editors []pane.Editor, then func()) {
 // Restorer is an editor that can take a draft back.
 type Restorer interface {
 	Name() string
+	// Lacks reports whether restoring would change anything.
+	Lacks(*draft.Draft) bool
 	// Compare returns the lines that show what restoring would change.
 	Compare(*draft.Draft) ([]string, error)
 	// Restore must end by giving its Keeper the new content.

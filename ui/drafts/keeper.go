@@ -100,12 +100,17 @@ func (k *Keeper) write(ctx context.Context, v version) error {
 }
 
 // Others finds the subject's drafts from other terminals, past or present, the newest first.
-func (k *Keeper) Others(then func([]*draft.Draft)) {
+// One that was left behind with nothing to add is dropped.
+func (k *Keeper) Others(editor Restorer, then func([]*draft.Draft)) {
 	pane.Ask(k.env, draft.OpList, draft.ListInput{Subject: k.subject}, func(all []*draft.Draft) {
 		var others []*draft.Draft
 		for _, d := range all {
-			if d.ID != k.id {
+			switch {
+			case d.ID == k.id:
+			case editor.Lacks(d):
 				others = append(others, d)
+			case !d.Held:
+				k.retire(d.ID)
 			}
 		}
 		then(others)

@@ -51,7 +51,7 @@ func defaultActions() []Action {
 		action("delete-left", "delete left", erase((*Editor).backspaceTarget), "backspace", "shift+backspace", "ctrl+h"),
 		action("delete-right", "delete right", erase((*Editor).next), "delete"),
 		action("delete-word-left", "delete a word left", erase((*Editor).wordLeft), "ctrl+w", "alt+backspace", "ctrl+backspace"),
-		action("delete-word-right", "delete a word right", erase((*Editor).wordRight), "alt+d", "ctrl+delete"),
+		action("delete-word-right", "delete a word right", erase((*Editor).wordRight), "ctrl+delete", "alt+delete"),
 		action("delete-line-start", "delete to the start of the line", erase((*Editor).lineStart), "ctrl+u"),
 		action("delete-line-end", "delete to the end of the line", erase((*Editor).restOfLine), "ctrl+k"),
 

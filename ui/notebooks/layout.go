@@ -44,6 +44,11 @@ func (p *Pane) Draw(width, height int) draw.Block {
 	if consoleHeight > 0 {
 		screen.Below(p.frame(inConsole, draw.Box{Title: p.title(inConsole, p.env.T("Console")), Width: width, Height: consoleHeight}, t.console.Draw))
 	}
+	if p.focus == inConsole {
+		t.console.Assistant.Cover(&screen)
+	} else {
+		t.Assistant.Cover(&screen)
+	}
 	screen.Beside(side)
 	return screen
 }

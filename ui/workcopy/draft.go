@@ -2,6 +2,7 @@ package workcopy
 
 import (
 	"maps"
+	"slices"
 
 	"omicos/draft"
 	"omicos/internal/jsonx"
@@ -35,6 +36,12 @@ func (c *Copy) withDraft(d *draft.Draft) ([]document.Cell, map[string]*document.
 		}
 	}
 	return merged, conflicts, nil
+}
+
+// Lacks implements drafts.Restorer.
+func (c *Copy) Lacks(d *draft.Draft) bool {
+	merged, _, err := c.withDraft(d)
+	return err != nil || !slices.EqualFunc(merged, c.Cells, document.Cell.Equal)
 }
 
 // Compare implements drafts.Restorer.
