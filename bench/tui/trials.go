@@ -52,7 +52,7 @@ func editAfter(p program, source, text string, use func(*session) ([]float64, er
 		if err := s.send("", firstSource); err != nil {
 			return nil, err
 		}
-		time.Sleep(2 * time.Second) // euporie drops a run that comes before its kernel has begun to start
+		time.Sleep(2 * time.Second) // lets a kernel that starts with the program come up
 		if err := s.send(runAndAdvance, text); err != nil {
 			return nil, err
 		}

@@ -62,6 +62,14 @@ func TestSeveralNotebooksHaveTheirOwnKernelsUntilShared(t *testing.T) {
 	u.press(ctrl('e')).sees("42").press("[").sees("secret = 6 * 7").press("W").sees("╭ deep/er/markers.ipynb")
 }
 
+func TestANotebookChangesToAnotherLanguagesKernel(t *testing.T) {
+	p := python(t, "6 * 7", "paste0('R', 'ok')")
+	p.Write("../home/.local/share/jupyter/kernels/ir/kernel.json",
+		`{"argv": ["R", "--slave", "-e", "IRkernel::main()", "--args", "{connection_file}"], "display_name": "Our R", "language": "R"}`)
+	u := open(p, tall).press(ctrl('r')).sees("42", "idle").press(ctrl('k')).sees("Our R").press("our r ir", enter)
+	u.sees("Restart the kernel?").press("y").sees("R · not started").press(ctrl('e')).sees("Rok")
+}
+
 func TestAScriptIsANotebookToo(t *testing.T) {
 	p := python(t)
 	p.Write("steps.py", "# %%\nx = 6\n\n# %%\nx * 7\n")

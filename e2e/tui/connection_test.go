@@ -5,9 +5,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"omicos/e2e/tui/terminal"
 	"omicos/internal/testenv"
 )
 
@@ -49,31 +51,54 @@ func TestACellOutlivesItsTerminal(t *testing.T) {
 	}
 }
 
-func TestACellOutlivesACutSSHConnection(t *testing.T) {
+// sshServer starts a server on loopback, and returns a way to run a shell line in the project through it.
+func sshServer(p *testenv.Project) func(line string) *exec.Cmd {
 	if os.Getuid() != 0 {
-		t.Skip("the SSH server needs root")
+		p.T.Skip("the SSH server needs root")
 	}
-	testenv.Program(t, "/usr/sbin/sshd")
-	p := python(t, counting, "kept")
-	rig, folder := filepath.Join(testenv.Root(), "scripts", "rigs", "sshd"), t.TempDir()
+	testenv.Program(p.T, "/usr/sbin/sshd")
+	rig, folder := filepath.Join(testenv.Root(), "scripts", "rigs", "sshd"), p.T.TempDir()
 	ssh, err := exec.Command(rig, "up", folder).Output()
 	if err != nil {
-		t.Fatal(err)
+		p.T.Fatal(err)
 	}
-	t.Cleanup(func() { _ = exec.Command(rig, "down", folder).Run() })
-	remote := fmt.Sprintf("cd %s && exec env -i %s omicos tui a.ipynb", p.Dir, strings.Join(p.Env, " "))
-	words := append(strings.Fields(string(ssh)), "-tt", remote)
-	survives(p, func() user { return start(p, tall, p.Command(words[0], words[1:]...)) }, kill)
+	p.T.Cleanup(func() { _ = exec.Command(rig, "down", folder).Run() })
+	words := strings.Fields(string(ssh))
+	return func(line string) *exec.Cmd {
+		remote := fmt.Sprintf("cd %s && exec env -i %s %s", p.Dir, strings.Join(p.Env, " "), line)
+		return p.Command(words[0], slices.Concat(words[1:], []string{"-tt", remote})...)
+	}
+}
+
+// inTmux is a shell line that shows the workbench in a tmux server of the test's own, or attaches to it again.
+func inTmux(p *testenv.Project, settings string) string {
+	tmux, socket := testenv.Program(p.T, "tmux"), filepath.Join(p.Home, "tmux")
+	p.Write("../home/tmux.conf", settings)
+	p.T.Cleanup(func() { _ = exec.Command(tmux, "-S", socket, "kill-server").Run() })
+	return fmt.Sprintf("tmux -S %s -f %s.conf new-session -A -s work omicos tui a.ipynb", socket, socket)
+}
+
+func TestACellOutlivesACutSSHConnection(t *testing.T) {
+	p := python(t, counting, "kept")
+	ssh := sshServer(p)
+	survives(p, func() user { return start(p, tall, ssh("omicos tui a.ipynb")) }, kill)
 }
 
 func TestTmuxDetachesAndAttaches(t *testing.T) {
-	testenv.Program(t, "tmux")
 	p := python(t, counting, "kept")
-	tmux := func(arguments ...string) *exec.Cmd {
-		return p.Command("tmux", append([]string{"-S", filepath.Join(p.Home, "tmux"), "-f", "/dev/null"}, arguments...)...)
+	line := inTmux(p, "")
+	survives(p, func() user { return start(p, tall, p.Command("sh", "-c", "exec "+line)) }, user.HangUp)
+}
+
+func TestAFigureCrossesTmuxAndSSH(t *testing.T) {
+	for _, passthrough := range []string{"off", "on"} {
+		t.Run(passthrough, func(t *testing.T) {
+			p := python(t, "import matplotlib.pyplot as plt\nplt.plot([1, 3, 2]);")
+			kitty := terminal.Options{Columns: 100, Rows: 40, Name: "kitty(0.41.1)"}
+			u := start(p, kitty, sshServer(p)(inTmux(p, "set -g allow-passthrough "+passthrough)))
+			u.sees("╭ a.ipynb").press(ctrl('e')).sees("F figure").receives("U=1,").receives("\U0010EEEE")
+		})
 	}
-	t.Cleanup(func() { _ = exec.Command("tmux", "-S", filepath.Join(p.Home, "tmux"), "kill-server").Run() })
-	survives(p, func() user { return start(p, tall, tmux("new-session", "-A", "-s", "work", "omicos tui a.ipynb")) }, user.HangUp)
 }
 
 func TestGNUScreenLeaksNoReplyIntoACellOrTheShell(t *testing.T) {

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"testing"
 
 	"omicos/internal/testenv"
@@ -26,6 +27,17 @@ func TestAFailureAndAnInterruptWarnOfPartialChanges(t *testing.T) {
 	u := open(p, tall).press(ctrl('r')).sees("begunbegun", "running", "^C interrupt")
 	u.press("ii").sees("canceled", warning)
 	u.press("B").sees("ZeroDivisionError", "failed").press("00").sees("Restart the kernel?").press("y").sees("not started").loses("nevernever")
+}
+
+func TestAFailureOutOfSightIsReported(t *testing.T) {
+	p := python(t, append(slices.Repeat([]string{"pass"}, 20), "1 / 0")...)
+	open(p, small).press("R").sees("Cell 21 of a.ipynb failed; E goes to it.").press("E").sees("ZeroDivisionError")
+}
+
+func TestCodeThatIgnoresAnInterruptIsKilledOnlyOnRequest(t *testing.T) {
+	p := python(t, "import signal, time\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\nprint('deaf' * 2)\ntime.sleep(1000)")
+	u := open(p, tall).press(ctrl('e')).sees("deafdeaf").press(ctrl('c')).sees("stopping")
+	u.press(ctrl('c')).sees("has not stopped yet").press("r").sees("not started", "partly changed")
 }
 
 func TestAKernelsDeathIsExplained(t *testing.T) {

@@ -45,7 +45,7 @@ func TestLongOutputIsFoldedAndThePagerHasAllOfIt(t *testing.T) {
 func TestArrowsReadThroughATallCell(t *testing.T) {
 	p := python(t, "for i in range(35):\n    print(f'<{i}>')", "below")
 	u := open(p, small).press(ctrl('e')).sees("<34>", "idle").press("g").sees("<0>").loses("<20>")
-	u.press(down).sees("<20>", "1/2").press(down, down, down).sees("below", "2/2").press("\x1bk").sees("<0>") // escape and k, arriving together
+	u.press(down).sees("<20>", "1/2").press(down, down, down, down).sees("below", "2/2").press("\x1bk").sees("<0>") // escape and k, arriving together
 }
 
 func TestAWideFrameScrollsSideways(t *testing.T) {

@@ -14,6 +14,12 @@ func TestVariablesOpenAsTables(t *testing.T) {
 	u.press("G").sees("49990", "–5000 of 5000").press("q", esc).loses("Variables")
 }
 
+func TestASeuratObjectIsSummarised(t *testing.T) {
+	p := python(t)
+	p.WriteNotebook("a.ipynb", "ir", "pbmc <- SeuratObject::pbmc_small")
+	open(p, sixel).press(ctrl('e')).sees("230×80", "reductions pca, tsne")
+}
+
 func TestTheConsoleSharesTheNotebooksKernel(t *testing.T) {
 	p := python(t, "print(double(x))")
 	u := open(p, tall).press("C").sees("Console").press("x = 21; 'set' * 2", enter).sees("setset").loses("interrupt")

@@ -41,6 +41,9 @@ func (n *Notebook) notebookScope() keys.Scope {
 		keys.Do("interrupt", "Interrupt the kernel", n.interrupt, "ctrl+c", "i i").Hinted("interrupt").Unless(n.notBusy),
 		keys.Do("run-stale", "Run the stale cells", n.runStale, "S", "alt+s").Hinted("run stale").Unless(n.noStale),
 		keys.Do("answer", "Type a line to the running cell", n.answerRunning, "I", "alt+i").Hinted("input").Unless(n.notRunning),
+		keys.Do("go-to-work", "Go to the running cell, or the last to fail", n.goToWork, "E").Unless(func() string {
+			return n.env.Because(n.work() < 0, "No cell is running or has failed.")
+		}),
 		keys.Do("restart", "Restart the kernel", func() { n.restart(func() {}) }, "0 0"),
 		keys.Do("restart-run", "Restart the kernel and run all cells", func() { n.restart(func() { n.runRange(0, len(n.Cells)) }) }),
 		keys.Do("kernel", "Choose the kernel", n.pickKernel, "ctrl+k"),

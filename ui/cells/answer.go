@@ -20,6 +20,9 @@ type answer struct {
 
 // StateChanged implements workcopy.Observer.
 func (n *Notebook) StateChanged(id string, before, now document.CellState) {
+	if now.State == execution.Failed && (before.State != now.State || before.ExecutionID != now.ExecutionID) {
+		n.reportFailure(id)
+	}
 	ours := n.mode == answering && n.answer.cell == id
 	switch {
 	case ours && now.State != execution.Running:

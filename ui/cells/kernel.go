@@ -66,7 +66,7 @@ func (n *Notebook) pickKernel() {
 		}
 		for _, spec := range installed {
 			items = append(items, dialog.Item{
-				Mark: "  ", Label: spec.DisplayName, Detail: spec.Name, Note: n.env.T("An installed Jupyter kernel. Its name is saved in the notebook."),
+				Mark: "  ", Label: spec.DisplayName, Alias: spec.Name, Detail: spec.Name, Note: n.env.T("An installed Jupyter kernel. Its name is saved in the notebook."),
 				Pick: func() { n.useKernel(document.KernelInput{Kernelspec: &spec}) },
 			})
 		}

@@ -61,7 +61,9 @@ type Notebook struct {
 	top                 draw.Place
 	follow              follow
 	// hidden marks the cells under folded headings, and is nil if there are none.
-	hidden   []bool
+	hidden []bool
+	// upcoming is the first cell below the screen.
+	upcoming *view
 	frame    int
 	fetching int
 	ticking  bool

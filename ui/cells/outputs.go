@@ -95,7 +95,7 @@ func (n *Notebook) release(v *view) {
 func (n *Notebook) evict() {
 	total := 0
 	for _, v := range slices.SortedFunc(maps.Values(n.views), func(a, b *view) int { return b.drawnIn - a.drawnIn }) {
-		if total += v.outputs.Bytes(); total > keptBytes && v.drawnIn != n.frame && !v.fetching {
+		if total += v.outputs.Bytes(); total > keptBytes && v.drawnIn != n.frame && v != n.upcoming && !v.fetching {
 			n.release(v)
 		}
 	}

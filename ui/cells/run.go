@@ -2,6 +2,7 @@ package cells
 
 import (
 	"slices"
+	"time"
 
 	"omicos/execution"
 	"omicos/internal/op"
@@ -90,6 +91,32 @@ func (n *Notebook) runStale() { n.Sync(func() { n.run(n.staleCells()) }) }
 // running is the position of the cell that is running, or -1.
 func (n *Notebook) running() int {
 	return slices.IndexFunc(n.Cells, func(cell document.Cell) bool { return n.States[cell.ID].State == execution.Running })
+}
+
+// work is the position of the running cell, or else of the last to fail, or -1.
+func (n *Notebook) work() int {
+	at, latest := n.running(), time.Time{}
+	if at >= 0 {
+		return at
+	}
+	for i, cell := range n.Cells {
+		if state := n.States[cell.ID]; state.State == execution.Failed && state.EndedAt.After(latest) {
+			at, latest = i, state.EndedAt
+		}
+	}
+	return at
+}
+
+func (n *Notebook) goToWork() {
+	n.selectCell(n.work())
+	n.mode, n.follow = commanding, followEnd
+}
+
+// reportFailure tells of a failure that happens out of sight.
+func (n *Notebook) reportFailure(id string) {
+	if at := n.Index(id); at >= 0 && (n.views[id] == nil || n.views[id].drawnIn != n.frame) {
+		n.env.Warn("Cell %d of %s failed; %s goes to it.", at+1, n.Name(), n.key("go-to-work"))
+	}
 }
 
 func (n *Notebook) notRunning() string { return n.env.Because(n.running() < 0, "No cell is running.") }

@@ -138,7 +138,7 @@ func (n *Notebook) drawCells() (b draw.Block) {
 	}
 	// The next cell is made ready, so that scrolling knows its height.
 	if last+1 < len(n.Cells) && n.fetching == 0 {
-		n.view(last + 1).drawnIn = n.frame
+		n.upcoming = n.view(last + 1)
 		n.fetchOutputs(last + 1)
 	}
 	b.Add(make([]string, max(0, n.height-len(b.Rows)))...)

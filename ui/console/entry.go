@@ -1,6 +1,7 @@
 package console
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -97,12 +98,17 @@ type follower struct {
 	entry     *entry
 	at        execution.FollowInput
 	collector kernel.Collector
+	// items are what shown decoded to. Keeping those that stay the same keeps their figures on screen.
+	shown []kernel.Output
+	items []*output.Item
 }
 
 type step struct {
 	execution.Progress
 	items   []*output.Item
 	omitted bool
+	// behind says that much more may be waiting, so that a pause would only delay the end.
+	behind bool
 }
 
 func (f *follower) next(pause time.Duration) {
@@ -111,6 +117,7 @@ func (f *follower) next(pause time.Duration) {
 		if s.Progress, err = execution.OpFollow.Call(f.env.Context, f.env.Client, f.at); err != nil {
 			return s, err
 		}
+		s.behind = s.Offset-f.at.Offset > keptText/2
 		f.at.Offset, f.at.Paused = s.Offset, s.Paused
 		for _, emitted := range s.Outputs {
 			f.collector.Add(emitted)
@@ -118,9 +125,13 @@ func (f *follower) next(pause time.Duration) {
 		outputs, cut := f.collector.Glance(document.BriefBytes)
 		skipped := max(0, len(outputs)-document.BriefOutputs)
 		for i, shown := range outputs[skipped:] {
-			s.items = append(s.items, output.Decode(shown, cut > 0 && skipped+i == len(outputs)-1))
+			if i < len(f.shown) && reflect.DeepEqual(shown, f.shown[i]) {
+				s.items = append(s.items, f.items[i])
+			} else {
+				s.items = append(s.items, output.Decode(shown, cut > 0 && skipped+i == len(outputs)-1))
+			}
 		}
-		s.omitted = skipped > 0
+		f.shown, f.items, s.omitted = outputs[skipped:], s.items, skipped > 0
 		return s, nil
 	}, func(s step, err error) {
 		e := f.entry
@@ -133,11 +144,14 @@ func (f *follower) next(pause time.Duration) {
 			e.asked, e.password = e.asked || last.Type == kernel.InputRequest, last.Password
 			e.outputs.Set(f.env, s.items, s.omitted)
 		}
-		if s.Receipt != nil {
+		switch {
+		case s.Receipt != nil:
 			e.ended, e.receipt = true, *s.Receipt
-			return
+		case s.behind:
+			f.next(0)
+		default:
+			f.next(pane.PollGap)
 		}
-		f.next(pane.PollGap)
 	})
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"omicos/figures/termgfx"
 	"omicos/kernel"
 	"omicos/ui/dialog"
@@ -19,11 +21,11 @@ const mostText = 32 << 10
 type Item struct {
 	text string
 	// endMatters folds the start away, as for a stream; cut says that some text is gone already.
-	endMatters, cut bool
-	markdown        bool
-	table           *render.Table
-	image           termgfx.Image
-	extension       string
+	endMatters, cut  bool
+	markdown, stderr bool
+	table            *render.Table
+	image            termgfx.Image
+	extension        string
 	// unshown names the forms of an output that has none for a terminal.
 	unshown string
 
@@ -36,7 +38,7 @@ type Item struct {
 // Decode prepares an output. It can be slow, so call it in the background. cut says that a stream's start is missing.
 func Decode(output kernel.Output, cut bool) *Item {
 	item := &Item{text: output.PlainText(), cut: cut, endMatters: output.Type == kernel.Stream || output.Type == kernel.Error}
-	if !item.endMatters {
+	if item.stderr = output.Name == kernel.Stderr; !item.endMatters {
 		item.decodeRich(output)
 	}
 	if len(item.text) > mostText {
@@ -78,6 +80,10 @@ func (item *Item) decodeRich(output kernel.Output) {
 		item.text, item.markdown = "<div>"+strings.ReplaceAll(html, "\n\n", "\n")+"</div>", true
 	case hasLaTeX && plainIsEmpty:
 		item.text, item.markdown = latex, true
+	case plainIsEmpty && output.Data["application/json"] != nil:
+		value := output.Data["application/json"].Clone()
+		_ = value.Indent(jsontext.WithIndent("  ")) // if that fails, it is shown as it is
+		item.text = string(value)
 	case item.text == "":
 		item.unshown = strings.Join(slices.Sorted(maps.Keys(output.Data)), ", ")
 	}

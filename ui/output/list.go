@@ -3,6 +3,7 @@ package output
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -139,7 +140,7 @@ func (item *Item) draw(env *pane.Env, at layout) (rows []string) {
 	case item.markdown:
 		rows = render.Markdown(item.text, at.Width, env.Theme)
 	default:
-		rows = render.Stream(item.text, at.Width)
+		rows = render.Stream(legible(item.text, env.Theme), at.Width)
 	}
 	switch kept := min(len(rows), limit); {
 	case kept == len(rows) && !item.cut:
@@ -148,12 +149,22 @@ func (item *Item) draw(env *pane.Env, at layout) (rows []string) {
 	default:
 		rows = append(rows[:kept:kept], foldNote(env, at.Look))
 	}
-	if at.Dim {
-		for i, row := range rows {
+	for i, row := range rows {
+		if at.Dim {
 			rows[i] = env.Paint(theme.Aside, ansi.Strip(row))
+		} else if item.stderr && !strings.Contains(row, "\x1b") {
+			rows[i] = env.Theme.Warning.Render(row)
 		}
 	}
 	return rows
+}
+
+// legible brightens the deep blues of IPython's tracebacks, which vanish on a dark background.
+func legible(text string, styles *theme.Theme) string {
+	if styles.Light || !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return strings.NewReplacer("\x1b[34m", "\x1b[94m", "\x1b[0;34m", "\x1b[0;94m", "\x1b[38;5;21m", "\x1b[38;5;111m").Replace(text)
 }
 
 // Aftermath says what code that began and did not succeed may have left behind. reason may be empty.

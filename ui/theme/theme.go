@@ -20,6 +20,9 @@ type Options struct {
 
 // Theme is the set of styles that every pane draws with. Treat it as read-only.
 type Theme struct {
+	// Light says that the background is.
+	Light bool
+
 	Title, Accent, Muted lipgloss.Style
 	Warning, Error       lipgloss.Style
 
@@ -65,6 +68,8 @@ func New(options Options) (*Theme, error) {
 		activeBox = lipgloss.ThickBorder()
 	}
 	theme := &Theme{
+		Light: options.Light,
+
 		Title:   accent.Bold(true),
 		Accent:  accent,
 		Muted:   muted,

@@ -85,7 +85,7 @@ func (c *Copy) Discard() {
 
 // Kernel names the kernel that runs the notebook.
 func (c *Copy) Kernel() execution.KernelRef {
-	return execution.KernelRef{Language: c.Heading.Language, Kernel: c.Heading.Kernel}
+	return execution.KernelRef{Kernel: c.Heading.Kernel}
 }
 
 // Text is the source of all cells.

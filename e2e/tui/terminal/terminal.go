@@ -24,6 +24,8 @@ type Options struct {
 	Columns, Rows int
 	// Sixel makes it claim that protocol.
 	Sixel bool
+	// Name, if set, is what it answers when asked for its name and version.
+	Name string
 }
 
 // Terminal is a running program's screen and keyboard.
@@ -62,6 +64,12 @@ func Start(command *exec.Cmd, options Options) (*Terminal, error) {
 	if options.Sixel {
 		t.screen.RegisterCsiHandler('c', func(ansi.Params) bool {
 			t.Send("\x1b[?62;4c")
+			return true
+		})
+	}
+	if options.Name != "" {
+		t.screen.RegisterCsiHandler(ansi.Command('>', 0, 'q'), func(ansi.Params) bool {
+			t.Send("\x1bP>|" + options.Name + "\x1b\\")
 			return true
 		})
 	}
