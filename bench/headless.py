@@ -124,6 +124,23 @@ def sweep_is_quick(omicos: str, folder: Path) -> bool:
     return faster("50 runs, 2 at a time", seconds(each, folder), "papermill", theirs, 5)
 
 
+def resume_is_quick(omicos: str, folder: Path) -> bool:
+    """Six cells compute for ten seconds each, and the last fails until a file appears."""
+    work = "end = time.time() + 10\nwhile time.time() < end: np.linalg.svd(np.eye(200))\n"
+    setup = "import os, time, numpy as np\nrng = np.random.default_rng(0); parts = []"
+    cells = [setup, *[work + "parts.append(rng.normal(size=2_000_000)); print(parts[-1][0])"] * 6]
+    last = "assert os.path.exists('fixed'); print(sum(p.sum() for p in parts), rng.random())"
+    write_notebook(folder / "long.ipynb", [*cells, last])
+    run = [omicos, "run", "long.ipynb", "--checkpoint-dir", "checkpoints"]
+    failing = seconds([*run, "--checkpoint"], folder, status=1)
+    (folder / "fixed").touch()
+    resumed, rerun = seconds([*run, "--resume"], folder), seconds([*run, "rerun.ipynb"], folder)
+    if kept(folder / "long.out.ipynb") != kept(folder / "rerun.ipynb"):
+        raise SystemExit("the resumed run and the rerun have different outputs")
+    print(f"{'the same run with --checkpoint':32}{failing:8.2f} s")
+    return faster("--resume after a minute's work", resumed, "a rerun", rerun, 10)
+
+
 def main() -> None:
     omicos, chosen = str(Path(sys.argv[1]).resolve()), sys.argv[2:]
     for distorting in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"):
@@ -131,6 +148,7 @@ def main() -> None:
     others: dict[str, Callable[[str, Path], bool]] = {
         "commands": commands_are_quick,
         "sweep": sweep_is_quick,
+        "resume": resume_is_quick,
     }
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)

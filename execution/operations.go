@@ -122,7 +122,9 @@ var (
 	OpVariables  = op.Def[KernelRef, []kernel.Variable]{Name: "kernel.variables", Class: op.Read}
 	OpComplete   = op.Def[CursorInput, kernel.Completion]{Name: "kernel.complete", Class: op.HumanOnly}
 	OpHelp       = op.Def[CursorInput, string]{Name: "kernel.help", Class: op.HumanOnly}
-	OpTable      = op.Def[TableInput, kernel.Table]{Name: "kernel.table", Class: op.HumanOnly}
+	// OpSaveVariables replaces the kernel's last saved variables, in the checkpoint folder.
+	OpSaveVariables = op.Def[KernelRef, SavedVariables]{Name: "kernel.saveVariables", Class: op.HumanOnly}
+	OpTable         = op.Def[TableInput, kernel.Table]{Name: "kernel.table", Class: op.HumanOnly}
 )
 
 const maxTableRows = 1000
@@ -153,6 +155,7 @@ func (s *Service) Register(r op.Registry) {
 		}
 		return installed, nil
 	})
+	OpSaveVariables.Handle(r, s.saveVariables)
 	OpVariables.Handle(r, s.variables())
 	OpComplete.Handle(r, question(s, func(k kernel.Kernel, in CursorInput) (kernel.Completion, error) {
 		return k.Complete(in.Code, in.Cursor)

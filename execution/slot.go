@@ -29,6 +29,8 @@ type slot struct {
 	generation string
 	startedAt  time.Time
 	count      int
+	// restored is the code behind the variables that were loaded into the kernel.
+	restored []string
 	// written is who last changed each variable.
 	written map[string]Write
 	// chosen is the interpreter as the starter's environment named it, to compare with other callers'.

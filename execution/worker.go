@@ -63,13 +63,20 @@ func (s *Service) start(sl *slot, j *job) error {
 		return err
 	}
 	plain, _ := j.launcher.Choose(j.wish)
-	s.change(func() {
-		sl.kernel, sl.starting, sl.wish = started, false, j.wish
-		sl.generation, sl.startedAt, sl.count = uuid.NewString(), time.Now().UTC(), 0
-		sl.written, sl.substitute = map[string]Write{}, choice.Substitution()
+	s.occupy(sl, started, func() {
+		sl.wish, sl.generation, sl.count, sl.substitute = j.wish, uuid.NewString(), 0, choice.Substitution()
 		if len(plain.Command) > 0 {
 			sl.chosen = plain.Command[0]
 		}
+	})
+	return nil
+}
+
+// occupy puts a kernel into its slot, which describe completes, and watches over it until it ends.
+func (s *Service) occupy(sl *slot, started kernel.Kernel, describe func()) {
+	s.change(func() {
+		sl.kernel, sl.starting, sl.startedAt, sl.written, sl.restored = started, false, time.Now().UTC(), map[string]Write{}, nil
+		describe()
 	})
 	s.workers.Go(func() {
 		select {
@@ -79,7 +86,6 @@ func (s *Service) start(sl *slot, j *job) error {
 		}
 		s.bury(sl, started)
 	})
-	return nil
 }
 
 // bury empties the slot of a kernel that has ended. What was queued for it is not run elsewhere.

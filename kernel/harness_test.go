@@ -11,6 +11,7 @@ import (
 	"omicos/internal/config"
 	"omicos/internal/testenv"
 	"omicos/kernel"
+	"omicos/kernel/observe"
 	"omicos/kernel/supervisor"
 )
 
@@ -21,6 +22,12 @@ func TestMain(m *testing.M) {
 		return
 	}
 	_ = flag.Set("rapid.seed", "1")
+	if len(os.Args) > 1 && os.Args[1] == observe.Command {
+		if observe.Main(os.Args[2:]) != nil {
+			os.Exit(1)
+		}
+		return
+	}
 	os.Exit(m.Run())
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +18,7 @@ import (
 
 	"omicos/internal/jsonx"
 	"omicos/kernel/frame"
+	"omicos/kernel/observe"
 )
 
 // Language is what a kernel speaks.
@@ -70,6 +72,15 @@ type Kernel interface {
 	Help(code string, cursor int) (string, error)
 	// Table returns some rows of the data frame or matrix in a variable.
 	Table(name string, firstRow, rows int) (Table, error)
+	// SaveState writes the variables, random state, working folder and settings to a
+	// file of at most limit bytes. history is the code that has run, which shows the settings.
+	SaveState(path string, limit int64, history []string) (Snapshot, error)
+	// LoadState runs such a file's imports and settings, and loads its variables. A failure may leave part of them.
+	LoadState(path string) error
+	// Reads lists the names that cells would read before they set them. It runs nothing.
+	Reads(code []string) ([]string, error)
+	// HandOver gives an idle kernel to another process.
+	HandOver(conn *net.UnixConn) error
 	// Environment lists the installed packages now.
 	Environment() Environment
 	// Widgets is the value for a notebook's metadata.widgets, or nil when there is none.
@@ -101,6 +112,8 @@ type Spec struct {
 	Interactive bool
 	// StartTimeout is DefaultStartTimeout when zero.
 	StartTimeout time.Duration
+	// Observe reports the files that each request touches. It needs a driver and observe.Available.
+	Observe bool
 	// Jupyter, if set, makes Command a Jupyter kernel's, with {connection_file} among its arguments.
 	Jupyter *frame.Jupyter
 }
@@ -169,6 +182,8 @@ type Result struct {
 	// its text shows. Only interactive kernels report them.
 	Reads  []string `json:"reads"`
 	Writes []string `json:"writes"`
+	// Files is what an observed kernel and its children touched since the last Result.
+	Files *observe.Record `json:"-"`
 }
 
 // Summary is a failure in one line.

@@ -13,13 +13,20 @@ import (
 const queryTimeout = 5 * time.Second
 
 func ask[Answer any](k *supervised, question string, arguments ...any) (Answer, error) {
+	return askWithin[Answer](k, queryTimeout, question, arguments...)
+}
+
+// askWithin takes zero for no limit.
+func askWithin[Answer any](k *supervised, limit time.Duration, question string, arguments ...any) (Answer, error) {
 	k.turn.Lock()
 	defer k.turn.Unlock()
 	for _, argument := range arguments {
 		question += fmt.Sprint("\n", argument)
 	}
 	k.send(frame.Query, []byte(question))
-	defer time.AfterFunc(queryTimeout, k.Interrupt).Stop()
+	if limit > 0 {
+		defer time.AfterFunc(limit, k.Interrupt).Stop()
+	}
 	var reply struct {
 		Answer  Answer `json:"answer"`
 		Problem string `json:"problem"`

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -21,26 +22,41 @@ import (
 	"omicos/internal/jsonx"
 	"omicos/internal/proc"
 	"omicos/kernel/frame"
+	"omicos/kernel/observe"
 	"omicos/kernel/supervisor"
 )
 
 // supervised is a kernel that a supervisor runs for us.
 type supervised struct {
 	language Language
-	process  *exec.Cmd
+	process  *exec.Cmd // nil for an adopted kernel
 	info     Info
 	packages packageCache
 
 	writing  sync.Mutex
-	commands io.WriteCloser
+	commands *os.File
+	frames   *os.File
 	turn     sync.Mutex // one request at a time
 	replies  chan []byte
 	outlet   outlet
 	widgets  widgets
 
+	// files is what the request that is being answered touched.
+	files *observe.Record
+	// leaving asks the reader to stop for a handover. It then sets left and unread.
+	leaving atomic.Bool
+	left    bool
+	unread  []byte
+
 	asked atomic.Bool
 	ended chan struct{}
 	death Death
+}
+
+func newSupervised(language Language, interactive bool, commands, frames *os.File) *supervised {
+	k := &supervised{language: language, commands: commands, frames: frames, replies: make(chan []byte, 1), ended: make(chan struct{})}
+	k.widgets = widgets{live: interactive, sink: k.outlet.emit, models: map[string]*model{}}
+	return k
 }
 
 func startSupervised(ctx context.Context, spec Spec) (*supervised, error) {
@@ -48,31 +64,30 @@ func startSupervised(ctx context.Context, spec Spec) (*supervised, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := &supervised{
-		language: spec.Language, replies: make(chan []byte, 1), ended: make(chan struct{}),
-		process: &exec.Cmd{
-			Path: self, Args: []string{"omicos", supervisor.Command}, Dir: "/",
-			// Few threads, for login nodes that count them.
-			Env: []string{"GOMAXPROCS=1"},
-			// In its own session it outlives a signal to our group, and cleans up after us.
-			SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-		},
-	}
-	k.widgets = widgets{live: spec.Interactive, sink: k.outlet.emit, models: map[string]*model{}}
-	if k.commands, err = k.process.StdinPipe(); err != nil {
-		return nil, err
-	}
-	frames, err := k.process.StdoutPipe()
+	theirCommands, commands, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	if err := k.process.Start(); err != nil {
-		return nil, fmt.Errorf("cannot start a process for the kernel: %w", err)
+	frames, theirFrames, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, theirCommands.Close(), commands.Close())
 	}
-	go k.receive(frames)
+	k := newSupervised(spec.Language, spec.Interactive, commands, frames)
+	k.process = &exec.Cmd{
+		Path: self, Args: []string{"omicos", supervisor.Command}, Dir: "/", Stdin: theirCommands, Stdout: theirFrames,
+		// Few threads, for login nodes that count them.
+		Env: []string{"GOMAXPROCS=1"},
+		// In its own session it outlives a signal to our group, and cleans up after us.
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	if err := errors.Join(k.process.Start(), theirCommands.Close(), theirFrames.Close()); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot start a process for the kernel: %w", err), commands.Close(), frames.Close())
+	}
+	go k.receive(frames, 0)
 
 	launch := frame.Launch{
-		Language: string(spec.Language), Command: spec.Command, Dir: spec.Dir, Interactive: spec.Interactive, Jupyter: spec.Jupyter,
+		Language: string(spec.Language), Command: spec.Command, Dir: spec.Dir, Interactive: spec.Interactive,
+		Jupyter: spec.Jupyter, Observe: spec.Observe,
 	}
 	for _, variable := range withKernelDefaults(spec) {
 		launch.Env = append(launch.Env, []byte(variable))
@@ -115,11 +130,11 @@ type earlyExit string
 func (e earlyExit) Error() string { return string(e) }
 
 // receive handles the supervisor's frames until it ends.
-func (k *supervised) receive(stream io.Reader) {
+func (k *supervised) receive(stream io.Reader, pid int) {
 	frames := bufio.NewReaderSize(stream, 64<<10)
 	stdout, stderr := textDecoder{name: Stdout}, textDecoder{name: Stderr}
-	exit, pid := frame.Exit{Problem: "its supervisor process was killed"}, 0
-	for {
+	exit := frame.Exit{Problem: "its supervisor process was killed"}
+	for !k.left {
 		kind, payload, err := frame.Read(frames)
 		if err != nil {
 			break
@@ -141,21 +156,38 @@ func (k *supervised) receive(stream io.Reader) {
 			k.widgets.emit(stderr.finish())
 			k.widgets.redraw()
 			k.outlet.disconnect()
+			k.left = k.leaving.Load()
 			k.replies <- payload
+		case frame.Files:
+			k.files = &observe.Record{}
+			if err := jsonx.Unmarshal(payload, k.files); err != nil {
+				k.files.Gap = err.Error()
+			}
 		case frame.Ended:
 			exit, pid = frame.Exit{}, 0
 			_ = jsonx.Unmarshal(payload, &exit)
 		}
 	}
-	if pid > 0 {
-		// The supervisor was killed before it could clean up.
-		_ = syscall.Kill(-pid, syscall.SIGKILL)
+	if k.left {
+		k.unread, _ = frames.Peek(frames.Buffered())
+	} else {
+		k.cleanUp(pid)
 	}
-	_ = k.process.Wait()
 	k.widgets.redraw()
 	k.outlet.disconnect()
 	k.death = Death{Language: k.language, Exit: exit, Asked: k.asked.Load()}
 	close(k.ended)
+}
+
+// cleanUp follows the supervisor's end. pid is set if it was killed before it could end the interpreter.
+func (k *supervised) cleanUp(pid int) {
+	if pid > 0 {
+		_ = syscall.Kill(-pid, syscall.SIGKILL)
+	}
+	_, _ = k.commands.Close(), k.frames.Close()
+	if k.process != nil {
+		_ = k.process.Wait()
+	}
 }
 
 // send ignores errors: a supervisor that cannot be written to has ended, and receive says so.
@@ -207,6 +239,7 @@ func (k *supervised) Execute(request Request, emit func(Output)) (Result, error)
 	if err := k.awaitReply(&result); err != nil {
 		return result, err
 	}
+	result.Files, k.files = k.files, nil
 	if shownError != nil && result.Name == "NoneType" { // ipykernel's reply after a failed repr
 		result.Name, result.Value = shownError.ErrorName, shownError.ErrorValue
 	}

@@ -104,12 +104,17 @@ func (n *Notebook) Language() (kernel.Language, error) {
 func (n *Notebook) RecordInterpreter(language kernel.Language, version string) {
 	described := n.Metadata.Child("language_info")
 	if len(described) == 0 {
-		described = described.With("file_extension", ".py").With("mimetype", "text/x-python").With("name", "python")
-		if language == kernel.R {
+		switch described = described.With("name", language); language {
+		case kernel.Python:
+			described = described.With("file_extension", ".py").With("mimetype", "text/x-python")
+		case kernel.R:
 			described = described.With("file_extension", ".r").With("mimetype", "text/x-r-source").With("name", "R")
 		}
 	}
-	n.Metadata = n.Metadata.With("language_info", described.With("version", version))
+	if version != "" {
+		described = described.With("version", version)
+	}
+	n.Metadata = n.Metadata.With("language_info", described)
 }
 
 // ValidID reports whether nbformat accepts id for a cell.

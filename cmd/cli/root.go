@@ -14,6 +14,7 @@ import (
 	"omicos/host"
 	"omicos/internal/human"
 	"omicos/internal/version"
+	"omicos/kernel/observe"
 	"omicos/kernel/supervisor"
 )
 
@@ -56,6 +57,8 @@ func dispatch(arguments []string) error {
 	switch {
 	case len(arguments) > 1 && arguments[1] == supervisor.Command:
 		return supervisor.Main(os.Stdin, os.Stdout)
+	case len(arguments) > 1 && arguments[1] == observe.Command:
+		return observe.Main(arguments[2:])
 	case len(arguments) > 1 && arguments[1] == host.Command:
 		return host.Main(arguments[2:])
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"omicos/kernel"
+	"omicos/notebook/document"
 	"omicos/notebook/run"
 )
 
@@ -138,6 +139,25 @@ func (f *runFlags) runOne(ctx context.Context, loaded *run.Plan) error {
 	plan.Reporter = progress
 	err = plan.Run(ctx)
 	return errors.Join(err, progress.finish(plan, err))
+}
+
+// keep hands a failed run's kernel to the project's host.
+func (w workspace) keep(remains run.Remains) error {
+	path, err := filepath.Abs(remains.Output)
+	if err != nil {
+		return err
+	}
+	client, err := w.connect()
+	if err == nil {
+		defer client.Close()
+		socket, _ := w.project.Socket() // connecting has checked its folder
+		err = document.HandOver(context.Background(), client, remains.Kernel, filepath.Dir(socket),
+			document.AdoptInput{Path: path, Dir: remains.Dir, Generation: remains.Generation, Receipts: remains.Receipts})
+	}
+	if err != nil {
+		return fmt.Errorf("the kernel could not be kept: %w", err)
+	}
+	return fmt.Errorf("its kernel is kept, with its variables: open it with omicos tui %s, and end it with omicos stop", remains.Output)
 }
 
 func withExitCode(err error) error {

@@ -24,9 +24,10 @@ type runFlags struct {
 	run.Options
 	typed, raw, files, yaml, base64 []string
 	injectPaths, helpNotebook       bool
+	checkpointDir                   string
 	outputName, engine              string
 	cellTimeout, startTimeout       seconds
-	cleanEnv                        bool
+	cleanEnv, keep                  bool
 
 	progressBar, noProgressBar, logOutput bool
 	logLevel, stdoutFile, stderrFile      string
@@ -74,6 +75,11 @@ func (f *runFlags) addTo(flags *pflag.FlagSet) {
 	addSwitch(flags, &f.SaveAtEnd, "no-request-save-on-cell-execute", "request-save-on-cell-execute", "save only at the end")
 	flags.Int("autosave-cell-every", 30, "")
 	_ = flags.MarkHidden("autosave-cell-every") // saves are paced by what they cost
+
+	flags.BoolVar(&f.Checkpoint, "checkpoint", false, "save the variables after costly cells, and after any tagged checkpoint")
+	flags.BoolVar(&f.Resume, "resume", false, "go on from the last checkpoint that still holds; implies --checkpoint")
+	flags.BoolVar(&f.keep, "keep", false, "if a cell fails, leave its kernel alive in the project for omicos tui")
+	flags.StringVar(&f.checkpointDir, "checkpoint-dir", "", "keep checkpoints under `DIR`, such as scratch space")
 
 	flags.StringVar(&f.sheet, "each", "", "run once for each row of a sample sheet (`CSV`)")
 	flags.IntVarP(&f.parallel, "jobs", "j", 1, "with --each, run `N` at a time")
@@ -180,6 +186,8 @@ func (f *runFlags) options(app *app, input, output string) (run.Options, error) 
 		return options, fmt.Errorf("there is no engine %q; omicos has its own, and jupyter", f.engine)
 	case f.sheet == "" && (f.onlyFailures || f.summary != ""):
 		return options, usageErrorf("--rerun-failed and --summary go with --each")
+	case f.keep && (output == run.Stream || f.sheet != ""):
+		return options, usageErrorf("--keep needs one run and an output file")
 	case f.sheet != "" && (output == run.Stream || f.parallel < 1 || f.stdoutFile+f.stderrFile != "" || f.logOutput):
 		return options, usageErrorf("--each needs an output path and -j of 1 or more, and cannot copy the cells' text to one place")
 	}
@@ -187,6 +195,7 @@ func (f *runFlags) options(app *app, input, output string) (run.Options, error) 
 	if info, err := os.Stat(input); err != nil || !info.Mode().IsRegular() {
 		near = "."
 	}
+	app.settings.CheckpointDir = f.checkpointDir
 	w, err := app.workspace(near)
 	if err != nil {
 		return options, err
@@ -198,6 +207,9 @@ func (f *runFlags) options(app *app, input, output string) (run.Options, error) 
 	options.InjectInput, options.InjectOutput = f.InjectInput || f.injectPaths, f.InjectOutput || f.injectPaths
 	options.Launcher = kernel.Launcher{Settings: w.config.Kernels, Env: os.Environ(), Inherit: !f.cleanEnv}
 	options.Jupyter, options.CellTimeout = f.engine == "jupyter", time.Duration(f.cellTimeout)
+	if f.keep {
+		options.Keep = w.keep
+	}
 	options.Parameters, err = f.parameters()
 	return options, err
 }

@@ -33,7 +33,14 @@ type Kernels struct {
 	// StartTimeout is in seconds.
 	StartTimeout float64 `json:"startTimeout,omitzero"`
 	// Share makes all notebooks of a language use the project's one kernel.
-	Share bool `json:"share,omitzero"`
+	Share       bool        `json:"share,omitzero"`
+	Checkpoints Checkpoints `json:"checkpoints,omitzero"`
+}
+
+// Checkpoints say where saved variables go, and how much of them is kept. Zero values mean the defaults.
+type Checkpoints struct {
+	Dir      string  `json:"dir,omitempty"`
+	BudgetGB float64 `json:"budgetGB,omitzero"`
 }
 
 // Config is the merged settings.
@@ -52,9 +59,11 @@ type Layer struct {
 	ShareKernel  *bool   `toml:"share_kernel"`
 
 	// The rest cannot come from a project's file, which may be a stranger's.
-	PassEnv  []string `toml:"pass_env"`
-	StateDir string   `toml:"state_dir"`
-	UI       UI       `toml:"ui"`
+	PassEnv          []string `toml:"pass_env"`
+	StateDir         string   `toml:"state_dir"`
+	CheckpointDir    string   `toml:"checkpoint_dir"`
+	CheckpointBudget float64  `toml:"checkpoint_budget_gb"`
+	UI               UI       `toml:"ui"`
 }
 
 // UserFile is the path of the user's settings.
@@ -66,6 +75,9 @@ func UserFile() string {
 func UserState() string {
 	return filepath.Join(xdg("XDG_STATE_HOME", ".local/state"), "omicos")
 }
+
+// UserCache is the user's folder for what can be made again.
+func UserCache() string { return xdg("XDG_CACHE_HOME", ".cache") }
 
 func xdg(variable, fallback string) string {
 	if folder := os.Getenv(variable); filepath.IsAbs(folder) {
@@ -105,7 +117,7 @@ func read(path string) (Layer, error) {
 	if unknown := keys.Undecoded(); len(unknown) > 0 {
 		return layer, fmt.Errorf("there is no setting called %q; docs/settings.md lists them", unknown[0].String())
 	}
-	for _, personal := range []string{"pass_env", "state_dir", "ui"} {
+	for _, personal := range []string{"pass_env", "state_dir", "checkpoint_dir", "checkpoint_budget_gb", "ui"} {
 		for _, key := range keys.Keys() {
 			// TOML keys match their fields in any letter case.
 			if path != UserFile() && strings.EqualFold(key[0], personal) {
@@ -124,8 +136,8 @@ func (c *Config) apply(layer Layer, base, pythonOrigin, rscriptOrigin string) er
 			return fmt.Errorf("pass_env and --pass-env take names of variables, without values; check %q", name)
 		}
 	}
-	if layer.StartTimeout < 0 {
-		return errors.New("start_timeout is a number of seconds above zero")
+	if layer.StartTimeout < 0 || layer.CheckpointBudget < 0 {
+		return errors.New("start_timeout and checkpoint_budget_gb are numbers above zero")
 	}
 	kernels := &c.Kernels
 	kernels.PassEnv = append(kernels.PassEnv, layer.PassEnv...)
@@ -139,6 +151,10 @@ func (c *Config) apply(layer Layer, base, pythonOrigin, rscriptOrigin string) er
 	}
 	if layer.ShareKernel != nil {
 		kernels.Share = *layer.ShareKernel
+	}
+	kernels.Checkpoints.BudgetGB = cmp.Or(layer.CheckpointBudget, kernels.Checkpoints.BudgetGB)
+	if layer.CheckpointDir != "" {
+		kernels.Checkpoints.Dir = absolute(base, layer.CheckpointDir)
 	}
 	if layer.StateDir != "" {
 		c.StateDir = absolute(base, layer.StateDir)

@@ -89,7 +89,7 @@ func (p Project) MakePrivate() error {
 		err = p.makeLab()
 	}
 	if err == nil {
-		err = ownFolder(p.Private())
+		err = OwnFolder(p.Private())
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("cannot create %s: %w; keep this project's state elsewhere with --state-dir", pathErr.Path, pathErr.Err)
@@ -123,11 +123,11 @@ func (p Project) makeLab() error {
 // vanish with jobs, affects it.
 func (p Project) Socket() (string, error) {
 	folder := "/tmp/omicos-" + strconv.Itoa(os.Getuid())
-	return filepath.Join(folder, p.key()+".sock"), ownFolder(folder)
+	return filepath.Join(folder, p.key()+".sock"), OwnFolder(folder)
 }
 
-// ownFolder makes sure that path is a real folder that only this user can enter.
-func ownFolder(path string) error {
+// OwnFolder makes sure that path is a real folder that only this user can enter.
+func OwnFolder(path string) error {
 	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}

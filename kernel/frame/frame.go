@@ -46,6 +46,7 @@ const (
 	Spawned Kind = 'N' // the interpreter's PID, in decimal
 	Stdout  Kind = '1'
 	Stderr  Kind = '2'
+	Files   Kind = 'F' // JSON observe.Record, before the Done of an Execute
 	Ended   Kind = 'Z' // JSON Exit; always the last frame
 )
 
@@ -64,6 +65,8 @@ type Launch struct {
 	Env [][]byte `json:"env"`
 	// Interactive makes the PTY the interpreter's input and controlling terminal.
 	Interactive bool `json:"interactive"`
+	// Observe records the files that the interpreter touches.
+	Observe bool `json:"observe,omitzero"`
 	// Jupyter, if set, says that Command starts a Jupyter kernel instead of an interpreter for our driver.
 	Jupyter *Jupyter `json:"jupyter,omitempty"`
 }

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,11 +16,14 @@ import (
 
 	"omicos/internal/proc"
 	"omicos/kernel/frame"
+	"omicos/kernel/observe"
 )
 
 // process is a kernel's first process, and through it all that it starts.
 type process struct {
 	pid int
+	// touched is nil unless files are observed.
+	touched *observe.Log
 	// alive is done once exit has its value.
 	alive     context.Context
 	exit      chan frame.Exit
@@ -41,12 +45,19 @@ func startProcess(launch frame.Launch, command []string, files []*os.File, termi
 		env[i] = string(variable)
 	}
 	oomKills := proc.OOMKills()
-	started, err := os.StartProcess(command[0], command, &os.ProcAttr{Dir: launch.Dir, Env: env, Sys: attributes, Files: files})
+	var started *os.Process
+	var touched *observe.Log
+	var err error
+	if how := (&os.ProcAttr{Dir: launch.Dir, Env: env, Sys: attributes, Files: files}); launch.Observe {
+		started, touched, err = observe.Start(command, how)
+	} else {
+		started, err = os.StartProcess(command[0], command, how)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot start %s: %w", command[0], errors.Unwrap(err))
+		return nil, fmt.Errorf("cannot start %s: %w", command[0], cmp.Or(errors.Unwrap(err), err))
 	}
 	alive, gone := context.WithCancel(context.Background())
-	p := &process{pid: started.Pid, alive: alive, exit: make(chan frame.Exit, 1), childless: make(chan struct{})}
+	p := &process{pid: started.Pid, touched: touched, alive: alive, exit: make(chan frame.Exit, 1), childless: make(chan struct{})}
 	go p.reap(oomKills, gone)
 	return p, nil
 }

@@ -23,9 +23,9 @@ const (
 // frames. One goroutine reads them all, because order between descriptors is
 // known only to a reader that can tell when each is empty.
 type relay struct {
-	child   *child
-	owner   io.Writer
-	observe func(frame.Kind, []byte)
+	child  *child
+	owner  io.Writer
+	follow func(frame.Kind, []byte)
 
 	outgoing       []byte
 	incoming       []byte // driver frames, the last one perhaps unfinished
@@ -36,8 +36,8 @@ type relay struct {
 	stderrFirst bool
 }
 
-func newRelay(c *child, owner io.Writer, observe func(frame.Kind, []byte)) *relay {
-	return &relay{child: c, owner: owner, observe: observe, closed: map[int]bool{}}
+func newRelay(c *child, owner io.Writer, follow func(frame.Kind, []byte)) *relay {
+	return &relay{child: c, owner: owner, follow: follow, closed: map[int]bool{}}
 }
 
 // run relays until the interpreter has ended.
@@ -109,7 +109,7 @@ func (r *relay) relayFrames() (count int, err error) {
 }
 
 func (r *relay) relayFrame(kind frame.Kind, payload []byte) error {
-	r.observe(kind, payload)
+	r.follow(kind, payload)
 	if kind == frame.Begun {
 		return nil
 	}

@@ -55,7 +55,8 @@ func Main(fromOwner io.Reader, toOwner io.Writer) error {
 	s := &supervisor{child: child, interactive: launch.Interactive}
 	go child.obey(commands, s.command)
 
-	relay := newRelay(child, toOwner, s.observe)
+	relay := newRelay(child, toOwner, s.follow)
+	s.queue = relay.queue
 	relay.queue(frame.Spawned, []byte(strconv.Itoa(child.pid)))
 	problem := relay.run(s.tick)
 	child.killAll()
@@ -79,9 +80,11 @@ func refuse(owner io.Writer, problem error) error {
 type supervisor struct {
 	child       *child
 	interactive bool
+	queue       func(frame.Kind, []byte) // only for the relay's goroutine
 
 	mu         sync.Mutex
 	requested  bool // a request is on its way or running
+	executing  bool // that request is code
 	begun      bool
 	wantsStop  bool // an interrupt came before the code began
 	answerable bool // someone is there to type
@@ -93,7 +96,7 @@ func (s *supervisor) command(kind frame.Kind, payload []byte) {
 	defer s.mu.Unlock()
 	switch kind {
 	case frame.Execute:
-		s.requested = true
+		s.requested, s.executing = true, true
 		_, s.answerable = frame.ParseExecute(payload)
 		if s.interactive {
 			s.child.terminal.reset()
@@ -142,8 +145,8 @@ func (s *supervisor) nudge() {
 	}
 }
 
-// observe follows the driver's frames, before they are acknowledged or sent on.
-func (s *supervisor) observe(kind frame.Kind, payload []byte) {
+// follow tracks the driver's frames, before they are acknowledged or sent on.
+func (s *supervisor) follow(kind frame.Kind, payload []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch kind {
@@ -157,7 +160,10 @@ func (s *supervisor) observe(kind frame.Kind, payload []byte) {
 		s.child.terminal.setEcho(jsonx.Unmarshal(payload, &prompt) == nil && !prompt.Password)
 		s.prompting = true
 	case frame.Done:
-		s.requested, s.begun, s.wantsStop, s.prompting = false, false, false, false
+		if s.executing && s.child.touched != nil {
+			s.queue(frame.Files, jsonx.Raw(s.child.touched.Take()))
+		}
+		s.requested, s.executing, s.begun, s.wantsStop, s.prompting = false, false, false, false, false
 	}
 }
 

@@ -255,5 +255,6 @@ func (s *Service) Register(r op.Registry) {
 	OpRevisions.Handle(r, s.revisions)
 	OpRevision.Handle(r, s.revision)
 	OpRecent.Handle(r, func(op.Call, op.None) ([]Heading, error) { return s.recent() })
+	s.registerAdoption(r)
 	s.registerTools(r)
 }

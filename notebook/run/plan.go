@@ -54,6 +54,10 @@ type Options struct {
 	HideSource  bool
 	// SaveAtEnd leaves out the saves during the run.
 	SaveAtEnd bool
+	// Checkpoint saves the kernel's state after costly cells. Resume also goes on from such a state.
+	Checkpoint, Resume bool
+	// Keep, if set, is offered the kernel of a run whose cell has failed. What it returns is added to the run's error.
+	Keep func(Remains) error
 
 	// Project gets a journal of the run, if it is marked as one.
 	Project  project.Project

@@ -25,10 +25,16 @@ const stopGrace = 3 * time.Second
 // runner is a run in progress.
 type runner struct {
 	*Plan
-	kernel    kernel.Kernel
-	autosaver notebook.Autosaver
-	journaled bool
-	overflow  overflow
+	spec   kernel.Spec
+	kernel kernel.Kernel
+	// checkpoints is nil unless they are taken.
+	checkpoints *checkpoints
+	autosaver   notebook.Autosaver
+	journaled   bool
+	overflow    overflow
+	// source is the cells as they were at the start, and steps the positions of those that run.
+	source []notebook.Cell
+	steps  []int
 
 	mu             sync.Mutex
 	cells          []cellRun
@@ -53,11 +59,17 @@ func (p *Plan) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	r := &runner{Plan: p, journaled: p.Project.Marked(), started: time.Now()}
+	r := &runner{Plan: p, journaled: p.Project.Marked() || p.Keep != nil, started: time.Now()}
 	if err := r.start(ctx); err != nil {
 		return err
 	}
 	defer func() { r.kernel.Kill() }()
+	r.Reporter.Started(r.Plan, r.kernel.Info(), len(r.steps))
+	if r.Resume && r.checkpoints != nil {
+		if err := r.resume(ctx); err != nil {
+			return err
+		}
+	}
 	// Nothing is replaced until the kernel is up, and nothing runs unless it can be saved.
 	if r.savesAsItGoes() {
 		if err := r.write(r.snapshot()); err != nil {
@@ -84,6 +96,13 @@ func (r *runner) start(ctx context.Context) error {
 	if notice := choice.Substitution(); notice != "" && r.Kernelspec == "" {
 		r.Reporter.Warn(notice)
 	}
+	// A kernel that a person may take over needs a terminal.
+	r.spec, r.spec.Interactive = spec, r.Keep != nil
+	if r.Checkpoint || r.Resume {
+		if err := r.openCheckpoints(); err != nil {
+			return err
+		}
+	}
 	var clearing sync.WaitGroup
 	clearing.Go(func() {
 		r.describe()
@@ -93,14 +112,23 @@ func (r *runner) start(ctx context.Context) error {
 		for i := range r.cells {
 			r.cells[i].status = Pending
 			r.cells[i].writeTo(&r.Notebook.Cells[i])
+			if r.runs(r.Notebook.Cells[i]) {
+				r.steps = append(r.steps, i)
+			}
 		}
 	})
-	r.kernel, err = kernel.Start(ctx, spec)
+	r.kernel, err = kernel.Start(ctx, r.spec)
 	clearing.Wait()
-	if err == nil {
-		r.Notebook.RecordInterpreter(r.language, r.kernel.Info().Version)
+	if err != nil {
+		return err
 	}
-	return err
+	info := r.kernel.Info()
+	if len(info.LanguageInfo) > 0 {
+		r.Notebook.Metadata = r.Notebook.Metadata.With("language_info", info.LanguageInfo)
+	}
+	r.Notebook.RecordInterpreter(info.Language, info.Version)
+	r.source = slices.Clone(r.Notebook.Cells)
+	return nil
 }
 
 // change alters one cell's state under the lock, and has it saved soon.
@@ -115,19 +143,12 @@ func (r *runner) change(i int, change func(*cellRun)) {
 }
 
 func (r *runner) runCells(ctx context.Context) *Failure {
-	r.mu.Lock()
-	cells := slices.Clone(r.Notebook.Cells)
-	r.mu.Unlock()
-	runs, steps := make([]bool, len(cells)), 0
-	for i, cell := range cells {
-		if runs[i] = r.runs(cell); runs[i] {
-			steps++
+	for i, cell := range r.source {
+		number, runs := slices.BinarySearch(r.steps, i)
+		if r.cells[i].kept {
+			continue
 		}
-	}
-	r.Reporter.Started(r.Plan, r.kernel.Info(), steps)
-	step := Step{}
-	for i, cell := range cells {
-		if !runs[i] {
+		if !runs {
 			r.change(i, func(c *cellRun) {
 				if c.status = Skipped; !cell.Runnable() {
 					c.status, c.started = Completed, time.Now()
@@ -139,8 +160,7 @@ func (r *runner) runCells(ctx context.Context) *Failure {
 		if ctx.Err() != nil {
 			return &Failure{Reason: fmt.Sprintf("%v before cell %d", context.Cause(ctx), i+1), Cause: context.Cause(ctx)}
 		}
-		step = Step{Number: step.Number + 1, Source: cell.Source(), Status: Running}
-		exited, failure := r.runCell(ctx, i, cell, step)
+		exited, failure := r.runCell(ctx, i, cell, Step{Number: number + 1, Source: cell.Source(), Status: Running})
 		if failure != nil || exited {
 			return failure
 		}
@@ -198,6 +218,9 @@ func (r *runner) runCell(ctx context.Context, i int, cell notebook.Cell, step St
 	step.Took = time.Since(started)
 	r.change(i, func(c *cellRun) { c.status, c.state, c.ended = step.Status, state, started.Add(step.Took) })
 	r.Reporter.Ended(step)
+	if r.checkpoints != nil && failure == nil && result.Status != kernel.Exited {
+		r.afterCell(ctx, step, result)
+	}
 	return result.Status == kernel.Exited, failure
 }
 
@@ -249,18 +272,36 @@ func (r *runner) finish(failure *Failure) error {
 	}
 	var closing sync.WaitGroup
 	defer closing.Wait()
-	closing.Go(r.kernel.Close)
+	keep := r.Keep != nil && failure != nil && failure.Cell > 0 && r.kernelLives()
+	if !keep {
+		closing.Go(r.kernel.Close)
+	}
 
 	var outcome error
 	if r.ended, r.record.Status = time.Now(), succeeded; failure != nil {
 		r.record.Status, r.record.Reason, outcome = string(Failed), failure.Reason, failure
 	}
 	content := r.snapshot()
-	if r.Papermill && failure != nil && failure.Cause == nil {
+	if r.Papermill && failure != nil && failure.Cause == nil && !keep {
 		withBanner(content, failure.Cell-1)
 	}
-	if r.journaled {
-		closing.Go(r.dropJournal)
+	var journaling sync.WaitGroup
+	if r.Project.Marked() || keep {
+		journaling.Go(r.dropJournal)
 	}
-	return errors.Join(outcome, r.overflow.close(), r.saveOrRescue(content))
+	err := errors.Join(r.overflow.close(), r.saveOrRescue(content))
+	journaling.Wait()
+	if keep && err == nil {
+		return errors.Join(outcome, r.Keep(r.remains()))
+	}
+	return errors.Join(outcome, err)
+}
+
+func (r *runner) kernelLives() bool {
+	select {
+	case <-r.kernel.Ended():
+		return false
+	default:
+		return true
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"omicos/execution"
 	"omicos/internal/atomicfile"
 	"omicos/internal/config"
+	"omicos/kernel"
 	"omicos/notebook"
 	"omicos/store"
 )
@@ -140,6 +141,31 @@ func (o *overflow) close() error {
 	return o.err
 }
 
+func (r *runner) receiptID(cell int) string {
+	return uuid.NewSHA1(uuid.MustParse(r.record.ID), fmt.Append(nil, cell)).String()
+}
+
+// Remains is a failed run, with its kernel still alive.
+type Remains struct {
+	Kernel kernel.Kernel
+	// Output is the saved notebook, and Dir the folder that the kernel started in.
+	Output, Dir string
+	// Generation names this start of the kernel in the receipts.
+	Generation string
+	// Receipts has the ID of the receipt of each cell that ran, by the cell's position in the notebook.
+	Receipts map[int]string
+}
+
+func (r *runner) remains() Remains {
+	remains := Remains{Kernel: r.kernel, Output: r.Output, Dir: r.Dir, Generation: r.record.ID, Receipts: map[int]string{}}
+	for i, c := range r.cells {
+		if c.transcript != nil {
+			remains.Receipts[i] = r.receiptID(i)
+		}
+	}
+	return remains
+}
+
 // dropJournal leaves the run's receipts for the project's history.
 func (r *runner) dropJournal() {
 	journal := execution.Journal{ID: r.record.ID, Environment: r.record.Environment}
@@ -150,7 +176,7 @@ func (r *runner) dropJournal() {
 			continue
 		}
 		journal.Receipts = append(journal.Receipts, execution.Receipt{
-			Header: store.Header{ID: uuid.NewString()}, OperationID: fmt.Sprintf("%s/%d", r.record.ID, i+1), SessionID: "run:" + r.record.ID,
+			Header: store.Header{ID: r.receiptID(i)}, OperationID: fmt.Sprintf("%s/%d", r.record.ID, i+1), SessionID: "run:" + r.record.ID,
 			Language: r.language, Code: r.Notebook.Cells[i].Source(), State: c.state, Count: c.count,
 			CreatedAt: c.started.UTC(), StartedAt: c.started.UTC(), EndedAt: c.ended.UTC(),
 			Text: c.transcript.Text(), Error: c.transcript.Traceback(), Kernel: "run " + name, KernelGeneration: r.record.ID,

@@ -105,13 +105,19 @@ table_rows <- function(name, first, count) {
 }
 
 answer <- function(payload) {
-  parts <- c(strsplit(as_text(payload), "\n", fixed = TRUE)[[1L]], "")
+  text <- as_text(payload)
+  parts <- c(strsplit(text, "\n", fixed = TRUE)[[1L]], "")
+  # These may hold line ends of their own.
+  fields <- strsplit(substring(text, nchar(parts[[1L]]) + 2L, nchar(text)), "\036")[[1L]]
   find_answer <- function() {
     send("B")
     switch(parts[[1L]],
       variables = describe_variables(),
       complete = complete_line(parts[[2L]]),
       help = help_text(parts[[2L]]),
+      save = save_state(fields[[1L]], as.numeric(fields[[2L]])),
+      load = load_state(fields[[1L]]),
+      reads = names_needed(fields),
       table = table_rows(parts[[4L]], as.integer(parts[[2L]]), as.integer(parts[[3L]]))
     )
   }

@@ -90,6 +90,7 @@ serve <- function() {
   # Nobody can be asked to choose a mirror.
   repos <- getOption("repos")
   options(repos = replace(repos, repos == "@CRAN@", "https://cloud.r-project.org"))
+  note_start()
   send("R", to_json(describe_interpreter()))
   suspendInterrupts(while (!is.null(request <- receive())) {
     forget_interrupt()

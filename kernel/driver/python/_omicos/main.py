@@ -22,7 +22,7 @@ if TYPE_CHECKING:
         matplotlib_backend: str
 
         @property
-        def user_ns(self) -> Mapping[str, Any]: ...
+        def user_ns(self) -> dict[str, Any]: ...
         @property
         def user_ns_hidden(self) -> Mapping[str, Any]: ...
         def execute(self, code: str, count: int) -> BaseException | None:
@@ -32,6 +32,9 @@ if TYPE_CHECKING:
             """Translate a cell's magics."""
 
         def magic_names(self) -> list[str]: ...
+
+
+environ_at_start = dict(os.environ)
 
 
 def new_shell() -> Shell:
@@ -148,6 +151,10 @@ def serve(requests: BinaryIO) -> None:
     channel.catch_interrupts()
     streams.install()
     prompts.install()
+    if os.environ.pop("OMICOS_OBSERVED", None):
+        from . import listings
+
+        listings.install()
     # What start-up allocates lives for ever: collecting it only slows every start and exit.
     gc.disable()
     shell = new_shell()

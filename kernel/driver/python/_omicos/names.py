@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import re
 from collections.abc import Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
@@ -19,7 +20,7 @@ _ONLY_SHOWS = re.compile(
 _WRAPPING_MAGICS = ("time", "timeit", "capture", "prun")
 
 
-def _root(node: ast.AST) -> str | None:
+def root_of(node: ast.AST) -> str | None:
     while isinstance(node, (ast.Attribute, ast.Subscript)):
         node = node.value
     return node.id if isinstance(node, ast.Name) else None
@@ -43,7 +44,7 @@ class _Usage(ast.NodeVisitor):
             self.visit(part)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
-        self.reads |= {_root(node.target)} - self.bound
+        self.reads |= {root_of(node.target)} - self.bound
         self.generic_visit(node)
 
     def visit_alias(self, node: ast.alias) -> None:
@@ -60,12 +61,12 @@ class _Usage(ast.NodeVisitor):
             if magic in _WRAPPING_MAGICS:
                 self.visit(ast.parse(code))
         elif not _ONLY_SHOWS.search(callee):
-            owner = _root(call.func)
+            owner = root_of(call.func)
             is_method = not isinstance(self.namespace.get(owner or ""), ModuleType)
             if is_method and isinstance(call.func, ast.Attribute):
                 self.changed.add(owner)
             elif call.args:
-                self.changed.add(_root(call.args[0]))
+                self.changed.add(root_of(call.args[0]))
 
     def generic_visit(self, node: ast.AST) -> None:
         if isinstance(node, (*_SCOPES, *_COMPREHENSIONS)):
@@ -77,15 +78,15 @@ class _Usage(ast.NodeVisitor):
             self.bound.add(getattr(node, "name", None))
             return
         if isinstance(node, (ast.Attribute, ast.Subscript)) and not isinstance(node.ctx, ast.Load):
-            self.changed.add(_root(node))
+            self.changed.add(root_of(node))
         super().generic_visit(node)
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from names_in(constant)
 
 
 def used_by(code: str, namespace: Mapping[str, Any]) -> dict[str, list[str]]:
@@ -98,7 +99,7 @@ def used_by(code: str, namespace: Mapping[str, Any]) -> dict[str, list[str]]:
     while pending:  # what the user's functions read, their caller reads
         function = namespace.get(pending.pop() or "")
         if type(function) is FunctionType and function.__globals__ is namespace:
-            inner = set(_names_in(function.__code__)) - usage.reads - usage.bound
+            inner = set(names_in(function.__code__)) - usage.reads - usage.bound
             usage.reads |= inner
             pending += inner
 
@@ -107,3 +108,35 @@ def used_by(code: str, namespace: Mapping[str, Any]) -> dict[str, list[str]]:
         return sorted(n for n in names if n and type(namespace.get(n, ast)) is not ModuleType)
 
     return {"reads": variables(usage.reads), "writes": variables(usage.bound | usage.changed)}
+
+
+# Code that uses one of these may read any variable.
+LOOKS_UP_NAMES = frozenset({"globals", "locals", "vars", "eval", "exec", "who", "whos", "run"})
+
+
+def needed_by(cells: list[str]) -> list[str]:
+    """The names that cells may read before they set them, erring towards more."""
+    usage = _Usage({})
+    for code in cells:
+        try:
+            tree = ast.parse(code)
+        except (SyntaxError, ValueError):
+            continue  # it will not run
+        for statement in tree.body:
+            bound = set(usage.bound)
+            for node in ast.walk(statement):
+                if isinstance(node, ast.Call) and _names_in_text(node):
+                    usage.reads |= set(re.findall(r"\w+", ast.unparse(node))) - bound
+                elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del):
+                    usage.reads |= {node.id} - bound
+            with contextlib.suppress(SyntaxError, ValueError):
+                usage.visit(statement)
+            if isinstance(statement, (ast.If, ast.Try, ast.For, ast.While)):
+                usage.bound = bound  # it may not have set them
+    needed = {name for name in usage.reads if name}
+    return sorted(needed | ({"<any>"} if needed & LOOKS_UP_NAMES else set()))
+
+
+def _names_in_text(call: ast.Call) -> bool:
+    """Magics, shell commands and pandas' expressions name variables inside strings."""
+    return bool(re.search(r"^get_ipython\(\)\.|\.(query|eval)$", ast.unparse(call.func)))

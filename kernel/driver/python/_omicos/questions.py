@@ -22,10 +22,23 @@ def answer(shell: Shell, request: str) -> object:
         return completion.complete(argument, shell)
     if question == "help":
         return describe(argument, completion.resolve(argument, shell.user_ns))
+    if question in ("save", "load", "reads"):
+        return _about_state(shell, question, argument.split("\x1e"))
     first, count, name = argument.split("\n", 2)
     return table(
         completion.resolve(name, shell.user_ns), slice(int(first), int(first) + int(count))
     )
+
+
+def _about_state(shell: Shell, question: str, arguments: list[str]) -> object:
+    from . import names, snapshot
+
+    if question == "reads":
+        return names.needed_by([shell.as_python(code) for code in arguments])
+    if question == "load":
+        return snapshot.load(shell, arguments[0])
+    history = [shell.as_python(code) for code in arguments[2:]]
+    return snapshot.save(shell, arguments[0], int(arguments[1]), history)
 
 
 def describe(name: str, value: Any) -> str:

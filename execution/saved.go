@@ -1,0 +1,105 @@
+package execution
+
+import (
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"omicos/internal/op"
+	"omicos/kernel"
+	"omicos/notebook/checkpoint"
+	"omicos/store"
+)
+
+// SavedVariables describes a kernel's saved variables.
+type SavedVariables struct {
+	SavedAt time.Time `json:"savedAt"`
+	Count   int       `json:"count"`
+	Bytes   int64     `json:"bytes"`
+	// Left names what is not saved as it was, and why.
+	Left string `json:"left,omitempty"`
+	// OtherEnvironment is true when they were saved under other packages than the kernel's.
+	OtherEnvironment bool `json:"otherEnvironment,omitzero"`
+}
+
+func describeSaved(saved *checkpoint.Checkpoint) SavedVariables {
+	left := slices.DeleteFunc(slices.Clone(saved.Snapshot.Unfaithful), func(u kernel.Unfaithful) bool { return u.Implicit })
+	return SavedVariables{SavedAt: saved.SavedAt, Count: saved.Snapshot.Saved, Bytes: saved.Bytes, Left: checkpoint.Describe(left)}
+}
+
+func (s *Service) savedKey(name string) string {
+	return store.Hash([]byte(s.project.Root + "\x00" + name))
+}
+
+// history returns the code that has succeeded in one start of a kernel, oldest first.
+func (s *Service) history(generation string) (code []string, err error) {
+	err = s.ledger.View(func(tx store.Tx) error {
+		page, err := receipts.Page(tx, store.Query[*record]{Limit: -1, Keep: func(r *record) bool {
+			return r.KernelGeneration == generation && r.State == Succeeded
+		}})
+		for _, r := range slices.Backward(page.Items) {
+			code = append(code, r.Code)
+		}
+		return err
+	})
+	return code, err
+}
+
+func (s *Service) saveVariables(call op.Call, in KernelRef) (SavedVariables, error) {
+	idle, status, err := s.idleKernel(call.Caller, in)
+	if err != nil {
+		return SavedVariables{}, err
+	}
+	saved := &checkpoint.Checkpoint{}
+	if saved.History, err = s.history(status.Generation); err != nil {
+		return SavedVariables{}, err
+	}
+	s.mu.Lock()
+	saved.History = slices.Concat(s.slots[status.Name].restored, saved.History)
+	s.mu.Unlock()
+	checkpoints, err := checkpoint.Open(call.Kernels.Checkpoints)
+	if err == nil {
+		err = checkpoints.Save(s.savedKey(status.Name), idle, saved)
+	}
+	return describeSaved(saved), err
+}
+
+// RestoreVariables loads what was last saved for a kernel, and starts it if it is cold.
+func (s *Service) RestoreVariables(call op.Call, target Target) (SavedVariables, error) {
+	sl, err := s.slotFor(call.Caller, target)
+	if err != nil {
+		return SavedVariables{}, err
+	}
+	checkpoints, err := checkpoint.Open(call.Kernels.Checkpoints)
+	if err != nil {
+		return SavedVariables{}, err
+	}
+	saved, err := checkpoints.Find(s.savedKey(sl.name))
+	if err != nil {
+		return SavedVariables{}, op.Errorf(op.Damaged, "the saved variables cannot be used: %v", err)
+	} else if saved == nil {
+		return SavedVariables{}, op.Errorf(op.NotFound, "no variables are saved for the kernel %s", sl.name)
+	}
+	// The comment starts the kernel, and marks the place in the history.
+	marks, err := s.Submit(call.Caller, target, []Submission{{
+		Code: "# The variables saved at " + saved.SavedAt.Format(time.RFC3339) + " are restored after this.", OperationID: uuid.NewString(), SessionID: call.Session,
+	}}, nil)
+	if err != nil {
+		return SavedVariables{}, err
+	}
+	if mark, err := s.Wait(call, marks[0].ID); err != nil || mark.State != Succeeded {
+		return SavedVariables{}, op.Errorf(op.Failed, "nothing was restored: %s", mark.Error)
+	}
+	idle, _, err := s.idleKernel(call.Caller, KernelRef{Kernel: sl.name})
+	if err != nil {
+		return SavedVariables{}, err
+	}
+	if err := saved.Restore(idle); err != nil {
+		return SavedVariables{}, op.Errorf(op.Failed, "the variables are only partly restored: %v", err)
+	}
+	s.change(func() { sl.restored = saved.History })
+	described := describeSaved(saved)
+	described.OtherEnvironment = saved.Fingerprint != idle.Environment().Fingerprint
+	return described, nil
+}

@@ -1,0 +1,123 @@
+// Package observe records the files that a process and all its descendants
+// touch, whatever library or language they use. It needs no root, ptrace or
+// preloading: Linux's seccomp tells the parent of each call that names a file,
+// and the parent lets it go on.
+package observe
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+)
+
+// Command is the hidden subcommand that runs Main.
+const Command = "observed"
+
+// State is what a path was at some moment. The zero State is a path with nothing there.
+type State struct {
+	Exists bool `json:"exists,omitzero"`
+	Dir    bool `json:"dir,omitzero"`
+	// Of a regular file. Changed cannot be set back, as the modification time can.
+	Size    int64  `json:"size,omitzero"`
+	Changed int64  `json:"changed,string,omitzero"`
+	Inode   uint64 `json:"inode,string,omitzero"`
+}
+
+// StateOf follows links, so one that now leads elsewhere is a change.
+func StateOf(path string) State {
+	info, err := os.Stat(path)
+	if err != nil {
+		return State{}
+	}
+	state := State{Exists: true, Dir: info.IsDir()}
+	if stat := info.Sys().(*syscall.Stat_t); info.Mode()&fs.ModeType == 0 {
+		state.Size, state.Changed, state.Inode = info.Size(), changeTime(stat), stat.Ino
+	}
+	return state
+}
+
+// Access is how one path was used. With none of its flags set, it was only asked about.
+type Access struct {
+	// Path holds bytes because a name need not be UTF-8.
+	Path []byte `json:"path"`
+	// Before is the path's state at its first use.
+	Before State `json:"before"`
+	Read   bool  `json:"read,omitzero"`
+	// Wrote also covers making, renaming and removing.
+	Wrote  bool `json:"wrote,omitzero"`
+	Listed bool `json:"listed,omitzero"`
+}
+
+// Record is the accesses during some span.
+type Record struct {
+	Accesses []Access `json:"accesses"`
+	// Gap says why some may be missing, or is empty.
+	Gap string `json:"gap,omitempty"`
+}
+
+// MaxPaths bounds one Record.
+const MaxPaths = 1_000_000
+
+// Log collects accesses as they happen.
+type Log struct {
+	mu     sync.Mutex
+	record Record
+	places map[string]int
+}
+
+// Take returns what has happened since the last Take.
+func (l *Log) Take() Record {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	record := l.record
+	l.record, l.places = Record{}, nil
+	return record
+}
+
+func (l *Log) missed(why string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.record.Gap = why
+}
+
+func (l *Log) add(path string, use Access) {
+	if isSoftware(path) {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	place, known := l.places[path]
+	if !known {
+		if len(l.places) >= MaxPaths {
+			l.record.Gap = "over a million files were used"
+			return
+		}
+		if place = len(l.places); l.places == nil {
+			l.places = map[string]int{}
+		}
+		l.places[path] = place
+		l.record.Accesses = append(l.record.Accesses, Access{Path: []byte(path), Before: StateOf(path)})
+	}
+	access := &l.record.Accesses[place]
+	access.Wrote = access.Wrote || use.Wrote
+	access.Read = access.Read || use.Read && !access.Before.Dir
+	access.Listed = access.Listed || use.Read && access.Before.Dir
+}
+
+var (
+	// Not all of /usr, /run and /dev: sites keep homes, disks and data there too.
+	systemFolders = strings.Fields(`/proc/ /sys/ /etc/ /lib/ /lib64/ /bin/ /sbin/ /var/cache/ /dev/fd/ /dev/pts/ /dev/std /dev/shm/sem.
+		/usr/bin/ /usr/sbin/ /usr/lib /usr/include/ /usr/share/ /usr/local/bin/ /usr/local/lib /usr/local/share/fonts/`)
+	libraryFolders = []string{"/site-packages/", "/dist-packages/", "/__pycache__/", "/lib/python3", "/lib/R/"}
+)
+
+// isSoftware leaves out the system and installed packages, which the environment's fingerprint stands for.
+func isSoftware(path string) bool {
+	path = filepath.Clean(path) + "/"
+	return slices.ContainsFunc(systemFolders, func(folder string) bool { return strings.HasPrefix(path, folder) }) ||
+		slices.ContainsFunc(libraryFolders, func(folder string) bool { return strings.Contains(path, folder) })
+}
