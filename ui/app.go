@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 
 	"omicos/figures/termgfx"
 	"omicos/ui/draw"
@@ -86,6 +87,10 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case pane.Resume:
 		msg()
 	case tea.WindowSizeMsg:
+		if a.height > 0 && a.height != msg.Height {
+			// A frame that was on its way may have left the scrolling region at the old height.
+			a.env.Do(tea.Sequence(tea.Raw(ansi.SetTopBottomMargins(0, 0)), tea.ClearScreen))
+		}
 		a.width, a.height = msg.Width, msg.Height
 	case tea.ColorProfileMsg:
 		a.profile = msg.Profile

@@ -82,7 +82,7 @@ func (a *app) hints(scopes []keys.Scope) (hints []hint) {
 	for _, scope := range scopes {
 		for _, action := range scope.Actions {
 			if action.Hint != "" && len(action.Keys) > 0 && !slices.Contains(taken, action.Keys[0]) && action.WhyNot() == "" {
-				taken = append(taken, action.Keys[0])
+				taken = append(taken, action.Keys...)
 				text := a.env.Paint(theme.Heading, keys.Short(action.Keys[0])) + " " + a.env.Paint(theme.Aside, a.env.T(action.Hint))
 				hints = append(hints, hint{text, action})
 			}

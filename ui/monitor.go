@@ -18,16 +18,17 @@ type monitor struct {
 	// problem says why there is no host, and warning what will end it early.
 	problem, warning string
 	busySince        map[string]time.Time
+	// warnedAt is the memory in use when a kernel was last warned of.
+	warnedAt map[string]int64
 }
 
 const defaultNotifyAfter = 20.0
 
 func (a *app) watchKernels() {
-	a.monitor.busySince = map[string]time.Time{}
+	a.monitor.busySince, a.monitor.warnedAt = map[string]time.Time{}, map[string]int64{}
 	pane.Watch(a.env, execution.OpWatchKernels,
 		func() execution.WatchInput { return execution.WatchInput{Seen: a.env.Kernels.Version} },
 		func(kernels execution.Kernels, err error) {
-			before := *a.env
 			a.env.Kernels, a.monitor.warning = kernels, a.host.warning()
 			if err != nil {
 				a.lose(err)
@@ -38,7 +39,8 @@ func (a *app) watchKernels() {
 				a.env.Say("Connected to the project's host again. Your unsaved changes are kept.")
 			}
 			for _, status := range kernels.Kernels {
-				a.compare(before.Kernel(status.Name), status)
+				a.checkMemory(status)
+				a.checkWork(status)
 			}
 		})
 }
@@ -51,12 +53,20 @@ func (a *app) lose(err error) {
 	}
 }
 
-func (a *app) compare(before, now execution.KernelStatus) {
-	if pane.NearLimit(now) && !pane.NearLimit(before) {
+// checkMemory warns once, and again only after the use has clearly fallen.
+func (a *app) checkMemory(now execution.KernelStatus) {
+	switch last, warned := a.monitor.warnedAt[now.Name]; {
+	case warned && now.UsedBytes < last-last/10:
+		delete(a.monitor.warnedAt, now.Name)
+	case !warned && pane.NearLimit(now):
+		a.monitor.warnedAt[now.Name] = now.UsedBytes
 		a.env.Warn("Memory is nearly full (%s of %s). The kernel of %s may be killed; free some variables.",
 			human.Bytes(now.UsedBytes), human.Bytes(now.LimitBytes), now.Name)
 		a.notify()
 	}
+}
+
+func (a *app) checkWork(now execution.KernelStatus) {
 	since, wasBusy := a.monitor.busySince[now.Name]
 	switch isBusy := now.State == execution.Busy; {
 	case isBusy && !wasBusy:

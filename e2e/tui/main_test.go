@@ -3,7 +3,6 @@ package tui
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -95,11 +94,7 @@ func (u user) command(name string) user {
 
 func (u user) until(what string, done func(screen string) bool) user {
 	u.t.Helper()
-	patience := testenv.Patience
-	if os.Getenv("HURRY") != "" {
-		patience /= 5
-	}
-	if !u.Wait(patience, done) {
+	if !u.Wait(testenv.Patience, done) {
 		_, crash, _ := strings.Cut(u.Received(), "panic")
 		u.t.Fatalf("never saw %s; the screen is\n%s\n%s", what, u.Screen(), crash)
 	}

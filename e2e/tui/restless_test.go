@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -14,7 +15,6 @@ import (
 // The keys spell no path and no shell command, and neither quit nor leave the project.
 func TestNoOrderOfKeysBreaksTheWorkbench(t *testing.T) {
 	p := python(t)
-	p.Env = append(p.Env, "EDITOR=true")
 	keys := append(strings.Fields(`a b c d dd x v z Z M m y r 1 2 f o t L j k J K g G h l p F n N + - s S R A B I ii V C T H U D W [ ] ? 基 ( ' #`),
 		esc, esc, esc, esc, enter, enter, enter, tab, shiftTab, up, down, left, right, " ", "\x7f", "\x1b[5~", "\x1b[6~", "\x1b[1;3A", "\x1b[1;3B",
 		ctrl('a'), ctrl('e'), ctrl('r'), ctrl('f'), ctrl('s'), ctrl('z'), ctrl('x'), ctrl('\\'), ctrl('d'), ctrl('c'), alt(enter), ctrl('g'), alt("a"))
@@ -27,7 +27,9 @@ func TestNoOrderOfKeysBreaksTheWorkbench(t *testing.T) {
 		for step := range 600 {
 			switch x, y := random.IntN(80), 1+random.IntN(max(1, rows-2)); {
 			case step%100 == 99:
-				u.press(strings.Repeat(esc, 5), "\x1bOP").sees("╭ Help").press(esc).loses("╭ Help") // lets the workbench catch up
+				// The palette shows that the workbench has caught up, and the top row that the screen is whole.
+				mark := fmt.Sprint("step", step)
+				u.press(strings.Repeat(esc, 5), ctrl('p'), mark).sees(mark, " Notebook ").press(esc).loses(mark)
 				rows = 12 + random.IntN(30)
 				if err := u.Resize(40+random.IntN(120), rows); err != nil {
 					t.Fatal(err)

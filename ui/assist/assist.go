@@ -56,16 +56,19 @@ func New(env *pane.Env, subject Subject) *Assistant {
 
 // Scope is the keys, which come before the editor's own whenever they apply.
 func (a *Assistant) Scope() keys.Scope {
-	closed := func() string { return a.env.Because(len(a.matches()) == 0, "No completions are shown.") }
+	closed := func() string { return a.env.Because(!a.Offering(), "No completions are shown.") }
 	return keys.Scope{Name: "completion", Title: "Completion and help", Within: "editing", Eager: true, Actions: []keys.Action{
 		keys.Do("accept", "Take the completion", a.accept, "enter", "tab").Hinted("take").Unless(closed),
 		keys.Do("next", "Next completion", func() { a.list.Move(1) }, "down").Unless(closed),
 		keys.Do("previous", "Previous completion", func() { a.list.Move(-1) }, "up").Unless(closed),
-		keys.Do("close", "Close the completions", a.Close, "esc").Unless(closed),
+		keys.Do("close", "Close the completions", a.Close, "esc").Hinted("close").Unless(closed),
 		keys.Do("complete", "Complete the name", a.complete, "tab").Hinted("complete").Unless(a.notAfterCode),
 		keys.Do("help", "Show help for the name", a.help, "shift+tab").Hinted("docs").Unless(a.notAfterCode),
 	}}
 }
+
+// Offering reports whether completions are shown.
+func (a *Assistant) Offering() bool { return len(a.matches()) > 0 }
 
 // Close drops the offer.
 func (a *Assistant) Close() { a.offer = nil }

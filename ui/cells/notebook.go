@@ -197,7 +197,11 @@ func (n *Notebook) CellsReplaced(before []document.Cell) {
 func (n *Notebook) Focus() pane.Focus {
 	switch n.mode {
 	case editing:
-		return pane.Focus{Scopes: []keys.Scope{n.editScope(), n.notebookScope(), n.Assistant.Scope()}, Type: n.typeInCell}
+		scopes := []keys.Scope{n.editScope(), n.notebookScope(), n.Assistant.Scope()}
+		if n.Assistant.Offering() { // its keys then lead the footer
+			slices.Reverse(scopes)
+		}
+		return pane.Focus{Scopes: scopes, Type: n.typeInCell}
 	case finding:
 		return pane.Focus{Scopes: []keys.Scope{n.findScope(), n.notebookScope()}, Type: n.typeInSearch}
 	case answering:

@@ -56,8 +56,13 @@ func Pick(env *pane.Env, title string, items []Item) *Picker {
 	return p
 }
 
-// SetItems replaces the items.
+// SetItems replaces the items. A selection that the user has moved stays on its item.
 func (p *Picker) SetItems(items []Item) {
+	if p.list.Index > 0 && p.Search == nil {
+		selected := p.shown[p.list.Index]
+		same := func(item Item) bool { return item.Label == selected.Label && item.Detail == selected.Detail }
+		defer func() { p.list.Index = max(0, slices.IndexFunc(p.shown, same)) }()
+	}
 	p.items, p.shown = items, items
 	query := strings.TrimSpace(p.field.Text())
 	if p.Search == nil {

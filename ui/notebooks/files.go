@@ -104,14 +104,22 @@ func (p *Pane) pickFile() {
 	picker.Extra = func(query string) []dialog.Item {
 		return []dialog.Item{{Label: p.env.T("Open or create %s", withExtension(query)), Dim: true, Pick: func() { p.openOrCreate(withExtension(query)) }}}
 	}
-	pane.Go(p.env, func() ([]file, error) { return findNotebooks(root), nil }, pane.Shown(p.env, func(files []file) {
-		var items []dialog.Item
-		for _, f := range files {
-			items = append(items, dialog.Item{Label: f.path, Detail: pane.When(f.changed), Pick: func() { p.open(f.path, "") }})
-		}
-		picker.Empty = p.env.T("There is no notebook here yet. Type a name to make one.")
-		picker.SetItems(items)
-	}))
+	var search func(within time.Duration)
+	search = func(within time.Duration) {
+		begun := time.Now()
+		pane.Go(p.env, func() ([]file, error) { return findNotebooks(root, within), nil }, func(files []file, _ error) {
+			var items []dialog.Item
+			for _, f := range files {
+				items = append(items, dialog.Item{Label: f.path, Detail: pane.When(f.changed), Pick: func() { p.open(f.path, "") }})
+			}
+			if picker.SetItems(items); within == quickSearch && time.Since(begun) >= within {
+				search(longSearch)
+			} else {
+				picker.Empty = p.env.T("There is no notebook here yet. Type a name to make one.")
+			}
+		})
+	}
+	search(quickSearch)
 }
 
 type file struct {
@@ -119,14 +127,14 @@ type file struct {
 	changed time.Time
 }
 
-// searchFor bounds the search, since a project on a cluster can hold millions of files.
-const searchFor = time.Second
+// Searches are bounded, since a project on a cluster can hold millions of files.
+const quickSearch, longSearch = 150 * time.Millisecond, 5 * time.Second
 
 // findNotebooks goes through the nearest folders first, and passes over hidden ones and
 // installed software. It lists .ipynb files before scripts, and newer ones first.
-func findNotebooks(root string) (files []file) {
-	deadline := time.Now().Add(searchFor)
-	for folders := []string{"."}; len(folders) > 0 && time.Now().Before(deadline); folders = folders[1:] {
+func findNotebooks(root string, within time.Duration) (files []file) {
+	deadline := time.Now().Add(within)
+	for folders := []string{"."}; len(folders) > 0 && (folders[0] == "." || time.Now().Before(deadline)); folders = folders[1:] {
 		entries, _ := os.ReadDir(filepath.Join(root, folders[0]))
 		if folders[0] != "." && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "pyvenv.cfg" || e.Name() == "conda-meta" }) {
 			continue

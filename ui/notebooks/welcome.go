@@ -47,7 +47,7 @@ func (p *Pane) loadRecent() {
 			paths = append(paths, heading.Path)
 		}
 		if len(paths) < mostRecent {
-			for _, f := range findNotebooks(env.Root) {
+			for _, f := range findNotebooks(env.Root, quickSearch) {
 				if len(paths) < mostRecent && !notebook.IsText(f.path) && !slices.Contains(paths, f.path) {
 					paths = append(paths, f.path)
 				}
