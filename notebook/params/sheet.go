@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"omicos/internal/human"
 )
 
 // MaxRows is the most samples that a sheet may list.
@@ -46,9 +48,16 @@ func ParseSheet(data []byte, declared Declared) ([]Row, error) {
 	rows := make([]Row, len(samples))
 	for i, sample := range samples {
 		if rows[i].Line = sample.line; len(sample.fields) < header.width() || sample.width() > header.width() {
-			return nil, fmt.Errorf("line %d has %d fields, and the header on line %d has %d", sample.line, len(sample.fields), header.line, header.width())
+			return nil, fmt.Errorf("line %d has %s, and the header on line %d has %d",
+				sample.line, human.Count(len(sample.fields), "field"), header.line, header.width())
 		}
 	}
+	decimalCommas := slices.ContainsFunc(samples, func(r record) bool {
+		return slices.ContainsFunc(r.fields, func(field string) bool {
+			_, isNumber := parseNumber(strings.Replace(field, ",", ".", 1))
+			return isNumber && strings.Contains(field, ",")
+		})
+	})
 	for column, title := range header.fields[:header.width()] {
 		values := make([]string, len(samples))
 		for i, sample := range samples {
@@ -62,8 +71,9 @@ func ParseSheet(data []byte, declared Declared) ([]Row, error) {
 			return nil, fmt.Errorf("two columns on line %d mean %q", header.line, d.Name)
 		}
 		kind := columnKind(d, values)
+		pointsInDoubt := decimalCommas || d.Default != "" && !strings.ContainsAny(d.Default, ".eE")
 		for i, field := range values {
-			value, err := typeField(field, kind)
+			value, err := typeField(field, kind, pointsInDoubt)
 			if err != nil {
 				return nil, fmt.Errorf("line %d: %s is %q, %w", rows[i].Line, d.Name, field, err)
 			}
@@ -144,7 +154,9 @@ func (ds Declared) forColumn(title string) Declaration {
 	return Declaration{Name: strings.Join(strings.FieldsFunc(title, func(r rune) bool { return r == ' ' || r == '-' }), "_")}
 }
 
-func isMissing(field string) bool { return slices.Contains([]string{"", "NA", "None", "NULL"}, field) }
+func isMissing(field string) bool {
+	return slices.Contains([]string{"", "NA", "N/A", "n/a", "None", "NULL"}, field)
+}
 
 // columnKind follows the default. Without one, a column is numbers only if all
 // of it is written as numbers are, so that IDs such as 007 and 2E10 stay text.
@@ -164,7 +176,7 @@ func columnKind(d Declaration, fields []string) kind {
 	return text
 }
 
-func typeField(field string, kind kind) (Value, error) {
+func typeField(field string, kind kind, pointsInDoubt bool) (Value, error) {
 	switch {
 	case kind == text:
 		return field, nil
@@ -176,17 +188,15 @@ func typeField(field string, kind kind) (Value, error) {
 		}
 		return nil, errors.New("and the notebook's default is true or false")
 	}
-	if value, ok := parseNumber(field); ok {
-		return value, nil
-	}
-	// Many spreadsheets write a decimal comma.
-	whole, fraction, _ := strings.Cut(field, ",")
-	value, ok := parseNumber(whole + "." + fraction)
-	switch float, _ := value.(float64); {
-	case !ok || strings.Contains(whole, "."):
+	// Many spreadsheets write a decimal comma, and then a point between thousands.
+	value, ok := parseNumber(strings.Replace(field, ",", ".", 1))
+	if !ok {
 		return nil, errors.New("and the notebook's default is a number")
-	case len(fraction) == 3 && math.Abs(float) >= 1 && len(strings.TrimLeft(whole, "+-")) <= 3:
-		return nil, fmt.Errorf("which may be %s%s or %s.%s; write one of those", whole, fraction, whole, fraction)
+	}
+	whole, fraction, _ := strings.Cut(strings.Replace(field, ",", ".", 1), ".")
+	float, _ := value.(float64)
+	if len(fraction) == 3 && math.Abs(float) >= 1 && math.Abs(float) < 1000 && (pointsInDoubt || strings.Contains(field, ",")) {
+		return nil, fmt.Errorf("which may be %s%s or %s; write one of those", whole, fraction, formatFloat(float))
 	}
 	return value, nil
 }

@@ -94,7 +94,7 @@ func mapping(items []Value) Map {
 var yamlNumbers = sync.OnceValue(func() (forms struct{ integer, float, base60 *regexp.Regexp }) {
 	forms.integer = regexp.MustCompile(`^[-+]?(0b[01_]+|0[0-7_]*|[1-9][0-9_]*|0x[0-9a-fA-F_]+)$`)
 	forms.float = regexp.MustCompile(`^([-+]?[0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)([eE][-+][0-9]+)?$`)
-	forms.base60 = regexp.MustCompile(`^[-+]?[1-9][0-9_]*(:[0-5]?[0-9])+$`)
+	forms.base60 = regexp.MustCompile(`^[-+]?([1-9][0-9_]*(:[0-5]?[0-9])+|[0-9][0-9_]*(:[0-5]?[0-9])+\.[0-9_]*)$`)
 	return forms
 })
 
@@ -127,15 +127,23 @@ func yamlScalar(word string) Value {
 		float, _ := parseNumber(digits)
 		return float
 	case forms.base60.MatchString(word):
-		total := new(big.Int)
-		for place := range strings.SplitSeq(strings.TrimLeft(digits, "+-"), ":") {
-			digit, _ := new(big.Int).SetString(place, 10)
-			total.Add(total.Mul(total, big.NewInt(60)), digit)
-		}
-		if word[0] == '-' {
-			total.Neg(total)
-		}
-		return total
+		return base60(digits)
 	}
 	return word
+}
+
+// base60 reads YAML 1.1's numbers that look like times, such as 1:30.
+func base60(digits string) Value {
+	total := new(big.Rat)
+	for place := range strings.SplitSeq(strings.TrimLeft(digits, "+-"), ":") {
+		digit, _ := new(big.Rat).SetString(place)
+		total.Add(total.Mul(total, big.NewRat(60, 1)), digit)
+	}
+	if digits[0] == '-' {
+		total.Neg(total)
+	}
+	if float, _ := total.Float64(); strings.Contains(digits, ".") {
+		return float
+	}
+	return total.Num()
 }
