@@ -5,10 +5,13 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"omicos/e2e/tui/stock"
+	"omicos/e2e/tui/terminal"
+	"omicos/internal/testenv"
 )
 
 // A restless user presses all sorts of keys, clicks and resizes, while another program rewrites the file.
@@ -27,9 +30,7 @@ func TestNoOrderOfKeysBreaksTheWorkbench(t *testing.T) {
 		for step := range 600 {
 			switch x, y := random.IntN(80), 1+random.IntN(max(1, rows-2)); {
 			case step%100 == 99:
-				// The palette shows that the workbench has caught up, and the top row that the screen is whole.
-				mark := fmt.Sprint("step", step)
-				u.press(strings.Repeat(esc, 5), ctrl('p'), mark).sees(mark, " Notebook ").press(esc).loses(mark)
+				u.catchesUp(fmt.Sprint("#", step, "#"))
 				rows = 12 + random.IntN(30)
 				if err := u.Resize(40+random.IntN(120), rows); err != nil {
 					t.Fatal(err)
@@ -46,4 +47,18 @@ func TestNoOrderOfKeysBreaksTheWorkbench(t *testing.T) {
 			t.Fatalf("the screen is\n%s", u.Screen())
 		}
 	}
+}
+
+// catchesUp types a mark into the palette, and again if a late reply has opened a dialog over it.
+// The top row shows that the screen is whole.
+func (u user) catchesUp(mark string) {
+	u.t.Helper()
+	shown := terminal.Shows(mark, " Notebook ")
+	for deadline := time.Now().Add(testenv.Patience); time.Now().Before(deadline); {
+		if u.press(strings.Repeat(esc, 5), ctrl('p'), mark).Wait(time.Second, shown) {
+			u.press(strings.Repeat(esc, 3))
+			return
+		}
+	}
+	u.sees(mark, " Notebook ")
 }

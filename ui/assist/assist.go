@@ -163,8 +163,10 @@ func (a *Assistant) accept() {
 }
 
 func (a *Assistant) help() {
-	pane.Call(a.env, execution.OpHelp, a.cursor(), func(text string, err error) {
+	asked := a.cursor()
+	pane.Call(a.env, execution.OpHelp, asked, func(text string, err error) {
 		switch {
+		case a.subject.Editor() == nil || a.cursor() != asked: // typing has gone on, and must not be broken into
 		case err != nil:
 			a.explain(err)
 		case strings.TrimSpace(text) == "":
