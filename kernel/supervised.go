@@ -75,8 +75,8 @@ func startSupervised(ctx context.Context, spec Spec) (*supervised, error) {
 	k := newSupervised(spec.Language, spec.Interactive, commands, frames)
 	k.process = &exec.Cmd{
 		Path: self, Args: []string{"omicos", supervisor.Command}, Dir: "/", Stdin: theirCommands, Stdout: theirFrames,
-		// Few threads, for login nodes that count them.
-		Env: []string{"GOMAXPROCS=1"},
+		// Few threads, for login nodes that count them, but one for each goroutine that sits in a system call.
+		Env: []string{"GOMAXPROCS=3"},
 		// In its own session it outlives a signal to our group, and cleans up after us.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}

@@ -20,3 +20,5 @@ func adoptOrphans() {}
 func dieWithParent(*syscall.SysProcAttr) {}
 
 func flushInput(fd int) error { return unix.IoctlSetPointerInt(fd, unix.TIOCFLUSH, unix.TCIFLUSH) }
+
+func shedStartUp() {}

@@ -48,7 +48,7 @@ func (r *relay) run(tick func() time.Duration) error {
 			return err
 		}
 		ready := r.wait(tick(), c.terminal.master, c.stderr, c.frames, c.gone)
-		frames, err := r.relayFrames()
+		last, err := r.relayFrames()
 		if err != nil {
 			return err
 		}
@@ -56,10 +56,13 @@ func (r *relay) run(tick func() time.Duration) error {
 			r.relayStreams()
 			return nil
 		}
-		if frames > 0 {
-			continue
+		// A short cell is over by the end of the nap, and costs the owner one read.
+		naps := last == frame.Begun && len(r.outgoing) == 0
+		if last == 0 {
+			moved := r.relayStreams()
+			naps = moved > 0 && moved < trickle
 		}
-		if moved := r.relayStreams(); moved > 0 && moved < trickle {
+		if naps {
 			r.wait(nap, c.frames, c.gone)
 		}
 	}
@@ -85,27 +88,27 @@ func (r *relay) wait(limit time.Duration, fds ...int) unix.FdSet {
 	return set
 }
 
-// relayFrames handles the driver's finished frames and counts them.
-func (r *relay) relayFrames() (count int, err error) {
+// relayFrames handles the driver's finished frames, and returns the kind of the last, or zero.
+func (r *relay) relayFrames() (last frame.Kind, err error) {
 	r.incoming = r.drain(r.child.frames, r.incoming)
 	rest := r.incoming
-	for ; len(rest) >= frame.HeaderSize; count++ {
+	for len(rest) >= frame.HeaderSize {
 		kind, size, err := frame.ParseHeader(rest)
 		if err != nil {
-			return count, err
+			return last, err
 		}
 		if len(rest) < frame.HeaderSize+size {
 			break
 		}
 		if err := r.relayFrame(kind, rest[frame.HeaderSize:][:size]); err != nil {
-			return count, err
+			return last, err
 		}
-		rest = rest[frame.HeaderSize+size:]
+		last, rest = kind, rest[frame.HeaderSize+size:]
 	}
-	if count > 0 {
+	if last != 0 {
 		r.incoming = append(recycle(r.incoming), rest...)
 	}
-	return count, nil
+	return last, nil
 }
 
 func (r *relay) relayFrame(kind frame.Kind, payload []byte) error {

@@ -58,6 +58,7 @@ func Main(fromOwner io.Reader, toOwner io.Writer) error {
 	relay := newRelay(child, toOwner, s.follow)
 	s.queue = relay.queue
 	relay.queue(frame.Spawned, []byte(strconv.Itoa(child.pid)))
+	shedStartUp()
 	problem := relay.run(s.tick)
 	child.killAll()
 	relay.queue(frame.Ended, ending(<-child.exit, problem))
