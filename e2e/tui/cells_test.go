@@ -27,8 +27,8 @@ func TestJupytersCommandKeys(t *testing.T) {
 
 func TestADeletedCellComesBackWithItsOutput(t *testing.T) {
 	p := python(t, "6 * 7", "pass")
-	u := open(p, small).press(ctrl('e')).sees("42", "✓").press("dd").saves(p, "pass").loses("42")
-	u.press("z").saves(p, "6 * 7", "pass").sees("42")
+	u := open(p, small).press(ctrl('e')).sees("  42", "✓").press("dd").saves(p, "pass").loses("  42")
+	u.press("z").saves(p, "6 * 7", "pass").sees("  42")
 }
 
 func TestOnlyStaleCellsAreRunAgain(t *testing.T) {
@@ -59,29 +59,35 @@ func TestSeveralNotebooksHaveTheirOwnKernelsUntilShared(t *testing.T) {
 	u.press(ctrl('o')).sees("deep/er/markers.ipynb").press("dmrk", enter).sees("a.ipynb │ deep/er/markers.ipynb")
 	u.press(ctrl('e')).sees("NameError")
 	u.press(ctrl('k')).sees("The kernel of a.ipynb").press("of a.ipynb").sees("It is shared with a.ipynb").press(enter).sees("· shared")
-	u.press(ctrl('e')).sees("42").press("[").sees("secret = 6 * 7").press("W").sees("╭ deep/er/markers.ipynb")
+	u.press(ctrl('e')).sees("  42").press("[").sees("secret = 6 * 7").press("W").sees("╭ deep/er/markers.ipynb")
 }
 
 func TestANotebookChangesToAnotherLanguagesKernel(t *testing.T) {
 	p := python(t, "6 * 7", "paste0('R', 'ok')")
 	p.Write("../home/.local/share/jupyter/kernels/ir/kernel.json",
 		`{"argv": ["R", "--slave", "-e", "IRkernel::main()", "--args", "{connection_file}"], "display_name": "Our R", "language": "R"}`)
-	u := open(p, tall).press(ctrl('r')).sees("42", "idle").press(ctrl('k')).sees("Our R").press("our r ir", enter)
+	u := open(p, tall).press(ctrl('r')).sees("  42", "idle").press(ctrl('k')).sees("Our R").press("our r ir", enter)
 	u.sees("Restart the kernel?").press("y").sees("R · not started").press(ctrl('e')).sees("Rok")
+}
+
+func TestAJupyterKernelOfAnotherLanguageRuns(t *testing.T) {
+	p := python(t)
+	p.WriteNotebook("a.ipynb", "bash", "x=21")
+	open(p, tall).press(ctrl('e')).sees("✓", "Bash").press("C", "echo $((x * 2))", enter).sees("  42")
 }
 
 func TestAScriptIsANotebookToo(t *testing.T) {
 	p := python(t)
 	p.Write("steps.py", "# %%\nx = 6\n\n# %%\nx * 7\n")
-	u := workbench(p, small, "steps.py").sees("1/2").press("R").sees("42")
-	u.press("j", enter, end, "0", ctrl('e')).sees("420", "✓").press(ctrl('s')).sees("Saved steps.py", "420")
+	u := workbench(p, small, "steps.py").sees("1/2").press("R").sees("  42")
+	u.press("j", enter, end, "0", ctrl('e')).sees("  420", "✓").press(ctrl('s')).sees("Saved steps.py", "  420")
 	if text := p.Read("steps.py"); text != "# %%\nx = 6\n\n# %%\nx * 70\n" {
 		t.Errorf("the script is %q", text)
 	}
 	p.Write("steps.py", "# %%\nx = 6  # edited\n\n# %%\nx * 70\n")
-	u.sees("# edited", "420").HangUp()
+	u.sees("# edited", "  420").HangUp()
 	p.Must("stop", "--force")
-	workbench(p, small, "steps.py").sees("420").command("clear all outputs").loses("420").HangUp()
+	workbench(p, small, "steps.py").sees("  420").command("clear all outputs").loses("  420").HangUp()
 	p.Must("stop", "--force")
 	workbench(p, small, "steps.py").sees("x * 70").press("jp").sees("This cell has no output.")
 }

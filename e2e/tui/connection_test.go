@@ -112,7 +112,7 @@ func TestGNUScreenLeaksNoReplyIntoACellOrTheShell(t *testing.T) {
 	script := `omicos --help >/dev/null; omicos tui a.ipynb; echo "back in the shell"; read -r line; echo "read <$line>"; read -r line`
 	u := start(p, small, p.Command("screen", "-U", "-c", "/dev/null", "-T", "xterm", "-S", "work", "bash", "-c", script))
 	t.Cleanup(func() { _ = p.Command("screen", "-S", "work", "-X", "quit").Run() })
-	u.sees("ctrl+r runs it").press("6 * 7", ctrl('e')).sees("42").saves(p, "6 * 7")
+	u.sees("ctrl+r runs it").press("6 * 7", ctrl('e')).sees("  42").saves(p, "6 * 7")
 	u.press("q").sees("back in the shell").press("ls", enter).sees("read <ls>")
 }
 
@@ -120,5 +120,5 @@ func TestEditsOutliveTheHost(t *testing.T) {
 	p := python(t, "x = 1")
 	u := open(p, small).press(ctrl('e')).sees("✓").press(enter, end, "23").sees("x = 123")
 	p.Must("stop", "--force")
-	u.sees("Connected to the project's host again", "x = 123").press(enter, "x * 2", ctrl('e')).sees("246")
+	u.sees("Connected to the project's host again", "x = 123").press(enter, "x * 2", ctrl('e')).sees("  246")
 }

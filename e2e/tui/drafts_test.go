@@ -78,8 +78,8 @@ func TestTwoTerminalsStayInStep(t *testing.T) {
 	first, second := open(p, tall), open(p, tall)
 	second.press("j", enter, end, "0").sees("x * 70")
 	first.press(enter, end, "0", ctrl('e')).sees("✓")
-	second.sees("x = 60", "[1]", "x * 70").press(ctrl('e')).sees("4200")
-	first.sees("x * 70", "4200").loses("a.ipynb *")
+	second.sees("x = 60", "[1]", "x * 70").press(ctrl('e')).sees("  4200")
+	first.sees("x * 70", "  4200").loses("a.ipynb *")
 }
 
 func TestAChangeOnDiskIsReloadedMergedOrShownAsAConflict(t *testing.T) {

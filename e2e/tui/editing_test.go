@@ -33,9 +33,9 @@ func TestTheExternalEditorGetsTheTerminal(t *testing.T) {
 
 func TestViModeAndOwnKeys(t *testing.T) {
 	p := python(t, "")
-	configure(p, "[ui]\nvi = true\n[ui.keys.notebook]\nrun-here = ['f5']\n")
+	configure(p, "vi = true\n[ui.keys.notebook]\nrun-here = ['f5']\n")
 	u := open(p, tall).sees("f5 run here").press("junk", enter, "6 * 7", esc).sees("NORMAL")
-	u.press("kdd", "\x1b[15~").sees("42").saves(p, "6 * 7")
+	u.press("kdd", "\x1b[15~").sees("  42").saves(p, "6 * 7")
 }
 
 func TestWrongSettingsAreRefusedAtStart(t *testing.T) {
@@ -54,7 +54,7 @@ func TestWrongSettingsAreRefusedAtStart(t *testing.T) {
 
 func TestTheMouseEditsAndRuns(t *testing.T) {
 	p := python(t, "first", "1 + 41")
-	open(p, small).click("41").sees("editing · 2/2").press("1").click("^E run here").sees("142").click("^P commands").sees("Run all cells")
+	open(p, small).click("41").sees("editing · 2/2").press("1").click("^E run here").sees("  142").click("^P commands").sees("Run all cells")
 }
 
 func TestCompletionAndHelpComeFromTheKernel(t *testing.T) {

@@ -31,7 +31,7 @@ func TestAScanpyFigureIsShownZoomedAndSaved(t *testing.T) {
 func TestAnRPlotIsShownInHalfBlocksWithoutGraphics(t *testing.T) {
 	p := python(t)
 	p.WriteNotebook("a.ipynb", "ir", "hist(islands, col = 'red')")
-	configure(p, fmt.Sprintf("[ui]\nviewer = 'cp -t %s'\n", p.Dir))
+	configure(p, fmt.Sprintf("viewer = 'cp -t %s'\n", p.Dir))
 	u := open(p, small).press(ctrl('e')).sees("✓", "▀▀▀")
 	u.press("F", "o").sees("Opening")
 	testenv.Eventually(t, "the viewer to run", func() bool { return p.Exists("figure.png") })

@@ -12,13 +12,13 @@ func TestANewUserMakesRunsAndSavesANotebook(t *testing.T) {
 	p := testenv.NewProject(t)
 	u := workbench(p, small).sees("New Python notebook", "not a sandbox")
 	u.press(enter).sees("untitled.ipynb").press("a", enter).sees("╭ a.ipynb", "ctrl+r runs it", "^R run", "^E run here")
-	u.press("x = 6 * 7", enter, "x", ctrl('r')).sees("[1]", "42", "✓", "MB", "idle")
-	u.press("print(x + 1)", alt(enter)).sees("[2]", "43")
+	u.press("x = 6 * 7", enter, "x", ctrl('r')).sees("[1]", "  42", "✓", "MB", "idle")
+	u.press("print(x + 1)", alt(enter)).sees("[2]", "  43")
 	u.press(esc, "dd").saves(p, "x = 6 * 7\nx", "print(x + 1)").press("q").exits()
 	testenv.Eventually(t, "the outputs in the file", func() bool { return p.Notebook("a.ipynb").Cells[1].Text() == "43\n" })
 	p.Validate("a.ipynb")
 
-	workbench(p, small).sees("a.ipynb", "kernel alive").press(enter).sees("42", "43", "✓")
+	workbench(p, small).sees("a.ipynb", "kernel alive").press(enter).sees("  42", "  43", "✓")
 }
 
 func TestAFailureAndAnInterruptWarnOfPartialChanges(t *testing.T) {
@@ -50,6 +50,7 @@ func TestMistakesAtStartAreNamed(t *testing.T) {
 	p := python(t, "1")
 	p.Fails(2, []string{"needs a terminal"}, "tui")
 	p.Fails(2, []string{"use en or zh"}, "tui", "--locale", "fr")
+	workbench(p, small, "a.ipynb", "--python", "/no/python").sees("^R run").press("R").sees("/no/python", "failed")
 	p.Write("broken.ipynb", "{")
 	workbench(p, small, "broken.ipynb").sees("broken.ipynb", "JSON", "New Python notebook")
 	workbench(p, small, "new.ipynb").sees("new.ipynb does not exist yet").press("r").sees("╭ new.ipynb", "R · not started")

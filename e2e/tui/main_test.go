@@ -4,7 +4,6 @@ package tui
 import (
 	"fmt"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -70,12 +69,16 @@ func python(t *testing.T, sources ...string) *testenv.Project {
 	t.Parallel()
 	p := testenv.NewProject(t)
 	p.WriteNotebook("a.ipynb", "python3", sources...)
+	configure(p, "")
 	return p
 }
 
+const settingsFile = "../home/.config/omicos/config.toml"
+
+// configure sets the lines under [ui]. The notice of long work is off, as on a slow machine it would cover the footer.
 func configure(p *testenv.Project, settings string) {
 	p.T.Helper()
-	p.Write(filepath.Join("..", "home", ".config", "omicos", "config.toml"), settings)
+	p.Write(settingsFile, "[ui]\nnotify_after = 0\n"+settings)
 }
 
 func (u user) press(keys ...string) user {
@@ -101,6 +104,7 @@ func (u user) until(what string, done func(screen string) bool) user {
 	return u
 }
 
+// sees waits for texts. A number among them is indented as outputs are, so that no time or size is taken for it.
 func (u user) sees(texts ...string) user {
 	u.t.Helper()
 	return u.until(fmt.Sprintf("%q", texts), terminal.Shows(texts...))
@@ -148,7 +152,8 @@ func (u user) exits() {
 func (u user) saves(p *testenv.Project, sources ...string) user {
 	u.t.Helper()
 	return u.press(ctrl('s')).until(fmt.Sprintf("a save of %q", sources), func(screen string) bool {
-		return strings.Contains(screen, "Saved a.ipynb") && fmt.Sprintf("%q", sourcesOf(p, "a.ipynb")) == fmt.Sprintf("%q", sources)
+		settled := strings.Contains(screen, "Saved a.ipynb") && !strings.Contains(screen, "a.ipynb *")
+		return settled && fmt.Sprintf("%q", sourcesOf(p, "a.ipynb")) == fmt.Sprintf("%q", sources)
 	})
 }
 

@@ -18,9 +18,9 @@ func TestCodeThatReadsIsAnsweredFromTheWorkbench(t *testing.T) {
 	if strings.Contains(u.Received(), "hunter2") {
 		t.Error("the password was shown")
 	}
-	u.press("j", ctrl('e')).sees("42", "I input").press("I", "this", enter).sees("got:this").loses("end of input")
-	u.press("j", ctrl('e')).sees("48", "I input").press("I", "stressed", enter, ctrl('d')).sees("desserts").loses("end of input")
-	u.press("j", ctrl('e')).sees("-> ", "waiting for input", "send").press("p x * 111", enter).sees("777").press("c", enter).sees("pastpast")
+	u.press("j", ctrl('e')).sees("  42", "I input").press("I", "this", enter).sees("got:this").loses("end of input")
+	u.press("j", ctrl('e')).sees("  48", "I input").press("I", "stressed", enter, ctrl('d')).sees("desserts").loses("end of input")
+	u.press("j", ctrl('e')).sees("-> ", "waiting for input", "send").press("p x * 111", enter).sees("  777").press("c", enter).sees("pastpast")
 	testenv.Eventually(t, "the outputs in the file", func() bool { return strings.Contains(p.Read("a.ipynb"), "pastpast") })
 	if strings.Contains(p.Read("a.ipynb"), "hunter2") {
 		t.Error("the password was saved")
@@ -76,7 +76,7 @@ func TestNoTextControlsTheTerminal(t *testing.T) {
 
 func TestTheEndOfLongWorkRingsTheBell(t *testing.T) {
 	p := python(t, "input()")
-	configure(p, "[ui]\nnotify_after = 0.001\n")
+	p.Write(settingsFile, "[ui]\nnotify_after = 0.001\n")
 	open(p, small).press(ctrl('e')).sees("send", "waiting for input").until("the kernel's state", func(screen string) bool {
 		return strings.Contains(screen, " / ")
 	}).press(enter).sees("The work in a.ipynb ended").receives("\x1b]9;omicos: The work in a.ipynb ended")

@@ -16,15 +16,15 @@ func TestVariablesOpenAsTables(t *testing.T) {
 
 func TestASeuratObjectIsSummarised(t *testing.T) {
 	p := python(t)
-	p.WriteNotebook("a.ipynb", "ir", "pbmc <- SeuratObject::pbmc_small")
+	p.WriteNotebook("a.ipynb", "ir", "n <- 1\npbmc <- SeuratObject::pbmc_small")
 	open(p, sixel).press(ctrl('e')).sees("230×80", "reductions pca, tsne")
 }
 
 func TestTheConsoleSharesTheNotebooksKernel(t *testing.T) {
 	p := python(t, "print(double(x))")
 	u := open(p, tall).press("C").sees("Console").press("x = 21; 'set' * 2", enter).sees("setset").loses("interrupt")
-	u.press("def double(n):", enter, "return 2 * n", enter, enter, "double(222)", enter).sees("444").loses("interrupt")
-	u.press(esc, ctrl('e')).sees("42", "idle").press("C", "x = int(input('New' + '? '))", enter).sees("New?", "enter send")
+	u.press("def double(n):", enter, "return 2 * n", enter, enter, "double(222)", enter).sees("  444").loses("interrupt")
+	u.press(esc, ctrl('e')).sees("  42", "idle").press("C", "x = int(input('New' + '? '))", enter).sees("New?", "enter send")
 	u.press("50", enter).sees("stale: inputs changed").loses("interrupt")
 	u.press("import time; print('zz' * 2); time.sleep(1000)", enter).sees("zzzz").press(ctrl('c')).sees("partly changed")
 	u.press(up, up).until("the recalled line", func(screen string) bool { return strings.Count(screen, "x = int(input") == 2 })
@@ -49,7 +49,7 @@ func TestMemoryIsShownAgainstTheUsersLimit(t *testing.T) {
 func TestHelpThePaletteAndCapabilities(t *testing.T) {
 	p := python(t, "6 * 7")
 	u := open(p, small).press("?").sees("not a sandbox", "ctrl+r, shift+enter", "alt+enter").press("q")
-	u.command("run all").sees("42").command("paste cells").sees("Cut or copy some cells first.")
+	u.command("run all").sees("  42").command("paste cells").sees("Cut or copy some cells first.")
 	u.command("capabilities").sees("science.python", "unverified")
 }
 
@@ -57,7 +57,7 @@ func TestASavedLanguageWinsOverTheFlag(t *testing.T) {
 	p := python(t, "1")
 	u := workbench(p, small, "--locale", "zh").sees("笔记本", "新建 Python 笔记本", "命令")
 	u.press(ctrl('p'), "language", enter).sees("English").press("e").sees("New Python notebook")
-	testenv.Eventually(t, "the choice to be saved", func() bool { return p.Exists("../home/.config/omicos/config.toml") })
+	testenv.Eventually(t, "the choice to be saved", func() bool { return strings.Contains(p.Read(settingsFile), "locale") })
 	workbench(p, small, "--locale", "zh").sees("New Python notebook")
 }
 

@@ -166,4 +166,11 @@ func (n *Notebook) clearOutputs(cells []document.Cell) {
 	pane.Ask(n.env, document.OpClearOutputs, document.CellsInput{ID: n.Heading.ID, Cells: workcopy.IDs(cells)}, nil)
 }
 
-func (n *Notebook) save() { n.Save(func() { n.env.Say("Saved %s.", n.Name()) }) }
+// save keeps quiet if there are newer changes by the time it ends.
+func (n *Notebook) save() {
+	n.Save(func() {
+		if !n.Changed() {
+			n.env.Say("Saved %s.", n.Name())
+		}
+	})
+}

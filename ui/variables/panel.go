@@ -3,6 +3,7 @@ package variables
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -100,8 +101,10 @@ func facts(v kernel.Variable) []string {
 	return facts
 }
 
+func hasDetails(v kernel.Variable) bool { return len(v.Details) > 0 }
+
 func details(v kernel.Variable) []string {
-	if v.Details == nil && v.Preview != v.Type {
+	if !hasDetails(v) && v.Preview != v.Type {
 		return []string{v.Preview}
 	}
 	return v.Details
@@ -115,6 +118,9 @@ func (p *Panel) Draw(width, height int) (b draw.Block) {
 	if len(p.variables) == 0 {
 		b.Add(draw.Paragraph(aside, p.env.T("Variables appear here when code has run."), width)...)
 		return b
+	}
+	if first := slices.IndexFunc(p.variables, hasDetails); !p.Active && first >= 0 && !hasDetails(p.variables[p.list.Index]) {
+		p.list.Index = first
 	}
 	var summary []string
 	for _, line := range p.variables[p.list.Index].Details {
