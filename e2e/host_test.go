@@ -259,3 +259,59 @@ func TestDoctorSaysHowToFixThings(t *testing.T) {
 	testenv.Contains(t, broken.Stdout, "✗ Python", "Fix: name another with --python", "job 4711")
 	equal(t, script(p, "ls -A").Stdout, "")
 }
+
+func TestARetryNamesTheSameKernelAndNeedsNone(t *testing.T) {
+	p := quickProject(t)
+	p.WriteNotebook("qc.ipynb", "python3", "x = 7")
+	runCell(p, "qc.ipynb", stateOf(p, "qc.ipynb").Cells[0].ID)
+	first := runPython(p, "once", "x", "kernel", "qc.ipynb")
+	p.Fails(1, says("already used"), "exec", "--kernel", "python", "--operation-id", "once", "x")
+	p.Must("stop")
+	equal(t, runPython(p, "once", "x", "kernel", "qc.ipynb").ID, first.ID)
+	equal(t, receiptOf(p, first.ID[:8]).Output, "7\n")
+}
+
+// holdsStart is a setup line that writes its shell's ID to the file pids, and ends once the file go exists.
+const holdsStart = `setup = 'echo $$ >pids.new; mv pids.new pids; until [ -e go ]; do sleep 0.02; done'`
+
+func TestAKernelCanBeStoppedWhileItStarts(t *testing.T) {
+	for _, stop := range [][]string{{"stop", "--force"}, {"stop", "--force", "--kernel", "python"}} {
+		p := quickProject(t)
+		p.Write("omicos.toml", holdsStart)
+		r := runPython(p, "1", "1", "background", true)
+		pids := pidsIn(p, "pids")
+		p.Must(stop...)
+		equal(t, receiptOf(p, r.ID).State, execution.Interrupted)
+		testenv.Eventually(t, "the end of the start", func() bool { return len(status(p).Kernels) == 0 })
+		p.Must("stop")
+		awaitGone(t, pids...)
+	}
+}
+
+func TestCodeNeverRunsInAnotherInterpreterThanItsFlagNames(t *testing.T) {
+	p := quickProject(t)
+	p.Write("omicos.toml", holdsStart)
+	runPython(p, "1", "1", "background", true)
+	awaitFile(p, "pids")
+	var other receipt
+	p.JSON(&other, "--python", testenv.Python(t, testenv.Full), "call", "omicos_run_python",
+		arguments("code", "open('ran', 'w')", "operation_id", "2", "background", true))
+	p.Write("go", "")
+	testenv.Contains(t, awaitState(p, other.ID, execution.Failed).Error, "--python gives")
+	equal(t, p.Exists("ran"), false)
+}
+
+func TestAFlagMayNameAnInterpreterThatTheSetupLineBrings(t *testing.T) {
+	p := quickProject(t)
+	script(p, "mkdir tools; ln -s "+testenv.Python(t, testenv.Bare)+" tools/module-python").Expect(t, 0)
+	p.Write("omicos.toml", `setup = 'PATH=$PWD/tools:$PATH'`)
+	p.Must("exec", "--python", "module-python", "x = 7")
+	equal(t, p.Must("exec", "--python", "module-python", "x"), "7\n")
+}
+
+func TestExecLeavesNoStyleOnTheTerminal(t *testing.T) {
+	p := quickProject(t)
+	p.Write("hide.py", `print("\x1b[8mhidden")`)
+	shown := script(p, `NO_COLOR= python3 -c 'import pty; pty.spawn(["sh", "-c", "omicos exec - <hide.py"])'`).Stdout
+	equal(t, shown, "\x1b[8mhidden\r\n\x1b[m")
+}

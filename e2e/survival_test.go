@@ -313,3 +313,39 @@ func TestAViewResumesFromItsLastEvent(t *testing.T) {
 	}
 	equal(t, strings.Join(missed, ", "), "1 true 1, 2 true 2, 3 true 3")
 }
+
+func TestAHostSaysThatItsStateWasDeletedAndKeepsWorking(t *testing.T) {
+	p := quickProject(t)
+	p.Must("exec", "x = 7")
+	result := script(p, `rm -r .omicos-lab; omicos exec 'print(str(x) * 20_000)' | wc -c; omicos stop`)
+	result.Expect(t, 0, "private folder was deleted")
+	testenv.Contains(t, result.Stdout, "20001")
+}
+
+func TestAProjectMadeAgainDoesNotKeepTheDeletedOnesHost(t *testing.T) {
+	p := quickProject(t)
+	script(p, "mkdir inner").Expect(t, 0)
+	var running receipt
+	p.JSON(&running, "-C", "inner", "call", "omicos_run_python", arguments("operation_id", "1", "background", true,
+		"code", "import os; open('../pids', 'w').write(str(os.getpid()))\n"+waitsFor(p.Path("go"))+"print('x' * 20_000)"))
+	pids := pidsIn(p, "pids")
+	script(p, "rm -r inner; mkdir inner; touch go").Expect(t, 0)
+	awaitGone(t, pids...)
+}
+
+func TestAStateFolderThatARunningHostCannotUseIsPointedOut(t *testing.T) {
+	p := quickProject(t)
+	p.Must("exec", "1")
+	script(p, "omicos exec --state-dir ../elsewhere 1").Expect(t, 0, "takes effect after omicos stop")
+}
+
+func TestTheEndOfALongOutputIsRecoveredAfterACrash(t *testing.T) {
+	p := quickProject(t)
+	r := runPython(p, "1", "for _ in range(200): print('x' * 100_000)\nprint('the end')\n"+waitsFor("never"), "background", true)
+	testenv.Eventually(t, "output on disk", func() bool { return script(p, "grep -q 'the end' .omicos-lab/*/outputs/*").Code == 0 })
+	pid := status(p).Process.PID
+	_ = syscall.Kill(pid, syscall.SIGKILL)
+	awaitGone(t, pid)
+	after := receiptOf(p, r.ID)
+	equal(t, fmt.Sprint(len(after.Output), after.Truncated, strings.Contains(after.Output, "x\nthe end")), "128000 true true")
+}

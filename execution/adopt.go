@@ -35,7 +35,7 @@ func (s *Service) Adopt(call op.Call, target Target, socket, generation string, 
 		adopted.Kill()
 		return err
 	}
-	s.occupy(sl, adopted, func() {
+	s.occupy(s.closing, sl, adopted, func() {
 		sl.wish, sl.generation, sl.count, sl.chosen, sl.substitute = sl.wishFor(target), generation, count, adopted.Info().Executable, ""
 		s.current[sl.language], sl.notebooks[target.Notebook] = sl, true
 	})

@@ -28,17 +28,23 @@ func (s *Service) Cancel(ids ...string) {
 		delete(wanted, j)
 	}
 	for j := range wanted {
-		j.mu.Lock()
-		j.canceled = true
-		running := j.kernel
-		j.mu.Unlock()
-		if running != nil {
-			running.Interrupt()
-		}
-		j.tell()
+		j.interrupt()
 		s.changes.Bump()
 	}
 	s.dismiss(queued, Canceled, "canceled before it began")
+}
+
+// interrupt holds the job's lock throughout, so that nothing of it reaches the job that follows.
+func (j *job) interrupt() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if !j.record.State.Active() {
+		return
+	}
+	if j.canceled = true; j.kernel != nil {
+		j.kernel.Interrupt()
+	}
+	j.tellLocked()
 }
 
 func (s *Service) interruptKernel(call op.Call, in KernelRef) (op.None, error) {
@@ -64,10 +70,13 @@ func (s *Service) StopKernel(call op.Call, in KernelRef) (op.None, error) {
 	if err != nil {
 		return op.None{}, err
 	}
-	s.dismiss(s.take(sl, every), Interrupted, "the kernel was shut down before this code began")
 	s.mu.Lock()
-	running := sl.kernel
+	queued, running := sl.queue, sl.kernel
+	if sl.queue = nil; sl.abandonStart != nil {
+		sl.abandonStart()
+	}
 	s.mu.Unlock()
+	s.dismiss(queued, Interrupted, "the kernel was shut down before this code began")
 	if running != nil {
 		running.Close()
 		s.bury(sl, running)

@@ -27,6 +27,18 @@ func (s *Service) Get(id string) (receipt Receipt, err error) {
 	return receipt, err
 }
 
+// resolve completes an ID as a caller gave it, which may be cut short or be a headless run's.
+func (s *Service) resolve(id string) string {
+	s.TakeInJournals()
+	_ = s.ledger.View(func(tx store.Tx) error {
+		if id != "" {
+			id = receipts.Expand(tx, id)
+		}
+		return nil
+	})
+	return id
+}
+
 // Brief is Get for an execution that has ended, without the list of packages.
 func (s *Service) Brief(id string) (Receipt, error) {
 	r, err := s.record(id)
@@ -62,7 +74,7 @@ func (s *Service) Outputs(id string) ([]kernel.Output, error) {
 		return nil, err
 	}
 	collector := kernel.Collector{Overflow: OverflowNote(id)}
-	err = storedLog(s.ledger, r).each(collector.Add)
+	err = storedLog(s.ledger, r).each(0, collector.Add)
 	return collector.Outputs(), err
 }
 

@@ -36,9 +36,9 @@ type job struct {
 	canceled bool
 }
 
-func (s *Service) newJob(sub Submission, r *record, slot *slot, caller *op.Caller, target Target) *job {
+func (s *Service) newJob(sub Submission, r *record, slot *slot, caller *op.Caller, wish kernel.Wish) *job {
 	return &job{
-		Submission: sub, id: r.ID, slot: slot, launcher: launcherOf(caller), wish: slot.wishFor(target), ended: make(chan struct{}),
+		Submission: sub, id: r.ID, slot: slot, launcher: launcherOf(caller), wish: wish, ended: make(chan struct{}),
 		record: r, log: outputLog{ledger: s.ledger, id: r.ID}, transcript: NewTranscript(),
 	}
 }
@@ -61,6 +61,10 @@ func (j *job) receipt() Receipt {
 func (j *job) tell() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	j.tellLocked()
+}
+
+func (j *job) tellLocked() {
 	if j.Observer != nil {
 		receipt := j.record.Receipt
 		receipt.Stopping = j.canceled && receipt.State.Active()

@@ -82,7 +82,7 @@ func (s *Service) Kernels(caller *op.Caller) Kernels {
 // describe needs mu.
 func (s *Service) describe(sl *slot, caller *op.Caller) KernelStatus {
 	status := KernelStatus{
-		Name: sl.name, Language: sl.language, State: Cold, Starting: sl.starting, Generation: sl.generation,
+		Name: sl.name, Language: sl.language, State: Cold, Starting: sl.abandonStart != nil, Generation: sl.generation,
 		Current: s.currentName(sl.language) == sl.name, Dir: sl.wish.Dir, Queued: len(sl.queue),
 		Notebooks: slices.Sorted(maps.Keys(sl.notebooks)), LastEnd: sl.lastEnd,
 	}
@@ -92,7 +92,7 @@ func (s *Service) describe(sl *slot, caller *op.Caller) KernelStatus {
 		status.State, status.Executable, status.Version, status.PID = Ready, info.Executable, info.Version, info.PID
 		status.StartedAt, status.MemoryBytes = sl.startedAt, memory.Resident
 		status.UsedBytes, status.LimitBytes = proc.Pressure(memory)
-		difference, _ := sl.mismatch(caller)
+		difference, _ := sl.mismatch(launcherOf(caller))
 		status.Mismatch = cmp.Or(difference, sl.substitute)
 	}
 	if sl.running != nil {

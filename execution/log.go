@@ -84,7 +84,10 @@ func (l *outputLog) seal(r *record) error {
 		r.Log = string(l.pending)
 		return nil
 	}
-	if err := errors.Join(l.write(), l.file.Sync()); err != nil {
+	if err := l.write(); err != nil {
+		return err
+	}
+	if err := l.file.Sync(); err != nil {
 		return err
 	}
 	atomicfile.SyncDir(filepath.Dir(l.path()))
@@ -142,9 +145,9 @@ func (l *outputLog) read(offset int64) ([]kernel.Output, int64, error) {
 	return outputs, offset, nil
 }
 
-// each gives visit all outputs in order.
-func (l *outputLog) each(visit func(kernel.Output)) error {
-	for offset := int64(0); offset < l.size(); {
+// each gives visit, in order, the outputs that begin at or after offset.
+func (l *outputLog) each(offset int64, visit func(kernel.Output)) error {
+	for offset < l.size() {
 		outputs, next, err := l.read(offset)
 		if err != nil {
 			return err

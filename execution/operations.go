@@ -132,14 +132,7 @@ const maxTableRows = 1000
 // Register adds the package's operations and tools.
 func (s *Service) Register(r op.Registry) {
 	OpSubmit.Handle(r, s.submit)
-	OpGet.Handle(r, func(_ op.Call, in ID) (Receipt, error) {
-		s.TakeInJournals()
-		_ = s.ledger.View(func(tx store.Tx) error {
-			in.ID = receipts.Expand(tx, in.ID)
-			return nil
-		})
-		return s.Get(in.ID)
-	})
+	OpGet.Handle(r, func(_ op.Call, in ID) (Receipt, error) { return s.Get(s.resolve(in.ID)) })
 	OpFollow.Handle(r, s.follow)
 	OpAnswer.Handle(r, s.answer)
 	OpSnapshot.Handle(r, s.snapshot)
@@ -172,18 +165,28 @@ func (s *Service) variables() func(op.Call, KernelRef) ([]kernel.Variable, error
 }
 
 func (s *Service) submit(call op.Call, in SubmitInput) (Submitted, error) {
-	accepted, err := s.Submit(call.Caller, in.target(), []Submission{{
+	submission := Submission{
 		Code: in.Code, OperationID: in.OperationID, SessionID: call.Session,
 		ExpectedGeneration: in.ExpectedGeneration, Answerable: in.Answerable,
-	}}, nil)
+	}
+	accepted, err := s.Submit(call.Caller, in.target(), []Submission{submission}, nil)
 	if err != nil {
-		return Submitted{}, err
+		// A retry is answered even if its kernel has gone, or the disk is full.
+		var first *record
+		_ = s.ledger.View(func(tx store.Tx) (err error) {
+			first, err = submission.earlier(tx, in.target())
+			return err
+		})
+		if first == nil {
+			return Submitted{}, err
+		}
+		return Submitted{Receipt: first.brief()}, nil
 	}
 	submitted := Submitted{Receipt: accepted[0]}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if sl := s.slots[accepted[0].Kernel]; sl != nil {
-		submitted.Mismatch, _ = sl.mismatch(call.Caller)
+		submitted.Mismatch, _ = sl.mismatch(launcherOf(call.Caller))
 	}
 	return submitted, nil
 }

@@ -82,6 +82,9 @@ func (s *Service) closeOutUnfinished() error {
 
 const partlyChanged = "; variables and files may be partly changed"
 
+// recoveredBytes is how much of a log's end is read for its receipt: no client is served until that is done.
+const recoveredBytes = 16 << 20
+
 func (s *Service) recoverOutput(r *record) {
 	r.EndedAt = r.StartedAt
 	info, err := os.Stat(storedLog(s.ledger, r).path())
@@ -93,8 +96,10 @@ func (s *Service) recoverOutput(r *record) {
 		r.EndedAt = info.ModTime().UTC()
 	}
 	transcript := NewTranscript()
-	_ = storedLog(s.ledger, r).each(transcript.Add)
+	start := max(0, r.LogBytes-recoveredBytes)
+	_ = storedLog(s.ledger, r).each(start, transcript.Add)
 	r.Text = transcript.Text()
+	r.Truncated = r.Truncated || start > 0
 }
 
 // Idle reports whether there is no kernel and no work.

@@ -2,6 +2,7 @@ package execution
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -24,8 +25,10 @@ type slot struct {
 	running *job
 	working bool // a worker is draining the queue
 
+	// abandonStart is set while a kernel is coming up.
+	abandonStart context.CancelFunc
+
 	kernel     kernel.Kernel
-	starting   bool
 	generation string
 	startedAt  time.Time
 	count      int
@@ -43,7 +46,7 @@ type slot struct {
 	untold bool
 }
 
-// wishFor takes a notebook's present kernelspec for its own kernel, and keeps that of any other.
+// wishFor takes a notebook's present kernelspec for its own kernel, and keeps that of any other. It needs the Service's mu.
 func (sl *slot) wishFor(target Target) kernel.Wish {
 	wish := sl.wish
 	if target.Dir != "" {
@@ -89,16 +92,16 @@ func (s *Service) currentName(language kernel.Language) string {
 	return string(language)
 }
 
-// mismatch says how the running kernel differs from the one that this caller
+// mismatch says how the running kernel differs from the one that a launcher
 // would start, and whether a flag asked for the other. It needs the Service's mu.
-func (sl *slot) mismatch(caller *op.Caller) (difference string, byFlag bool) {
+func (sl *slot) mismatch(launcher kernel.Launcher) (difference string, byFlag bool) {
 	if sl.kernel == nil {
 		return "", false
 	}
-	choice, err := launcherOf(caller).Choose(sl.wish)
-	byFlag = strings.HasPrefix(choice.Origin, "--")
+	choice, err := launcher.Choose(sl.wish)
+	byFlag = isFlag(choice.Origin)
 	switch {
-	case err != nil && byFlag:
+	case err != nil && byFlag && launcher.Settings.Setup == "": // a setup line may bring the program
 		return err.Error(), true
 	case err != nil || choice.Command[0] == sl.chosen || choice.Command[0] == sl.kernel.Info().Executable:
 		return "", false
@@ -106,6 +109,19 @@ func (sl *slot) mismatch(caller *op.Caller) (difference string, byFlag bool) {
 	return "the kernel " + sl.name + " runs " + sl.kernel.Info().Executable + ", but " + choice.Origin + " gives " +
 		choice.Command[0] + "; restart it to switch", byFlag
 }
+
+// refusal keeps code from a kernel other than the one that its flags name. It needs the Service's mu.
+func (sl *slot) refusal(launcher kernel.Launcher) error {
+	if settings := launcher.Settings; !isFlag(settings.Python.Origin) && !isFlag(settings.Rscript.Origin) {
+		return nil
+	}
+	if difference, byFlag := sl.mismatch(launcher); difference != "" && byFlag {
+		return op.Errorf(op.Conflict, "%s", difference)
+	}
+	return nil
+}
+
+func isFlag(origin string) bool { return strings.HasPrefix(origin, "--") }
 
 // take removes and returns the queued jobs that match.
 func (s *Service) take(sl *slot, matches func(*job) bool) []*job {

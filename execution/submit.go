@@ -73,22 +73,22 @@ func (s *Service) Submit(caller *op.Caller, target Target, submissions []Submiss
 		return nil, err
 	}
 	s.mu.Lock()
-	difference, byFlag := slot.mismatch(caller)
+	wish, err := slot.wishFor(target), slot.refusal(launcherOf(caller))
 	s.mu.Unlock()
-	if byFlag {
-		return nil, op.Errorf(op.Conflict, "%s", difference)
+	if err != nil {
+		return nil, err
 	}
 	var accepted []Receipt
 	var fresh []*job
 	err = s.ledger.Update(func(tx store.Tx) error {
 		for _, sub := range submissions {
-			r, isNew, err := accept(tx, sub, slot)
+			r, isNew, err := accept(tx, sub, target, slot)
 			if err != nil {
 				return err
 			}
 			accepted = append(accepted, r.brief())
 			if isNew {
-				fresh = append(fresh, s.newJob(sub, r, slot, caller, target))
+				fresh = append(fresh, s.newJob(sub, r, slot, caller, wish))
 			}
 		}
 		if link == nil {
@@ -106,29 +106,44 @@ func (s *Service) Submit(caller *op.Caller, target Target, submissions []Submiss
 	return accepted, nil
 }
 
-func accept(tx store.Tx, sub Submission, slot *slot) (r *record, isNew bool, err error) {
+func (sub Submission) session() string { return cmp.Or(sub.SessionID, SharedSession) }
+
+// operation holds the kernel as it was asked for, since the current one may change before a retry.
+func (sub Submission) operation(target Target) store.Operation {
+	language := cmp.Or(target.Language, kernel.Python)
+	if target.Kernel != "" {
+		language = ""
+	}
+	return store.Operation{
+		Scope: "execution", ID: sub.OperationID,
+		Request: []string{string(language), target.Kernel, sub.Code, sub.session(), sub.ExpectedGeneration},
+	}
+}
+
+// earlier returns the record of the submission's first try, or nil.
+func (sub Submission) earlier(tx store.Tx, target Target) (*record, error) {
+	id, err := tx.Done(sub.operation(target))
+	if err != nil || id == "" {
+		return nil, err
+	}
+	return receipts.Get(tx, id)
+}
+
+func accept(tx store.Tx, sub Submission, target Target, slot *slot) (r *record, isNew bool, err error) {
 	if err := sub.check(); err != nil {
 		return nil, false, err
 	}
-	session := cmp.Or(sub.SessionID, SharedSession)
-	operation := store.Operation{
-		Scope: "execution", ID: sub.OperationID,
-		Request: []string{string(slot.language), sub.Code, session, sub.ExpectedGeneration},
-	}
-	if id, err := tx.Done(operation); err != nil {
-		return nil, false, err
-	} else if id != "" {
-		r, err = receipts.Get(tx, id)
+	if r, err = sub.earlier(tx, target); r != nil || err != nil {
 		return r, false, err
 	}
 	r = &record{Receipt: Receipt{
-		Header: store.Header{ID: uuid.NewString()}, OperationID: sub.OperationID, SessionID: session,
+		Header: store.Header{ID: uuid.NewString()}, OperationID: sub.OperationID, SessionID: sub.session(),
 		Language: slot.language, Code: sub.Code, State: Queued, CreatedAt: time.Now().UTC(), Kernel: slot.name,
 	}}
 	if err := r.put(tx); err != nil {
 		return nil, false, err
 	}
-	return r, true, tx.MarkDone(operation, r.ID)
+	return r, true, tx.MarkDone(sub.operation(target), r.ID)
 }
 
 func (s *Service) enqueue(caller *op.Caller, target Target, slot *slot, jobs []*job) {

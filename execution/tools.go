@@ -105,7 +105,7 @@ func (s *Service) registerTools(r op.Registry) {
 	ToolRunR.Handle(r, func(call op.Call, in RunInput) (Receipt, error) { return s.runTool(call, kernel.R, in) })
 	ToolStatus.Handle(r, func(_ op.Call, in StatusInput) (any, error) {
 		if in.ID != "" {
-			return s.Get(in.ID)
+			return s.Get(s.resolve(in.ID))
 		}
 		return s.History(HistoryInput{Language: cmp.Or(in.Language, "python")}, 20)
 	})
@@ -114,6 +114,7 @@ func (s *Service) registerTools(r op.Registry) {
 		return s.History(in, 0)
 	})
 	ToolCancel.Handle(r, func(call op.Call, in CancelInput) (Receipt, error) {
+		in.ID = s.resolve(in.ID)
 		s.Cancel(in.ID)
 		// Most code stops at once, and the caller is then spared a second call.
 		ctx, cancel := context.WithTimeout(call, 3*time.Second)

@@ -1,7 +1,9 @@
 package execution
 
 import (
+	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -26,8 +28,10 @@ func (s *Service) work(sl *slot) {
 		}
 		j, running, generation := sl.queue[0], sl.kernel, sl.generation
 		stale := j.ExpectedGeneration != "" && j.ExpectedGeneration != generation
+		// The kernel may have been started, by other code, since this job was accepted.
+		refusal := sl.refusal(j.launcher)
 		// A job stays in the queue, where it can be canceled at once, until its kernel is up.
-		if running != nil && !stale && s.closing.Err() == nil {
+		if running != nil && !stale && refusal == nil && s.closing.Err() == nil {
 			sl.queue, sl.running = sl.queue[1:], j
 		}
 		taken := sl.running == j
@@ -41,29 +45,37 @@ func (s *Service) work(sl *slot) {
 		case stale:
 			s.dismiss(s.take(sl, func(other *job) bool { return other == j }), Interrupted,
 				"the kernel generation that this code expected is gone, so the code was not sent")
+		case refusal != nil:
+			s.dismiss(s.take(sl, j.goesWith), Failed, refusal.Error())
 		default:
-			if err := s.start(sl, j); err != nil && s.closing.Err() == nil {
-				s.dismiss(s.take(sl, func(other *job) bool { return other == j || j.Group != "" && other.Group == j.Group }), Failed, err.Error())
+			if err := s.start(sl, j); err != nil {
+				s.dismiss(s.take(sl, j.goesWith), Failed, err.Error())
 			}
 		}
 	}
 }
 
-// start starts the slot's kernel from the settings and environment of j's caller.
+func (j *job) goesWith(other *job) bool { return other == j || j.Group != "" && other.Group == j.Group }
+
+// start starts the slot's kernel from the settings and environment of j's caller. To be abandoned is no failure.
 func (s *Service) start(sl *slot, j *job) error {
-	s.change(func() { sl.starting = true })
-	spec, choice, err := j.launcher.Spec(j.wish)
-	var started kernel.Kernel
-	if err == nil {
-		spec.Interactive = true
-		started, err = kernel.Start(s.closing, spec)
-	}
+	wanted, abandon := context.WithCancel(s.closing)
+	s.change(func() {
+		if sl.abandonStart = abandon; !slices.Contains(sl.queue, j) {
+			abandon()
+		}
+	})
+	started, choice, err := j.launch(wanted)
 	if err != nil {
-		s.change(func() { sl.starting = false })
+		s.change(func() { sl.abandonStart = nil })
+		if wanted.Err() != nil {
+			err = nil
+		}
+		abandon()
 		return err
 	}
 	plain, _ := j.launcher.Choose(j.wish)
-	s.occupy(sl, started, func() {
+	s.occupy(wanted, sl, started, func() {
 		sl.wish, sl.generation, sl.count, sl.substitute = j.wish, uuid.NewString(), 0, choice.Substitution()
 		if len(plain.Command) > 0 {
 			sl.chosen = plain.Command[0]
@@ -72,16 +84,39 @@ func (s *Service) start(sl *slot, j *job) error {
 	return nil
 }
 
-// occupy puts a kernel into its slot, which describe completes, and watches over it until it ends.
-func (s *Service) occupy(sl *slot, started kernel.Kernel, describe func()) {
+// launch gives up when ctx ends, even during a setup line that hangs.
+func (j *job) launch(ctx context.Context) (kernel.Kernel, kernel.Choice, error) {
+	var spec kernel.Spec
+	var choice kernel.Choice
+	prepared := make(chan error, 1)
+	go func() {
+		var err error
+		spec, choice, err = j.launcher.Spec(j.wish)
+		prepared <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, kernel.Choice{}, ctx.Err()
+	case err := <-prepared:
+		if err != nil {
+			return nil, choice, err
+		}
+	}
+	spec.Interactive = true
+	started, err := kernel.Start(ctx, spec)
+	return started, choice, err
+}
+
+// occupy puts a kernel into its slot, which describe completes, and keeps it until it or wanted ends.
+func (s *Service) occupy(wanted context.Context, sl *slot, started kernel.Kernel, describe func()) {
 	s.change(func() {
-		sl.kernel, sl.starting, sl.startedAt, sl.written, sl.restored = started, false, time.Now().UTC(), map[string]Write{}, nil
+		sl.kernel, sl.abandonStart, sl.startedAt, sl.written, sl.restored = started, nil, time.Now().UTC(), map[string]Write{}, nil
 		describe()
 	})
 	s.workers.Go(func() {
 		select {
 		case <-started.Ended():
-		case <-s.closing.Done():
+		case <-wanted.Done():
 			started.Close()
 		}
 		s.bury(sl, started)

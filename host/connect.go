@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,6 +42,10 @@ func Attach(p project.Project, caller op.Caller) (*rpc.Client, error) {
 	}
 	for deadline := time.Now().Add(answerWait); ; time.Sleep(10 * time.Millisecond) {
 		client, err := rpc.Dial(socket, caller)
+		if err == nil && client.Welcome.StateDir != p.StateDir {
+			client.Welcome.Warning = "the running host keeps this project's state in " + cmp.Or(client.Welcome.StateDir, project.LabFolder) +
+				"; another state folder takes effect after omicos stop"
+		}
 		if err == nil || op.CodeOf(err) == op.Protocol {
 			return client, err
 		}

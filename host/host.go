@@ -33,6 +33,7 @@ const (
 type host struct {
 	project    project.Project
 	lease      *lease
+	footing    footing
 	warning    string
 	ledger     *store.Store
 	executions *execution.Service
@@ -77,6 +78,8 @@ func Serve(p project.Project, warning string, ready func()) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, h.ledger.Close()) }()
+	h.footing = openFooting(p)
+	defer h.footing.close()
 	if h.executions, err = execution.Open(p, h.ledger); err != nil {
 		return err
 	}
@@ -131,7 +134,7 @@ func (h *host) accept(listener net.Listener) {
 			continue
 		}
 		go func() {
-			rpc.Serve(conn, h.registry, rpc.Welcome{Release: version.Number, Warning: h.warning})
+			rpc.Serve(conn, h.registry, rpc.Welcome{Release: version.Number, StateDir: h.project.StateDir, Warning: h.warn()})
 			h.lastLeft.Store(time.Now().UnixNano())
 			h.clients.Add(-1)
 		}()
@@ -145,11 +148,6 @@ func (h *host) keepHouse() {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
-	// The open file tells a deleted project from a moved one.
-	leaseFile, err := os.Open(h.lease.path())
-	if err == nil {
-		defer func() { _ = leaseFile.Close() }()
-	}
 	defer func() { _ = os.Remove(h.socket) }()
 	for ticks := time.Tick(housekeeping); ; {
 		select {
@@ -159,8 +157,12 @@ func (h *host) keepHouse() {
 			return
 		case <-ticks:
 		}
-		if h.executions.Active() == 0 && (!h.lease.inForce() || h.projectDeleted(leaseFile)) {
+		paused := h.executions.Paused() != ""
+		if (paused || h.executions.Active() == 0) && (!h.lease.inForce() || h.footing.projectDeleted()) {
 			return
+		}
+		if paused && h.footing.stateDeleted() {
+			_ = h.project.MakePrivate() // so that results have somewhere to go, and the queue moves
 		}
 		if time.Since(time.Unix(0, h.lastLeft.Load())) > linger && h.clients.Load() == 0 && h.executions.Idle() &&
 			h.clients.CompareAndSwap(0, -1<<40) {
@@ -179,8 +181,9 @@ func (h *host) keepHouse() {
 	}
 }
 
-func (h *host) projectDeleted(leaseFile *os.File) bool {
-	info, err := leaseFile.Stat()
-	_, rootErr := os.Stat(h.project.Root)
-	return err == nil && info.Sys().(*syscall.Stat_t).Nlink == 0 && errors.Is(rootErr, fs.ErrNotExist)
+func (h *host) warn() string {
+	if h.footing.stateDeleted() {
+		return "this project's private folder was deleted, so the history will not outlast this host; save what you need and run omicos stop"
+	}
+	return h.warning
 }

@@ -56,7 +56,7 @@ func (h *host) register(r op.Registry) {
 		kernels := h.executions.Kernels(call.Caller)
 		return Status{
 			Project: h.project.Root, Release: version.Number, Process: h.lease.Identity, StartedAt: h.lease.StartedAt,
-			Clients: int(h.clients.Load()), Warning: h.warning, Paused: kernels.Paused, Kernels: kernels.Kernels, Active: h.executions.Active(),
+			Clients: int(h.clients.Load()), Warning: h.warn(), Paused: kernels.Paused, Kernels: kernels.Kernels, Active: h.executions.Active(),
 		}, nil
 	})
 	OpStop.Handle(r, func(_ op.Call, in StopInput) (op.None, error) {

@@ -85,6 +85,7 @@ func runExec(client *rpc.Client, in execution.SubmitInput, asJSON bool) error {
 	}
 	answerer := answerer{client: client, id: id}
 	defer answerer.restore()
+	defer resetColours()
 	receipt, err := execution.Follow(ctx, client, id, func(output kernel.Output) {
 		sawError = sawError || output.Type == kernel.Error
 		if output.Type == kernel.InputRequest && in.Answerable {
@@ -124,6 +125,16 @@ func runExec(client *rpc.Client, in execution.SubmitInput, asJSON bool) error {
 
 func notePause(reason string) { note("paused: %s", reason) }
 
+// coloured is the terminal that has been sent a style, if one has.
+var coloured *os.File
+
+// resetColours keeps a style that was left on, such as hidden text, from the shell.
+func resetColours() {
+	if coloured != nil {
+		_, _ = coloured.WriteString("\x1b[m")
+	}
+}
+
 // printOutput passes text to a pipe as it is. A terminal gets its colours and no other control.
 func printOutput(output kernel.Output) {
 	file, text := os.Stdout, output.PlainText()
@@ -135,7 +146,9 @@ func printOutput(output kernel.Output) {
 	}
 	switch terminal := isTerminal(file); {
 	case terminal && os.Getenv("NO_COLOR") == "":
-		text = human.Coloured(text)
+		if text = human.Coloured(text); strings.Contains(text, "\x1b") {
+			coloured = file
+		}
 	case terminal || output.Type == kernel.Error:
 		text = human.Text(text)
 	}

@@ -78,6 +78,7 @@ func (o historyOptions) run(client *rpc.Client, arguments []string) error {
 	case err != nil:
 		return err
 	case o.wholeOutput:
+		defer resetColours()
 		_, err = execution.Follow(ctx, client, receipt.ID, printOutput, notePause)
 		return err
 	case *o.asJSON:

@@ -24,7 +24,9 @@ type hello struct {
 // Welcome answers hello.
 type Welcome struct {
 	Release string `json:"release"`
-	// Warning is set when something will end this host early.
+	// StateDir is where the host keeps its ledger, if not in the project.
+	StateDir string `json:"stateDir,omitempty"`
+	// Warning is set when something will end this host early, or lose what it records.
 	Warning string    `json:"warning,omitempty"`
 	Error   *op.Error `json:"error,omitempty"`
 }
