@@ -349,3 +349,14 @@ func TestTheEndOfALongOutputIsRecoveredAfterACrash(t *testing.T) {
 	after := receiptOf(p, r.ID)
 	equal(t, fmt.Sprint(len(after.Output), after.Truncated, strings.Contains(after.Output, "x\nthe end")), "128000 true true")
 }
+
+func TestTheDeathOfAnIdleKernelIsToldOnceEvenByTheNextHost(t *testing.T) {
+	p := quickProject(t)
+	p.Must("exec", "x = 7")
+	before := status(p)
+	_ = syscall.Kill(before.Kernels[0].PID, syscall.SIGKILL)
+	awaitGone(t, before.Process.PID)
+	testenv.Contains(t, runPython(p, "1", "1").Output, "without the earlier variables", "SIGKILL")
+	p.Must("stop")
+	equal(t, runPython(p, "2", "1").Output, "1\n")
+}

@@ -37,7 +37,9 @@ func (s *Service) Adopt(call op.Call, target Target, socket, generation string, 
 	}
 	s.occupy(s.closing, sl, adopted, func() {
 		sl.wish, sl.generation, sl.count, sl.chosen, sl.substitute = sl.wishFor(target), generation, count, adopted.Info().Executable, ""
+		delete(s.untold, sl.name)
 		s.current[sl.language], sl.notebooks[target.Notebook] = sl, true
 	})
+	s.saveUntold(sl.name)
 	return nil
 }

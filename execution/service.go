@@ -35,7 +35,9 @@ type Service struct {
 	jobs    map[string]*job
 	current map[kernel.Language]*slot
 	// homes is the kernel where each agent began, by session and language.
-	homes  map[[2]string]*slot
+	homes map[[2]string]*slot
+	// untold is why kernels died, by name, until code has been told.
+	untold map[string]string
 	paused string
 }
 
@@ -44,9 +46,10 @@ func Open(p project.Project, ledger *store.Store) (*Service, error) {
 	s := &Service{
 		project: p, ledger: ledger,
 		slots: map[string]*slot{}, jobs: map[string]*job{},
-		current: map[kernel.Language]*slot{}, homes: map[[2]string]*slot{},
+		current: map[kernel.Language]*slot{}, homes: map[[2]string]*slot{}, untold: map[string]string{},
 	}
 	s.closing, s.close = context.WithCancel(context.Background())
+	_ = s.loadUntold() // omicos check reports damage, and needs a host to do so
 	return s, s.closeOutUnfinished()
 }
 

@@ -42,8 +42,6 @@ type slot struct {
 	substitute string
 	// lastEnd is why the last kernel ended, unless it was asked to.
 	lastEnd string
-	// untold is true until code has been told of that end.
-	untold bool
 }
 
 // wishFor takes a notebook's present kernelspec for its own kernel, and keeps that of any other. It needs the Service's mu.

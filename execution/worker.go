@@ -127,16 +127,23 @@ func (s *Service) occupy(wanted context.Context, sl *slot, started kernel.Kernel
 func (s *Service) bury(sl *slot, ended kernel.Kernel) {
 	death := ended.Death()
 	var orphans []*job
+	untold := false
 	s.change(func() {
 		if sl.kernel != ended {
 			return
 		}
 		orphans, sl.queue = sl.queue, nil
-		sl.kernel, sl.generation, sl.lastEnd, sl.untold = nil, "", "", false
+		sl.kernel, sl.generation, sl.lastEnd = nil, "", ""
 		if !death.Asked {
-			sl.lastEnd, sl.untold = death.Error(), sl.running == nil
+			sl.lastEnd, untold = death.Error(), sl.running == nil
+		}
+		if untold {
+			s.untold[sl.name] = sl.lastEnd
 		}
 	})
+	if untold {
+		s.saveUntold(sl.name)
+	}
 	s.dismiss(orphans, Interrupted, death.Error()+" before this code began")
 }
 
@@ -148,20 +155,20 @@ func (s *Service) change(change func()) {
 }
 
 func (s *Service) run(j *job, running kernel.Kernel, generation string) {
-	sl, r, notice := j.slot, j.next(), ""
+	sl, r, lastEnd := j.slot, j.next(), ""
 	s.change(func() {
 		sl.count++
 		r.Count = sl.count
-		if sl.untold {
-			notice, sl.untold = "this is a new kernel, without the earlier variables: "+sl.lastEnd, false
-		}
+		lastEnd = s.untold[sl.name]
+		delete(s.untold, sl.name)
 	})
 	r.State, r.StartedAt, r.KernelGeneration, r.Environment = Running, time.Now().UTC(), generation, new(running.Environment())
 	if s.commit([]*job{j}, []*record{r}) != nil {
 		return
 	}
-	if notice != "" {
-		j.emit(kernel.Notice(notice))
+	if lastEnd != "" {
+		j.emit(kernel.Notice("this is a new kernel, without the earlier variables: " + lastEnd))
+		s.saveUntold(sl.name)
 	}
 
 	stopWatching := j.watch(running.Info().PID)
