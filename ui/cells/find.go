@@ -27,11 +27,15 @@ type match struct {
 
 func (n *Notebook) findScope() keys.Scope {
 	nothing := func() string { return n.env.Because(n.matches() == nil, "Nothing matches.") }
+	accept, previous, other := "next", "previous", "replace"
+	if n.search.replacing {
+		accept, previous, other = "replace", "", ""
+	}
 	return keys.Scope{Name: "find", Title: "Finding and replacing", Within: "notebook", Actions: []keys.Action{
-		keys.Do("accept", "Next match, or replace this one", n.acceptMatch, "enter").Hinted("next").Unless(nothing),
+		keys.Do("accept", "Next match, or replace this one", n.acceptMatch, "enter").Hinted(accept).Unless(nothing),
 		keys.Do("next", "Next match", func() { n.seek(1) }, "down").Unless(nothing),
-		keys.Do("previous", "Previous match", func() { n.seek(-1) }, "up").Hinted("previous").Unless(nothing),
-		keys.Do("switch", "Switch between find and replace", func() { n.search.replacing = !n.search.replacing }, "tab", "shift+tab").Hinted("replace"),
+		keys.Do("previous", "Previous match", func() { n.seek(-1) }, "up").Hinted(previous).Unless(nothing),
+		keys.Do("switch", "Switch between find and replace", func() { n.search.replacing = !n.search.replacing }, "tab", "shift+tab").Hinted(other),
 		keys.Do("replace-all", "Replace all matches", n.replaceAll, "alt+a").Hinted("replace all").Unless(func() string {
 			return n.env.Because(!n.search.replacing || n.matches() == nil, "Type what to find and what to put in its place first.")
 		}),

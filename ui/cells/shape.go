@@ -75,7 +75,7 @@ func (n *Notebook) shape(index int) (s shape) {
 		}
 	}
 	if theirs, conflicted := n.Conflicts[cell.ID]; conflicted {
-		s.notes = append(s.notes, n.conflictRows(cell, theirs)...)
+		s.results = append(n.conflictRows(cell, theirs), s.results...)
 	}
 	return s
 }
