@@ -315,3 +315,9 @@ func TestExecLeavesNoStyleOnTheTerminal(t *testing.T) {
 	shown := script(p, `NO_COLOR= python3 -c 'import pty; pty.spawn(["sh", "-c", "omicos exec - <hide.py"])'`).Stdout
 	equal(t, shown, "\x1b[8mhidden\r\n\x1b[m")
 }
+
+func TestCodeCannotHideInItsReceipt(t *testing.T) {
+	p := quickProject(t)
+	r := runPython(p, "1", "#\x1b]0;\nhidden = 1\n#\a")
+	testenv.Contains(t, p.Must("history", r.ID), "#\\x1b]0;\n  hidden = 1\n  #\\a")
+}

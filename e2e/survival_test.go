@@ -360,3 +360,17 @@ func TestTheDeathOfAnIdleKernelIsToldOnceEvenByTheNextHost(t *testing.T) {
 	p.Must("stop")
 	equal(t, runPython(p, "2", "1").Output, "1\n")
 }
+
+func TestASetupLineDiesWithItsOwner(t *testing.T) {
+	p := quickProject(t)
+	p.Write("omicos.toml", `setup = "sleep 600 & echo $$ $! >pids.new; mv pids.new pids; wait"`)
+	p.WriteNotebook("in.ipynb", "python3", "1")
+	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT} {
+		_ = os.Remove(p.Path("pids"))
+		run := startInBackground(p, "run", "in.ipynb")
+		pids := pidsIn(p, "pids")
+		_ = run.Process.Signal(signal)
+		run.finish()
+		awaitGone(t, pids...)
+	}
+}

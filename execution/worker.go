@@ -84,23 +84,10 @@ func (s *Service) start(sl *slot, j *job) error {
 	return nil
 }
 
-// launch gives up when ctx ends, even during a setup line that hangs.
 func (j *job) launch(ctx context.Context) (kernel.Kernel, kernel.Choice, error) {
-	var spec kernel.Spec
-	var choice kernel.Choice
-	prepared := make(chan error, 1)
-	go func() {
-		var err error
-		spec, choice, err = j.launcher.Spec(j.wish)
-		prepared <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return nil, kernel.Choice{}, ctx.Err()
-	case err := <-prepared:
-		if err != nil {
-			return nil, choice, err
-		}
+	spec, choice, err := j.launcher.Spec(ctx, j.wish)
+	if err != nil {
+		return nil, choice, err
 	}
 	spec.Interactive = true
 	started, err := kernel.Start(ctx, spec)

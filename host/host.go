@@ -17,6 +17,7 @@ import (
 	"omicos/draft"
 	"omicos/execution"
 	"omicos/internal/op"
+	"omicos/internal/proc"
 	"omicos/internal/project"
 	"omicos/internal/rpc"
 	"omicos/internal/version"
@@ -149,6 +150,7 @@ func (h *host) keepHouse() {
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGPIPE)
 	defer func() { _ = os.Remove(h.socket) }()
+	var lastCommit, shedAt uint64
 	for ticks := time.Tick(housekeeping); ; {
 		select {
 		case <-signals:
@@ -177,7 +179,13 @@ func (h *host) keepHouse() {
 				log.Print(err)
 			}
 		}
-		h.documents.Unload()
+		// Memory is given back once, at the start of each rest.
+		commit := h.ledger.Commits()
+		if h.documents.Unload() || commit == lastCommit && commit != shedAt {
+			proc.Shed()
+			shedAt = commit
+		}
+		lastCommit = commit
 	}
 }
 

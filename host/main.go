@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"omicos/internal/proc"
 	"omicos/internal/project"
 )
 
@@ -30,10 +29,6 @@ func Main(arguments []string) error {
 			_, _ = os.Stdout.WriteString(readyWord)
 			_ = unix.Dup2(0, 1)
 		})
-	}
-	// What is left belongs to a setup line whose kernel was no longer wanted.
-	for _, pid := range proc.Descendants(os.Getpid()) {
-		_ = unix.Kill(pid, unix.SIGKILL)
 	}
 	if err != nil {
 		log.Print(err)

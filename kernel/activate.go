@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"omicos/internal/jsonx"
@@ -31,7 +32,7 @@ func isEnvironment(prefix string) bool {
 
 // activate does what activating the venv or conda environment at prefix would.
 // With whole, e is an unfiltered environment, and one that is active already is left alone.
-func (e environ) activate(prefix string, whole bool) (environ, error) {
+func (e environ) activate(ctx context.Context, prefix string, whole bool) (environ, error) {
 	if !isEnvironment(prefix) || whole && e["CONDA_PREFIX"] == prefix {
 		return e, nil
 	}
@@ -48,7 +49,7 @@ func (e environ) activate(prefix string, whole bool) (environ, error) {
 	if !exists(prefix, "etc", "conda", "activate.d") {
 		return e, nil
 	}
-	activated, err := e.after(`for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do [ ! -f "$script" ] || . "$script"; done; true`, prefix)
+	activated, err := e.after(ctx, `for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do [ ! -f "$script" ] || . "$script"; done; true`, prefix)
 	if err != nil {
 		return nil, fmt.Errorf("cannot activate %s: %w", prefix, err)
 	}
@@ -72,17 +73,30 @@ func condaVariables(prefix string) map[string]string {
 	return state.Variables
 }
 
+// guarded runs its argument and lists the environment. Its first part ends the whole
+// process group if descriptor 3 closes without a line, as it does when we die.
+const guarded = `{ read -r <&3 || kill -KILL 0; } >/dev/null 2>&1 & disown; exec 3<&-; eval "$1" >&2 && exec /usr/bin/env -0`
+
 // after returns the environment that a shell is left with by script.
-func (e environ) after(script, dir string) (environ, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), DefaultStartTimeout)
+func (e environ) after(ctx context.Context, script, dir string) (environ, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, DefaultStartTimeout, errors.New("it did not end in time"))
 	defer cancel()
-	shell := exec.CommandContext(ctx, "bash", "-c", `eval "$1" >&2 && exec /usr/bin/env -0`, "setup", script)
+	watched, lifeline, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _, _ = watched.Close(), lifeline.Close() }()
+	shell := exec.CommandContext(ctx, "bash", "-c", guarded, "setup", script)
 	var said bytes.Buffer
 	shell.Env, shell.Dir, shell.Stderr, shell.WaitDelay = e.list(), dir, &said, time.Second
+	shell.ExtraFiles, shell.SysProcAttr, shell.Cancel = []*os.File{watched}, &syscall.SysProcAttr{Setsid: true}, lifeline.Close
 	listing, err := shell.Output()
-	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	} else if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return nil, fmt.Errorf("%w: %s", err, strings.TrimSpace(said.String()))
 	}
+	_, _ = lifeline.WriteString("\n")
 	if len(listing) == 0 {
 		return nil, errors.New("it ended the shell")
 	}

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -59,7 +60,7 @@ func (c Choice) Substitution() string {
 }
 
 // Spec runs the setup line, picks an interpreter and activates its environment.
-func (l Launcher) Spec(wish Wish) (Spec, Choice, error) {
+func (l Launcher) Spec(ctx context.Context, wish Wish) (Spec, Choice, error) {
 	full := parseEnviron(l.Env)
 	maps.DeleteFunc(full, func(name, _ string) bool { return strings.HasPrefix(name, "OMICOS_") && looksSecret(name) })
 	env := maps.Clone(full)
@@ -68,7 +69,7 @@ func (l Launcher) Spec(wish Wish) (Spec, Choice, error) {
 	}
 	if l.Settings.Setup != "" {
 		// The line may need any of the caller's variables; the kernel gets what it changes.
-		after, err := full.after(l.Settings.Setup, wish.Dir)
+		after, err := full.after(ctx, l.Settings.Setup, wish.Dir)
 		if err != nil {
 			return Spec{}, Choice{}, fmt.Errorf("the setup line %q failed: %w", l.Settings.Setup, err)
 		}
@@ -79,7 +80,7 @@ func (l Launcher) Spec(wish Wish) (Spec, Choice, error) {
 	if err != nil {
 		return Spec{}, choice, err
 	}
-	if env, err = env.activate(prefixOf(choice.Command[0]), l.Inherit); err != nil {
+	if env, err = env.activate(ctx, prefixOf(choice.Command[0]), l.Inherit); err != nil {
 		return Spec{}, choice, err
 	}
 	for name, value := range choice.specEnv {

@@ -53,7 +53,7 @@ func TestInterpretersAreFoundInOrder(t *testing.T) {
 }
 
 func kernelEnv(t *testing.T, l kernel.Launcher) string {
-	spec, _, err := l.Spec(kernel.Wish{Language: kernel.Python, Dir: t.TempDir()})
+	spec, _, err := l.Spec(t.Context(), kernel.Wish{Language: kernel.Python, Dir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +62,7 @@ func kernelEnv(t *testing.T, l kernel.Launcher) string {
 
 func TestOnlyAllowedVariablesReachAHostKernel(t *testing.T) {
 	passed := []string{"http_proxy=proxy:1", "LC_ALL=C", "SLURM_JOB_ID=4", "STAR_HOME=/usr:/etc", "MY_OWN=1"}
-	withheld := []string{"ANTHROPIC_API_KEY=s3cret", "SLURM_JWT=s3cret", "OTHER=s3cret", "HALF=/usr:/s3cret", "RENV_AUTH_TOKEN=s3cret"}
+	withheld := []string{"ANTHROPIC_API_KEY=s3cret", "SLURM_JWT=s3cret", "SLURM_EXPORT_ENV=ALL,A=s3cret", "OTHER=s3cret", "HALF=/usr:/s3cret", "RENV_AUTH_TOKEN=s3cret"}
 	l := launcher(t, barePython, slices.Concat(passed, withheld, []string{"OMICOS_API_KEY=0wn"})...)
 	l.Settings.PassEnv = []string{"MY_OWN", "OMICOS_API_KEY"}
 	inherited := kernelEnv(t, l)
@@ -90,7 +90,7 @@ func TestACondaEnvironmentAndASetupLineAreApplied(t *testing.T) {
 	}
 
 	l.Settings.Setup = "module load R/4.4"
-	if _, _, err := l.Spec(kernel.Wish{Language: kernel.Python, Dir: prefix}); err == nil || !strings.Contains(err.Error(), "module: command not found") {
+	if _, _, err := l.Spec(t.Context(), kernel.Wish{Language: kernel.Python, Dir: prefix}); err == nil || !strings.Contains(err.Error(), "module: command not found") {
 		t.Errorf("got %v", err)
 	}
 }

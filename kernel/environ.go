@@ -52,10 +52,11 @@ CURL_CA_BUNDLE HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY
 SLURM_* SBATCH_* PBS_* LSB_* SGE_* NSLOTS MODULEPATH MODULESHOME MODULES_* LOADEDMODULES _LMFILES_
 LMOD_* __LMOD_* _MODULETABLE* BASH_FUNC_MODULE%% BASH_FUNC_ML%% BASH_FUNC__MODULE_RAW%%`
 
-// looksSecret catches what a wildcard would otherwise let through, such as SLURM_JWT.
+// looksSecret catches what a wildcard would otherwise let through, such as SLURM_JWT,
+// or SLURM_EXPORT_ENV, which holds other variables with their values.
 func looksSecret(name string) bool {
 	return slices.ContainsFunc(strings.Split(strings.ToUpper(name), "_"), func(word string) bool {
-		return slices.Contains([]string{"JWT", "TOKEN", "SECRET", "PASSWORD", "KEY", "PAT", "CREDENTIALS"}, word)
+		return slices.Contains([]string{"JWT", "TOKEN", "SECRET", "PASSWORD", "KEY", "PAT", "CREDENTIALS", "EXPORT"}, word)
 	})
 }
 

@@ -76,7 +76,7 @@ func launcher(t *testing.T, f flavour, env ...string) kernel.Launcher {
 
 func start(t *testing.T, f flavour, interactive bool, env ...string) *session {
 	t.Helper()
-	spec, _, err := launcher(t, f, env...).Spec(kernel.Wish{Language: f.language, Dir: t.TempDir(), Jupyter: f.jupyter})
+	spec, _, err := launcher(t, f, env...).Spec(t.Context(), kernel.Wish{Language: f.language, Dir: t.TempDir(), Jupyter: f.jupyter})
 	if err != nil {
 		t.Fatal(err)
 	}

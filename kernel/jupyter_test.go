@@ -106,7 +106,7 @@ func installKernel(t *testing.T, script string, fields map[string]any, env ...st
 	fields["env"] = map[string]string{"PYTHON": testenv.Python(t, testenv.Full)}
 	writeFile(t, string(jsonx.Raw(fields)), root, "kernels", "wrapped", "kernel.json")
 	l := kernel.Launcher{Env: append(env, "PATH=/usr/bin:/bin", "HOME="+root, "JUPYTER_PATH="+root)}
-	spec, _, err := l.Spec(kernel.Wish{Language: kernel.Python, Kernelspec: "wrapped", Dir: root})
+	spec, _, err := l.Spec(t.Context(), kernel.Wish{Language: kernel.Python, Kernelspec: "wrapped", Dir: root})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -196,7 +196,7 @@ func TestWhichKernelspecsUseTheProtocol(t *testing.T) {
 		{Language: "julia", Kernelspec: "julia-1.6"}: `"julia-1.6", for Julia, is not installed (installed: direct, `,
 		{Language: "octave"}:                         `the kernelspec "stale" cannot start: octave is not on PATH`,
 	} {
-		spec, _, err := l.Spec(wish)
+		spec, _, err := l.Spec(t.Context(), wish)
 		got := fmt.Sprintf("%s %t %v %v", spec.Language, spec.Jupyter != nil, spec.Command, err)
 		testenv.Contains(t, strings.ReplaceAll(got, root, ""), want)
 	}

@@ -149,6 +149,12 @@ func guarded(use func() error) (err error) {
 // Close releases the ledger.
 func (s *Store) Close() error { return s.db.Close() }
 
+// Commits changes with each commit.
+func (s *Store) Commits() uint64 {
+	version, _ := s.commits.Now()
+	return version
+}
+
 // Path returns a path in the store's folder.
 func (s *Store) Path(parts ...string) string { return filepath.Join(s.folder, filepath.Join(parts...)) }
 

@@ -124,7 +124,7 @@ func printReceipt(r execution.Receipt) {
 	if r.Truncated {
 		output = "The end of its output (--output prints all)"
 	}
-	for _, section := range [][2]string{{"Code", r.Code}, {output, r.Output}, {"Error", r.Error}, {"Notes", strings.Join(r.Notes, "\n")}} {
+	for _, section := range [][2]string{{"Code", human.Visible(r.Code)}, {output, r.Output}, {"Error", r.Error}, {"Notes", strings.Join(r.Notes, "\n")}} {
 		if text := strings.TrimRight(section[1], "\n"); text != "" {
 			say(os.Stdout, "\n%s\n  %s", section[0], strings.ReplaceAll(text, "\n", "\n  "))
 		}

@@ -205,6 +205,7 @@ func (p *progress) finish(plan *run.Plan, outcome error) error {
 	failure, failed := errors.AsType[*run.Failure](outcome)
 	if failed && len(failure.Traceback) > 0 {
 		printOutput(kernel.Output{Type: kernel.Error, Traceback: failure.Traceback})
+		resetColours()
 	}
 	if (outcome == nil || failed) && !errors.Is(outcome, run.ErrNotSaved) && plan.Output != run.Stream && p.showNotes {
 		p.line("Wrote %s (%s)", plan.Output, human.Duration(time.Since(p.started)))

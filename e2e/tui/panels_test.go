@@ -90,3 +90,17 @@ func TestAnySizeAndNoColour(t *testing.T) {
 		t.Error("a colour was sent")
 	}
 }
+
+func TestAKeptRunOpensAtItsFailedCellWithItsVariables(t *testing.T) {
+	p := python(t, "x = 41", strings.Repeat("# filler\n", 60), "x / 0", "print('answer', x + 1)")
+	p.Fails(1, []string{"omicos tui a.out.ipynb"}, "run", "a.ipynb", "--keep")
+	workbench(p, small).sees("a.out.ipynb", "ZeroDivisionError", "3/4", "idle").press("j", ctrl('e')).sees("answer 42")
+}
+
+func TestVariablesAreSavedAndRestoredAfterARestart(t *testing.T) {
+	p := python(t, "x = 41; handle = open('a.ipynb')", "print('answer', x + 1)")
+	u := open(p, tall).press(ctrl('r')).sees("✓", "idle")
+	u.command("Save the kernel's variables").sees("Variables saved: 1", "again: handle").press("o")
+	u.press("0", "0").sees("Restart the kernel?").press("y").sees("not started")
+	u.command("Restore the kernel's saved").sees("Variables restored: 1", "handle").press("o").press(ctrl('e')).sees("answer 42")
+}

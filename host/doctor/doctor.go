@@ -25,7 +25,9 @@ type Finding struct {
 	Blocking bool `json:"blocking,omitzero"`
 }
 
-func fine(name, value string) Finding { return Finding{Finding: termgfx.Finding{Name: name, Value: value}} }
+func fine(name, value string) Finding {
+	return Finding{Finding: termgfx.Finding{Name: name, Value: value}}
+}
 
 func (f Finding) but(problem, fix string) Finding {
 	f.Problem, f.Fix = problem, fix
@@ -76,7 +78,7 @@ func (o Options) interpreter(language kernel.Language) []Finding {
 		return []Finding{fine(name, "not tried").but(err.Error(), "set TMPDIR to a folder that you can write to").blocking()}
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	spec, choice, err := kernel.Launcher{Settings: settings, Env: os.Environ()}.Spec(kernel.Wish{Language: language, Dir: folder})
+	spec, choice, err := kernel.Launcher{Settings: settings, Env: os.Environ()}.Spec(context.Background(), kernel.Wish{Language: language, Dir: folder})
 	var running kernel.Kernel
 	if err == nil {
 		running, err = kernel.Start(context.Background(), spec)

@@ -3,6 +3,7 @@ package human
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -51,17 +52,34 @@ func Count(n int, noun string) string {
 // that text from a file or a kernel cannot steer a terminal.
 func Text(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if steers(r) {
 			return -1
 		}
 		return r
 	}, ansi.Strip(text))
 }
 
+// Visible shows each control as an escape. It is for code, of which nothing may be hidden.
+func Visible(text string) string {
+	var shown strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if steers(r) {
+			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
+}
+
+func steers(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+}
+
 // Headline is the first line of text that is not blank, made safe and cut to width columns.
 func Headline(text string, width int) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return ansi.Truncate(strings.ReplaceAll(Text(line), "\t", " "), width, "…")
+	return ansi.Truncate(strings.ReplaceAll(Visible(strings.TrimSuffix(line, "\r")), "\t", " "), width, "…")
 }
 
 // Last returns the end of text, at most limit characters of it.

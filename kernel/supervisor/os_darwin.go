@@ -20,5 +20,3 @@ func adoptOrphans() {}
 func dieWithParent(*syscall.SysProcAttr) {}
 
 func flushInput(fd int) error { return unix.IoctlSetPointerInt(fd, unix.TIOCFLUSH, unix.TCIFLUSH) }
-
-func shedStartUp() {}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"omicos/internal/jsonx"
+	"omicos/internal/proc"
 	"omicos/kernel/frame"
 )
 
@@ -58,7 +59,7 @@ func Main(fromOwner io.Reader, toOwner io.Writer) error {
 	relay := newRelay(child, toOwner, s.follow)
 	s.queue = relay.queue
 	relay.queue(frame.Spawned, []byte(strconv.Itoa(child.pid)))
-	shedStartUp()
+	go proc.Shed()
 	problem := relay.run(s.tick)
 	child.killAll()
 	relay.queue(frame.Ended, ending(<-child.exit, problem))

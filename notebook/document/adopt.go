@@ -13,6 +13,9 @@ import (
 	"omicos/store"
 )
 
+// keptCause marks the revision at which a run left its kernel. It changes no cell, so it is never listed.
+const keptCause = "kept"
+
 // AdoptInput gives the host the kernel of a headless run, as that of the notebook which the run wrote.
 type AdoptInput struct {
 	Path string `json:"path"`
@@ -68,7 +71,7 @@ func (s *Service) adoptRun(call op.Call, in AdoptInput) (Heading, error) {
 	s.executions.TakeInJournals()
 	return edit(s, in.Path, func(d *document) (Heading, error) {
 		// The run's kernel is the notebook's own, even where the project shares one.
-		err := d.adopt(d.content, d.stamp, func(next *revision) { next.Cause, next.By, next.Share = "saved", call.Session, d.path })
+		err := d.adopt(d.content, d.stamp, func(next *revision) { next.Cause, next.By, next.Share = keptCause, call.Session, d.path })
 		if err != nil {
 			return Heading{}, err
 		}

@@ -73,6 +73,8 @@ type Heading struct {
 	// Kernel is the name of the kernel that runs it.
 	Kernel     string `json:"kernel"`
 	Kernelspec string `json:"kernelspec,omitempty"`
+	// Kept is true from when a failed run leaves its kernel here until the next run or save.
+	Kept bool `json:"kept,omitzero"`
 	// Problem says why the file cannot be read or written now.
 	Problem string `json:"problem,omitempty"`
 }

@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -176,6 +177,7 @@ func (d *document) recoverResult(state *cellState, runs *cellRuns) {
 			outputs = append(outputs, kernel.ErrorOutput("Interrupted", receipt.Error))
 		}
 		state.result = &run{document: d, sourceHash: link.SourceHash, receipt: summary(receipt)}
+		state.result.outputs.Limit = math.MaxInt // they have been cut once already
 		for _, output := range outputs {
 			state.result.outputs.Add(output)
 		}

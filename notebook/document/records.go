@@ -141,7 +141,11 @@ func (s *Service) recent() (headings []Heading, err error) {
 	})
 	for _, r := range page.Items {
 		if _, err := os.Stat(filepath.Join(s.project.Root, r.Path)); err == nil {
-			headings = append(headings, r.heading())
+			heading := r.heading()
+			if generation, _ := s.executions.Namespace(r.Path); generation == "" {
+				heading.Kept = false
+			}
+			headings = append(headings, heading)
 		}
 	}
 	slices.SortStableFunc(headings, func(a, b Heading) int { return b.UpdatedAt.Compare(a.UpdatedAt) })
@@ -149,5 +153,5 @@ func (s *Service) recent() (headings []Heading, err error) {
 }
 
 func (r *revision) heading() Heading {
-	return Heading{ID: r.ID, Path: r.Path, Title: r.Title, Language: r.Language, Revision: r.Revision, UpdatedAt: r.UpdatedAt}
+	return Heading{ID: r.ID, Path: r.Path, Title: r.Title, Language: r.Language, Revision: r.Revision, UpdatedAt: r.UpdatedAt, Kept: r.Cause == keptCause}
 }

@@ -102,12 +102,16 @@ const retryAfter = 5 * time.Second
 func (d *document) fileResults() {
 	d.editing.Lock()
 	defer d.editing.Unlock()
-	// A file that was deleted or moved is not made again behind the user's back.
-	if !d.isLoaded() || atomicfile.StampOf(d.file) == noFile {
+	if !d.isLoaded() {
 		return
 	}
 	err := d.load()
-	if content, filings := d.withResults(); err == nil && len(filings) > 0 {
+	switch content, filings := d.withResults(); {
+	case err != nil || len(filings) == 0:
+	case atomicfile.StampOf(d.file) == noFile:
+		// It is not made again behind the user's back.
+		err = errors.New(d.path + " has been moved or deleted, and saving makes it again")
+	default:
 		err = d.write(content, filings, nil)
 	}
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -173,16 +172,13 @@ func (s *Service) all() []*document {
 	return slices.Collect(maps.Values(s.documents))
 }
 
-// Unload frees the notebooks that nobody has used for a while.
-func (s *Service) Unload() {
+// Unload drops the notebooks that nobody has used for a while, and reports whether there were any.
+func (s *Service) Unload() bool {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	before := len(s.documents)
 	maps.DeleteFunc(s.documents, func(_ string, d *document) bool { return time.Since(d.lastUsed) > unloadAfter && d.settled() })
-	freed := len(s.documents) < before
-	s.mu.Unlock()
-	if freed {
-		debug.FreeOSMemory()
-	}
+	return len(s.documents) < before
 }
 
 // Close writes the results that have not reached their files. Call it once no code runs.

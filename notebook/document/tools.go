@@ -110,7 +110,8 @@ func (s *Service) registerTools(r op.Registry) {
 			return CellRun{}, err
 		}
 		receipt, err := s.executions.ToolResult(call, started.Executions[0], in.Background)
-		return CellRun{receipt, in.ID, started.Revision}, err
+		path, _ := s.pathOf(in.ID) // running it has found it
+		return CellRun{receipt, idOf(path), started.Revision}, err
 	})
 }
 

@@ -87,7 +87,7 @@ func (p *Plan) Run(ctx context.Context) error {
 
 // start starts the kernel, and meanwhile clears the notebook.
 func (r *runner) start(ctx context.Context) error {
-	spec, choice, err := r.Launcher.Spec(kernel.Wish{
+	spec, choice, err := r.Launcher.Spec(ctx, kernel.Wish{
 		Language: r.language, Kernelspec: cmp.Or(r.Kernelspec, r.Notebook.KernelName()), Dir: r.Dir, Jupyter: r.Jupyter,
 	})
 	if err != nil {

@@ -47,6 +47,8 @@ func (n *Notebook) notebookScope() keys.Scope {
 		keys.Do("restart", "Restart the kernel", func() { n.restart(func() {}) }, "0 0"),
 		keys.Do("restart-run", "Restart the kernel and run all cells", func() { n.restart(func() { n.runRange(0, len(n.Cells)) }) }),
 		keys.Do("kernel", "Choose the kernel", n.pickKernel, "ctrl+k"),
+		keys.Do("save-variables", "Save the kernel's variables", n.saveVariables).Unless(n.notIdle),
+		keys.Do("restore-variables", "Restore the kernel's saved variables", n.restoreVariables),
 		keys.Do("save", "Save", n.save, "ctrl+s", "s"),
 		keys.Do("find", "Find and replace", n.openSearch, "ctrl+f", "/"),
 		keys.Do("external", "Edit the cell in $EDITOR", n.editOutside, "e", "alt+e").Unless(n.noCell),

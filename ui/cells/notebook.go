@@ -102,6 +102,9 @@ func Open(env *pane.Env, opened document.View, clipboard *Clipboard) *Notebook {
 			n.StateChanged(cell.ID, document.CellState{}, state)
 		}
 	}
+	if opened.Kept && n.work() >= 0 {
+		n.goToWork()
+	}
 	if len(n.Cells) == 1 && n.Cells[0].Source == "" {
 		n.edit()
 	}

@@ -38,6 +38,8 @@ type Pane struct {
 	current   int
 	opening   int
 	clipboard cells.Clipboard
+	// fresh is true at a start with no notebook named, which goes to a failed run that awaits its owner.
+	fresh bool
 
 	welcome   welcome
 	variables *variables.Panel
@@ -50,7 +52,7 @@ type Pane struct {
 func New(env *pane.Env, path string) *Pane {
 	p := &Pane{env: env, variables: variables.New(env), shown: [partCount]bool{inNotebook: true, inVariables: true, inOutline: true}}
 	p.welcome.list.Pick, p.outline.Pick = p.welcome.pick, p.jump
-	if path != "" {
+	if p.fresh = path == ""; !p.fresh {
 		p.openOrCreate(path)
 	}
 	return p

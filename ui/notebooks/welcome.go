@@ -41,10 +41,13 @@ func (p *Pane) welcomeScope() keys.Scope {
 func (p *Pane) loadRecent() {
 	env := p.env
 	p.welcome.asked = true
+	kept := ""
 	pane.Go(env, func() (paths []string, err error) {
 		recent, err := document.OpRecent.Call(env.Context, env.Client, op.None{})
 		for _, heading := range recent {
-			paths = append(paths, heading.Path)
+			if paths = append(paths, heading.Path); heading.Kept && kept == "" {
+				kept = heading.Path
+			}
 		}
 		if len(paths) < mostRecent {
 			for _, f := range findNotebooks(env.Root, quickSearch) {
@@ -54,7 +57,12 @@ func (p *Pane) loadRecent() {
 			}
 		}
 		return paths[:min(len(paths), mostRecent)], err
-	}, func(paths []string, _ error) { p.welcome.paths, p.welcome.loaded = paths, true }) // the frame reports a missing host
+	}, func(paths []string, _ error) { // the frame reports a missing host
+		if kept != "" && p.fresh {
+			p.open(kept, "")
+		}
+		p.welcome.paths, p.welcome.loaded, p.fresh = paths, true, false
+	})
 }
 
 func (p *Pane) welcomeItems() (items []dialog.Item) {

@@ -116,7 +116,11 @@ func (p *Panel) Draw(width, height int) (b draw.Block) {
 	p.list.SetCount(len(p.variables))
 	aside := p.env.Theme.Pen(theme.Aside)
 	if len(p.variables) == 0 {
-		b.Add(draw.Paragraph(aside, p.env.T("Variables appear here when code has run."), width)...)
+		empty := p.env.T("Variables appear here when code has run.")
+		if p.env.Kernel(p.Kernel.Kernel).State == execution.Busy {
+			empty = p.env.T("Variables appear here when the kernel is idle.")
+		}
+		b.Add(draw.Paragraph(aside, empty, width)...)
 		return b
 	}
 	if first := slices.IndexFunc(p.variables, hasDetails); !p.Active && first >= 0 && !hasDetails(p.variables[p.list.Index]) {
