@@ -28,6 +28,9 @@ JUPYTER_SHELL_MODULE = "ipykernel.zmqshell"
 class Results(DisplayHook):
     """Publishes the value of a cell's last expression."""
 
+    def start_displayhook(self) -> None:
+        self._is_active = True  # older IPython does not note it
+
     def write_output_prompt(self) -> None:
         pass
 
