@@ -85,6 +85,76 @@ plt.plot(counts); plt.show(); sc.pl.umap(adata, color="bulk_labels"); obs.descri
 	p.Validate("in.out.ipynb")
 }
 
+func TestResumeKeepsWhatObjectsShare(t *testing.T) {
+	// One environment's pandas copies on write, and the other's does not.
+	for _, environment := range []string{testenv.Full, testenv.Plots} {
+		p := testenv.NewProject(t)
+		p.WriteNotebook("in.ipynb", "python3",
+			checkpointHere+`import numpy as np, pandas as pd, matplotlib.pyplot as plt, random, warnings; warnings.simplefilter("ignore")
+a = np.asfortranarray(np.arange(12.).reshape(3, 4)); v = a[::-1, 1:].T; fixed = np.broadcast_to(a[0], (2, 4))
+df = pd.DataFrame({"n": [1., 2.], "s": ["x", "y"], "c": pd.Categorical(["u", "v"])})
+n, s, c, top, shallow = df["n"], df["s"], df["c"], df.head(1), df.copy(deep=False)
+draws = [random.random, np.random.rand]; fig, ax = plt.subplots(figsize=(1, 1)); image = ax.imshow([[1, 2]])`,
+			pythonGate+`a[0] = -1; df.loc[0, "n"] = 9; df.loc[0, "s"] = "q"; df.loc[0, "c"] = "v"; random.seed(1); np.random.seed(1)
+print(v, fixed, fixed.flags.writeable, n, s, c, top, shallow, [draw() for draw in draws], ax.figure is fig)`)
+		resumeAfterFailure(p, "", 1, "--python", testenv.Python(t, environment))
+	}
+}
+
+func TestResumeRestoresLogsSettingsAndWidgets(t *testing.T) {
+	p := testenv.NewProject(t)
+	p.Write("guarded.py", "import threading; lock = threading.Lock(); options = {}\nclass Seen: names = []")
+	p.WriteNotebook("in.ipynb", "python3",
+		checkpointHere+`%%capture
+import guarded, logging, matplotlib, sklearn, sys
+from guarded import options
+matplotlib.use("Agg"); import matplotlib.pyplot as plt
+from os import environ
+class Sample:
+    def depth(self): return 1
+Sample.depth = lambda self: 2
+def setup(): sklearn.set_config(assume_finite=True); sys.setrecursionlimit(5000)
+setup(); sample = Sample(); options.update(a=1); guarded.Seen.names.append("a")`,
+		checkpointHere+`logging.basicConfig(filename="run.log", filemode="w", level=logging.INFO, format="%(message)s")
+log = logging.getLogger("qc"); log.addHandler(logging.StreamHandler(sys.stdout)); log.info("one"); plt.figure(); plt.plot([1]);`,
+		`logging.info("two")`+"\n"+pythonGate+`log.info("three"); environ["STAGE"] = "qc"; lines = open("run.log").read().split()
+options["b"] = 2; print(options, guarded.options, guarded.Seen.names, len(plt.gca().lines))
+lines[0], lines[-1], sample.depth(), sklearn.get_config()["assume_finite"], sys.getrecursionlimit(), os.getenv("STAGE")`)
+	resumeAfterFailure(p, "", 2)
+
+	show := func(widget string) string { return "import ipywidgets; display(ipywidgets." + widget + "())" }
+	p.WriteNotebook("in.ipynb", "python3", checkpointHere+"import joblib; joblib.Parallel(2)([joblib.delayed(abs)(1)]); "+show("IntSlider"), show("Checkbox"))
+	p.Must("run", "in.ipynb", "--checkpoint")
+	testenv.Contains(t, script(p, "omicos run in.ipynb --resume 2>&1; cat in.out.ipynb").Stdout, "Resuming", "IntSliderModel", "CheckboxModel")
+}
+
+func TestWhatOneResumeLeftOutIsNotForgottenByTheNext(t *testing.T) {
+	p := quickProject(t)
+	const first = checkpointHere + "a = bytearray(1); v = memoryview(a)"
+	p.WriteNotebook("in.ipynb", "python3", first)
+	p.Must("run", "in.ipynb", "--checkpoint")
+	p.WriteNotebook("in.ipynb", "python3", first, checkpointHere+"a[0] = 7")
+	p.Fails(0, says("Resuming after cell 1"), "run", "in.ipynb", "--resume")
+	p.WriteNotebook("in.ipynb", "python3", first, checkpointHere+"a[0] = 7", "v[0]")
+	p.Must("run", "in.ipynb", "--resume")
+	equal(t, p.Notebook("in.out.ipynb").Cells[2].Text(), "7")
+}
+
+func TestResumeNoticesVariablesThatNoCellNames(t *testing.T) {
+	p := quickProject(t)
+	p.Write("site_config.py", "import os; genome = os.getenv('GENOME')")
+	p.WriteNotebook("in.ipynb", "python3", checkpointHere+"import site_config", "1")
+	for change, said := range map[string]string{
+		"GENOME=mm10":                     "not used: the environment differs in GENOME",
+		"TZ=Asia/Tokyo":                   "not used: the environment differs in TZ",
+		"OTHER=1":                         "in OTHER, which no cell or script names",
+		"PATH=$PATH:$PATH SLURM_JOB_ID=7": "Resuming",
+	} {
+		p.Must("run", "in.ipynb", "--checkpoint")
+		script(p, change+" omicos run in.ipynb --resume").Expect(t, 0, said)
+	}
+}
+
 func TestResumeRestoresRAsItWas(t *testing.T) {
 	p := testenv.NewProject(t)
 	p.Write("counts.csv", "n\n1\n2\n")
@@ -92,11 +162,14 @@ func TestResumeRestoresRAsItWas(t *testing.T) {
 		`suppressPackageStartupMessages({ library(ggplot2); library(data.table); library(Matrix) })
 theme_set(theme_classic()); options(digits = 3, repr.plot.width = 3); Sys.setenv(STAGE = "qc"); set.seed(1)
 Sample <- setClass("Sample", representation(depth = "numeric"))
-invisible(setMethod("show", "Sample", function(object) cat("depth", object@depth, "\n")))`,
+invisible(setMethod("show", "Sample", function(object) cat("depth", object@depth, "\n")))
+update_geom_defaults("point", list(colour = "red")); registerS3method("print", "k", function(x) cat("k\n"))`,
 		checkpointHere+`counts <- fread("counts.csv"); one <- Sample(depth = 7); shared <- new.env(); alias <- shared
-sparse <- Matrix(diag(2), sparse = TRUE); cells <- SeuratObject::pbmc_small; unused <- file("counts.csv", "r"); hist(rnorm(10))`,
+sparse <- Matrix(diag(2), sparse = TRUE); cells <- SeuratObject::pbmc_small; unused <- file("counts.csv", "r"); hist(rnorm(10))
+tables <- list(one = fread("counts.csv")); ggplot(counts, aes(n, n)) + geom_line()`,
 		rGate+`alias$x <- 1; counts[, twice := 2 * n]; print(counts); print(one); print(sparse); print(cells)
 cat(rnorm(2), pi, shared$x, Sys.getenv("STAGE"), head(search(), 4), theme_get()$axis.line$colour)
+tables$one[, m := 1]; print(tables); print(structure(1, class = "k")); print(last_plot()$labels)
 ggplot(counts, aes(n, twice)) + geom_point()`)
 	resumeAfterFailure(p, "", 2)
 	testenv.Contains(t, resumeAfterFailure(p, "echo 3 >>counts.csv", 0).Stderr, "counts.csv has changed")
@@ -104,6 +177,7 @@ ggplot(counts, aes(n, twice)) + geom_point()`)
 
 func TestResumeSeesEveryWayOfUsingAFile(t *testing.T) {
 	p := testenv.NewProject(t)
+	p.Write("empties.py", "open('made.txt', 'w').close()")
 	const h5 = `python -c "import h5py; h5py.File('data/x.h5', 'w')['x'] = $value"`
 	for _, c := range []struct{ code, change, says string }{
 		{"import h5py\nwith h5py.File('data/x.h5') as file: x = int(file['x'][()])", "value=2; " + h5, "data/x.h5 has changed"},
@@ -112,6 +186,9 @@ func TestResumeSeesEveryWayOfUsingAFile(t *testing.T) {
 		{"import glob; x = sorted(glob.glob('data/*.txt'))", "echo >data/b.txt", "the folder data has other entries"},
 		{"import os; x = os.path.exists('optional')", "touch optional", "optional has appeared"},
 		{"import local; x = local.x", "echo 'x = 22' >local.py", "local.py has changed"},
+		{"import os; x = os.readlink('link')", "ln -sf ./data/a.txt link", "link has changed"},
+		{"!rm -rf out; mkdir new; echo 1 >new/x; mv new out\nx = 1", "echo 2 >out/x", "out/x has changed"},
+		{"import empties; x = open('made.txt', 'a').write('1')", "", "made.txt has changed"},
 		{"x = open('made.txt', 'w').write('1')", "rm made.txt", "made.txt is gone"},
 		{"x = open('data/a.txt').read(); open('made.txt', 'w').write(x)", "touch data/a.txt; echo >unrelated; echo >data/c.txt", "Resuming"},
 	} {
@@ -123,8 +200,14 @@ func TestResumeSeesEveryWayOfUsingAFile(t *testing.T) {
 
 func TestWhatCannotBeRestoredIsNamedAndComputedAgain(t *testing.T) {
 	for _, c := range []struct{ kernelspec, makes, uses, says string }{
-		{"python3", "import numpy; a = numpy.zeros(4); v = a[:2]", "v[0] = 1; a", "a, v (arrays share memory)"},
-		{"python3", "import numpy; a = numpy.zeros(4); both = [a, a[:2]]; del a", "both[1][0] = 1; both", "both (arrays share memory)"},
+		{"python3", "import numpy; a = bytearray(4); v = numpy.frombuffer(a, 'u1')", "v[0] = 1; a", "a, v (arrays share memory)"},
+		{"python3", "import numpy; a = numpy.zeros(4); both = [a, numpy.ma.array(a)]; del a", "both[1][0] = 1; both", "both (arrays share memory)"},
+		{"python3", "import ipywidgets; slider = ipywidgets.IntSlider(3)", "slider.value", "slider (it holds a widget)"},
+		{"python3", "import gc\nif True: gc.set_threshold(5)", "gc.get_threshold()", "gc.set_threshold() changes a setting"},
+		{"python3", "import os, sys; sys.stdout = open(os.devnull, 'w')", "print(1)", "sys.stdout: cannot pickle"},
+		{"ir", "a <- data.table::data.table(x = 1); b <- a", "a[, y := 2]; print(b)", "a, b (they are one data.table)"},
+		{"ir", "folder <- tempdir()", "dir.exists(folder)", "folder (it is a path in"},
+		{"ir", "if (TRUE) registerS3method('print', 'k', function(x) cat('k'))", "print(structure(1, class = 'k'))", "registerS3method() made a setting"},
 		{"python3", "lines = open('in.ipynb'); lines.readline();", "lines.readline()", "lines (cannot pickle"},
 		{"python3", "draws = (i for i in range(9))\ndef draw(): return next(draws)", "draw()", "draws (cannot pickle"},
 		{"python3", "import threading; lock = threading.Lock()", "'lock' in globals()", "lock (cannot pickle"},

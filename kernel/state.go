@@ -14,6 +14,8 @@ type Snapshot struct {
 	Unfaithful []Unfaithful `json:"unfaithful"`
 	// Reads are the names that its functions and classes use.
 	Reads []string `json:"reads"`
+	// Logs are the files that its loggers append to.
+	Logs []string `json:"logs,omitempty"`
 }
 
 // Unfaithful is one variable that is left out, several that share memory and

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,6 +21,8 @@ const (
 	asks use = iota
 	reads
 	writes
+	// receives is the new name of the operand before it.
+	receives
 	// opens has its flags in the argument after the path, and opensHow has them where that argument points.
 	opens
 	opensHow
@@ -41,10 +44,10 @@ var calls = withOlderCalls(map[int32][]operand{
 	unix.SYS_OPENAT: {{0, 1, opens}}, unix.SYS_OPENAT2: {{0, 1, opensHow}},
 	unix.SYS_EXECVE: {{none, 0, reads}}, unix.SYS_TRUNCATE: {{none, 0, writes}},
 	unix.SYS_NEWFSTATAT: {{0, 1, asks}}, unix.SYS_STATX: {{0, 1, asks}},
-	unix.SYS_FACCESSAT: {{0, 1, asks}}, unix.SYS_FACCESSAT2: {{0, 1, asks}},
+	unix.SYS_FACCESSAT: {{0, 1, asks}}, unix.SYS_FACCESSAT2: {{0, 1, asks}}, unix.SYS_READLINKAT: {{0, 1, asks}},
 	unix.SYS_MKDIRAT: {{0, 1, writes}}, unix.SYS_UNLINKAT: {{0, 1, writes}},
 	unix.SYS_SYMLINKAT: {{1, 2, writes}}, unix.SYS_LINKAT: {{0, 1, reads}, {2, 3, writes}},
-	unix.SYS_RENAMEAT: {{0, 1, writes}, {2, 3, writes}}, unix.SYS_RENAMEAT2: {{0, 1, writes}, {2, 3, writes}},
+	unix.SYS_RENAMEAT: {{0, 1, writes}, {2, 3, receives}}, unix.SYS_RENAMEAT2: {{0, 1, writes}, {2, 3, receives}},
 })
 
 // notification and response are the kernel's seccomp_notif and seccomp_notif_resp.
@@ -87,8 +90,16 @@ func (l *Log) listen(listener int) {
 		if ioctl(listener, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&call)) != nil {
 			continue // the caller was signalled meanwhile
 		}
+		var previous string
 		for _, operand := range calls[call.number] {
-			if err := l.note(call, operand); errors.Is(err, unix.EPERM) || errors.Is(err, unix.ENOSYS) {
+			path, err := pathOf(call, operand)
+			if err == nil && path != "" {
+				err = l.note(call, operand, path)
+				if operand.use == receives {
+					l.noteMove(previous, path)
+				}
+			}
+			if previous = path; errors.Is(err, unix.EPERM) || errors.Is(err, unix.ENOSYS) {
 				l.missed("this system does not let omicos read the names that a process opens (see kernel.yama.ptrace_scope)")
 			}
 		}
@@ -99,10 +110,11 @@ func (l *Log) listen(listener int) {
 	}
 }
 
-func (l *Log) note(call notification, operand operand) error {
+// pathOf is empty for a path that is to be left out.
+func pathOf(call notification, operand operand) (string, error) {
 	path, err := readPath(int(call.pid), call.parameters[operand.path])
 	if err != nil || path == "" || strings.HasSuffix(path, unnoticed) {
-		return err
+		return "", err
 	}
 	if !filepath.IsAbs(path) {
 		link := fmt.Sprintf("/proc/%d/cwd", call.pid)
@@ -111,7 +123,7 @@ func (l *Log) note(call notification, operand operand) error {
 		}
 		base, err := os.Readlink(link)
 		if err != nil {
-			return err
+			return "", err
 		}
 		path = base + "/" + path
 	}
@@ -119,7 +131,22 @@ func (l *Log) note(call notification, operand operand) error {
 	if !strings.Contains(path, "/..") {
 		path = filepath.Clean(path)
 	}
-	access := Access{Read: operand.use == reads, Wrote: operand.use == writes}
+	return path, nil
+}
+
+// noteMove counts all that is in a folder as written under the folder's new name.
+func (l *Log) noteMove(from, to string) {
+	_ = filepath.WalkDir(from, func(path string, _ fs.DirEntry, _ error) error {
+		if path != from {
+			l.add(path, Access{Wrote: true})
+			l.add(to+strings.TrimPrefix(path, from), Access{Wrote: true})
+		}
+		return nil
+	})
+}
+
+func (l *Log) note(call notification, operand operand, path string) error {
+	access := Access{Read: operand.use == reads, Wrote: operand.use == writes || operand.use == receives}
 	if operand.use == opens || operand.use == opensHow {
 		flags := call.parameters[operand.path+1]
 		if operand.use == opensHow {

@@ -21,6 +21,8 @@ const Command = "observed"
 type State struct {
 	Exists bool `json:"exists,omitzero"`
 	Dir    bool `json:"dir,omitzero"`
+	// Link is where a symbolic link points.
+	Link string `json:"link,omitzero"`
 	// Of a regular file. Changed cannot be set back, as the modification time can.
 	Size    int64  `json:"size,omitzero"`
 	Changed int64  `json:"changed,string,omitzero"`
@@ -29,11 +31,17 @@ type State struct {
 
 // StateOf follows links, so one that now leads elsewhere is a change.
 func StateOf(path string) State {
-	info, err := os.Stat(path)
-	if err != nil {
-		return State{}
+	var state State
+	info, err := os.Lstat(path)
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		target, _ := os.Readlink(path)
+		state.Link = strings.ToValidUTF8(target, "?")
+		info, err = os.Stat(path)
 	}
-	state := State{Exists: true, Dir: info.IsDir()}
+	if err != nil {
+		return state
+	}
+	state.Exists, state.Dir = true, info.IsDir()
 	if stat := info.Sys().(*syscall.Stat_t); info.Mode()&fs.ModeType == 0 {
 		state.Size, state.Changed, state.Inode = info.Size(), changeTime(stat), stat.Ino
 	}

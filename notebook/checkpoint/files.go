@@ -144,9 +144,12 @@ func hashOf(path string, state observe.State) string {
 }
 
 // Changed names the first file that is not as the code left it, or is empty.
-func (t *Trail) Changed(files Files) string {
-	for _, file := range files {
+func (t *Trail) Changed(saved *Checkpoint) string {
+	for _, file := range saved.Files {
 		path := string(file.Path)
+		if !file.Read && slices.Contains(saved.Snapshot.Logs, path) {
+			continue // the cell that failed has usually added to it
+		}
 		switch now := observe.StateOf(path); {
 		case now.Exists != file.Want.Exists:
 			return path + map[bool]string{true: " has appeared", false: " is gone"}[now.Exists]

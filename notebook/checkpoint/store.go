@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sys/unix"
 
 	"omicos/internal/atomicfile"
@@ -25,7 +26,7 @@ import (
 )
 
 const (
-	format        = 1
+	format        = 2
 	manifestFile  = "manifest.json"
 	variablesFile = "variables"
 	partialPrefix = "partial-"
@@ -64,9 +65,15 @@ type Checkpoint struct {
 	SavedAt  time.Time       `json:"savedAt"`
 	Snapshot kernel.Snapshot `json:"snapshot"`
 	// Fingerprint is the environment's.
-	Fingerprint string `json:"fingerprint"`
-	Bytes       int64  `json:"bytes"`
-	Files       Files  `json:"files,omitempty"`
+	Fingerprint string    `json:"fingerprint"`
+	Bytes       int64     `json:"bytes"`
+	Files       Files     `json:"files,omitempty"`
+	Variables   Variables `json:"variables,omitempty"`
+	// Earlier are the checkpoints that the run had been resumed from, by their
+	// number of cells. What they did not restore is still missing in this one.
+	Earlier map[int]kernel.Snapshot `json:"earlier,omitempty"`
+	// Widgets is the state of the widgets in the outputs, as notebooks store it.
+	Widgets jsontext.Value `json:"widgets,omitzero"`
 	// History is the code that led to the state.
 	History []string `json:"history"`
 	// Outputs are those of each cell that ran.

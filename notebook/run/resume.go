@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"omicos/internal/human"
 	"omicos/internal/jsonx"
@@ -33,6 +36,8 @@ const (
 type checkpoints struct {
 	store checkpoint.Store
 	trail checkpoint.Trail
+	// earlier are the checkpoints that this run builds on, by their number of cells.
+	earlier map[int]kernel.Snapshot
 	// stopped is true once a cell has failed: no later state is a good one.
 	stopped       bool
 	unsaved, cost time.Duration
@@ -66,7 +71,7 @@ func (r *runner) ownFiles(checkpoints string) func(string) bool {
 		folder, _ := filepath.EvalSymlinks(filepath.Dir(absolute))
 		known = append(known, filepath.Join(folder, filepath.Base(path)))
 	}
-	around := regexp.MustCompile(`/(\.omicos-save-\w+|` + regexp.QuoteMeta(project.LabFolder) + `|__pycache__|\.ipynb_checkpoints|slurm-[\d_]+\.out|Rtmp\w{6}|pymp-\w+(/.*)?)$`)
+	around := regexp.MustCompile(`/(\.omicos-save-\w+|` + regexp.QuoteMeta(project.LabFolder) + `|__pycache__|\.ipynb_checkpoints|slurm-[\d_]+\.out|Rtmp\w{6}|[^/]*\.nb[ic]|\.nfs[0-9a-f]{16,}|(pymp-|joblib_memmapping_folder_)[\w-]+(/.*)?)$`)
 	return func(path string) bool {
 		return slices.Contains(known, path) || strings.HasPrefix(path, checkpoints) || around.MatchString(path)
 	}
@@ -111,7 +116,9 @@ func (r *runner) afterCell(ctx context.Context, step Step, result kernel.Result)
 		return
 	}
 	started := time.Now()
-	saved := &checkpoint.Checkpoint{Files: c.trail.Files(), History: r.code(done)}
+	saved := &checkpoint.Checkpoint{
+		Files: c.trail.Files(), History: r.code(done), Variables: checkpoint.VariablesOf(r.spec.Env), Earlier: c.earlier, Widgets: r.kernel.Widgets(),
+	}
 	r.mu.Lock()
 	for _, i := range done {
 		saved.Outputs = append(saved.Outputs, r.cells[i].outputs.Outputs())
@@ -145,12 +152,16 @@ func (r *runner) resume(ctx context.Context) error {
 			continue
 		}
 		if tried = true; err == nil {
-			err = r.usable(saved, r.steps[done+1:])
+			err = r.usable(saved)
 		}
 		if err == nil {
 			stop := context.AfterFunc(ctx, r.kernel.Kill)
 			err = saved.Restore(r.kernel)
 			stop()
+			if err == nil {
+				// Importing the user's modules again may have written to files.
+				err = r.filesHold(saved)
+			}
 			if err == nil {
 				r.keep(saved)
 				return nil
@@ -170,24 +181,72 @@ func (r *runner) resume(ctx context.Context) error {
 	return nil
 }
 
-func (r *runner) usable(saved *checkpoint.Checkpoint, remaining []int) error {
-	if changed := r.checkpoints.trail.Changed(saved.Files); changed != "" {
+func (r *runner) filesHold(saved *checkpoint.Checkpoint) error {
+	if changed := r.checkpoints.trail.Changed(saved); changed != "" {
 		here, _ := os.Getwd()
 		return errors.New(strings.Replace(changed, here+"/", "", 1))
 	}
-	if len(remaining) == 0 {
-		return nil
+	return nil
+}
+
+func (r *runner) usable(saved *checkpoint.Checkpoint) error {
+	if err := r.filesHold(saved); err != nil {
+		return err
 	}
-	reads, err := r.kernel.Reads(r.code(remaining))
-	if obstacles := saved.Snapshot.Obstacles(reads); err == nil && len(obstacles) > 0 {
-		return fmt.Errorf("later cells need what cannot be restored, so it is computed again: %s", checkpoint.Describe(obstacles))
+	used, others := checkpoint.VariablesOf(r.spec.Env).Since(saved)
+	if len(used) > 0 {
+		return errors.New("the environment differs in " + strings.Join(used, ", "))
 	}
-	return err
+	if len(saved.Outputs) < len(r.steps) {
+		for done, snapshot := range lineage(saved) {
+			reads, err := r.kernel.Reads(r.code(r.steps[done:]))
+			if err != nil {
+				return err
+			}
+			if obstacles := snapshot.Obstacles(reads); len(obstacles) > 0 {
+				return fmt.Errorf("later cells need what cannot be restored, so it is computed again: %s", checkpoint.Describe(obstacles))
+			}
+		}
+	}
+	if len(others) > 0 {
+		r.Reporter.Warn("the environment differs from the checkpoint's in " + strings.Join(others, ", ") +
+			", which no cell or script names; if the results depend on that, run without --resume")
+	}
+	return nil
+}
+
+// lineage is a checkpoint's snapshot and those that it builds on, by their number of cells.
+func lineage(saved *checkpoint.Checkpoint) map[int]kernel.Snapshot {
+	all := map[int]kernel.Snapshot{len(saved.Outputs): saved.Snapshot}
+	maps.Copy(all, saved.Earlier)
+	return all
+}
+
+// withKeptWidgets is a kernel that also reports the widgets which the kept outputs show.
+type withKeptWidgets struct {
+	kernel.Kernel
+	kept jsontext.Value
+}
+
+func (k withKeptWidgets) Widgets() jsontext.Value {
+	const mediaType = "application/vnd.jupyter.widget-state+json"
+	var kept, live jsonx.Object
+	if jsonx.Unmarshal(k.kept, &kept) != nil || jsonx.Unmarshal(k.Kernel.Widgets(), &live) != nil {
+		return k.kept
+	}
+	models := map[string]jsontext.Value{}
+	kept.Child(mediaType).Decode("state", &models)
+	live.Child(mediaType).Decode("state", &models)
+	return jsonx.Raw(live.With(mediaType, live.Child(mediaType).With("state", models)))
 }
 
 // keep gives the cells before a restored checkpoint their outputs.
 func (r *runner) keep(saved *checkpoint.Checkpoint) {
 	r.checkpoints.trail.Continue(saved.Files)
+	r.checkpoints.earlier = lineage(saved)
+	if saved.Widgets != nil {
+		r.kernel = withKeptWidgets{r.kernel, saved.Widgets}
+	}
 	for number, outputs := range saved.Outputs {
 		c := &r.cells[r.steps[number]]
 		c.status, c.count, c.kept, c.changed = Completed, number+1, true, true

@@ -1,6 +1,6 @@
 # Saves the kernel's state to a file, and loads it into another kernel.
 
-snapshot_format <- 1L
+snapshot_format <- 2L
 at_start <- NULL
 
 note_start <- function() {
@@ -14,12 +14,74 @@ changes <- function(now, before) {
   sapply(names, function(name) now[[name]], simplify = FALSE)
 }
 
+# Applies change to the data.tables in a value, also inside plain lists.
+map_tables <- function(value, change) {
+  if (inherits(value, "data.table")) {
+    return(change(value))
+  }
+  if (typeof(value) == "list" && !is.object(value)) {
+    inner <- vapply(value, is.list, NA)
+    value[inner] <- lapply(value[inner], map_tables, change)
+  }
+  value
+}
+
+# The variables, alone or in pairs, that hold one data.table twice: := would change both.
+shared_tables <- function(values) {
+  holders <- list()
+  for (name in names(values)) {
+    map_tables(values[[name]], function(table) {
+      address <- data.table::address(table)
+      holders[[address]] <<- c(holders[[address]], name)
+    })
+  }
+  shared <- unname(Filter(function(names) length(names) > 1L, holders))
+  pairs <- unlist(lapply(shared, utils::combn, 2L, unique, simplify = FALSE), recursive = FALSE)
+  lapply(unique(pairs), function(names) unfaithful(sort(names), "they are one data.table"))
+}
+
+# Calls that change a package's own state, and so must run again.
+setting_functions <- c(
+  "registerS3method", ".S3method", "update_geom_defaults", "update_stat_defaults", "setHook",
+  "assignInNamespace", "register", "registerDoParallel", "registerDoMC", "plan", "setDTthreads",
+  "conflict_prefer", "conflicts_prefer", "showtext_auto", "Sys.umask"
+)
+
+# The top-level setting calls, and why any of them would not do the same again.
+setting_calls <- function(cells) {
+  parsed <- lapply(cells, function(code) {
+    tryCatch(as.list(parse(text = code, keep.source = FALSE)), error = function(e) NULL)
+  })
+  found <- list(calls = list(), left = list())
+  later <- new.env()
+  for (statement in rev(unlist(parsed, recursive = FALSE))) {
+    callee <- if (is.call(statement)) utils::tail(all.names(statement[[1L]]), 1L)
+    called <- setdiff(all.names(statement), all.vars(statement))
+    setting <- intersect(called, setting_functions)
+    if (length(setting) > 0L) {
+      is_alone <- any(callee %in% c(setting, "invisible", "suppressMessages", "suppressWarnings"))
+      if (is_alone && !any(all.vars(statement) %in% later$bound)) {
+        found$calls <- c(list(statement), found$calls)
+      } else {
+        why <- paste0(setting[[1L]], "() made a setting that cannot be made again")
+        found$left <- c(found$left, list(unfaithful(character(), why)))
+      }
+    }
+    note_usage(statement, later)
+  }
+  found
+}
+
 # Says why a value would not come back as it is, or returns NULL.
 why_unsaveable <- function(value) {
+  if (is.character(value) && any(startsWith(value, tempdir()), na.rm = TRUE)) {
+    return("it is a path in this R process's temporary folder")
+  }
+  # A data.table's pointer to itself is rebuilt on loading.
+  value <- map_tables(value, function(table) lapply(table, identity))
   why <- NULL
   check <- function(reference) {
-    # A data.table's pointer to itself is rebuilt on loading.
-    if (typeof(reference) %in% c("externalptr", "weakref") && !inherits(value, "data.table")) {
+    if (typeof(reference) %in% c("externalptr", "weakref")) {
       is_null <- identical(reference, methods::new("externalptr"))
       if (!is_null) why <<- "it holds a connection or a pointer into compiled code"
     }
@@ -47,8 +109,11 @@ open_work <- function() {
   lapply(reasons, function(why) unfaithful(character(), why))
 }
 
-save_state <- function(path, limit) {
-  left <- open_work()
+# The fields of the question that follow the limit are the cells that have run.
+save_state <- function(path, limit, history = eval.parent(quote(fields))[-(1:2)]) {
+  force(history)
+  settings <- setting_calls(history)
+  left <- c(open_work(), settings$left)
   values <- list()
   for (name in names(globalenv())) {
     active <- bindingIsActive(name, globalenv())
@@ -65,12 +130,14 @@ save_state <- function(path, limit) {
   }
   header <- list(
     format = snapshot_format, wd = getwd(), libraries = .libPaths(), attached = .packages(),
-    loaded = loadedNamespaces(), locale = Sys.getlocale("LC_COLLATE"),
+    loaded = loadedNamespaces(),
+    locale = sapply(c("LC_COLLATE", "LC_CTYPE", "LC_TIME", "LC_MONETARY"), Sys.getlocale),
     environment = changes(as.list(Sys.getenv()), as.list(at_start$environment))
   )
   state <- list(
     values = values, options = changes(as.list(.Options), at_start$options),
-    theme = if (isNamespaceLoaded("ggplot2")) ggplot2::theme_get(), palette = grDevices::palette()
+    theme = if (isNamespaceLoaded("ggplot2")) ggplot2::theme_get(), palette = grDevices::palette(),
+    plot = if (isNamespaceLoaded("ggplot2")) ggplot2::last_plot(), calls = settings$calls
   )
   file <- file(path, "wb", raw = TRUE)
   on.exit(close(file))
@@ -81,7 +148,7 @@ save_state <- function(path, limit) {
   last_value <- c(unfaithful(".Last.value", "an earlier cell's result"), implicit = TRUE)
   list(
     saved = sum(grepl("^[^.]", names(values))), reads = I(with_any_name(as.character(reads))),
-    unfaithful = c(left, list(last_value))
+    unfaithful = c(left, shared_tables(values), list(last_value))
   )
 }
 
@@ -92,7 +159,7 @@ load_state <- function(path) {
   if (header$format != snapshot_format) stop("they were saved by another version of omicos")
   setwd(header$wd)
   .libPaths(header$libraries)
-  Sys.setlocale("LC_COLLATE", header$locale)
+  Map(Sys.setlocale, names(header$locale), header$locale)
   for (name in names(header$environment)) {
     value <- header$environment[name]
     if (is.null(value[[1L]])) Sys.unsetenv(name) else do.call(Sys.setenv, value)
@@ -103,11 +170,14 @@ load_state <- function(path) {
   options(state$options)
   if (!is.null(state$theme)) ggplot2::theme_set(state$theme)
   if (!identical(state$palette, grDevices::palette())) grDevices::palette(state$palette)
-  tables <- vapply(state$values, inherits, NA, "data.table")
-  state$values[tables] <- lapply(state$values[tables], function(x) data.table::setalloccol(x))
+  if (!is.null(state$plot)) ggplot2::set_last_plot(state$plot)
+  values <- map_tables(state$values, function(table) data.table::setalloccol(table))
   # This brings .Random.seed too.
-  list2env(state$values, globalenv())
+  list2env(values, globalenv())
   if (any(startsWith(names(globalenv()), ".__"))) methods::cacheMetaData(globalenv())
+  lapply(state$calls, eval, globalenv())
+  # Those calls may have drawn random numbers.
+  list2env(values[names(values) == ".Random.seed"], globalenv())
   TRUE
 }
 

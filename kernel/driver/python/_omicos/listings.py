@@ -18,7 +18,7 @@ _UNNOTICED = "/./."
 class _ListDir:
     """An object and not a function, so that it does not become a method where a class stores it."""
 
-    original = posix.listdir
+    original = staticmethod(posix.listdir)
 
     def __call__(self, path: Any = None) -> Any:
         caller = sys._getframe(1).f_globals.get("__name__", "")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib
 import io
-import itertools
 import marshal
 import mmap
 import os
@@ -13,10 +12,16 @@ import sys
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from . import names
+from . import logs, names, settings, views
 
-# What these libraries share inside one object is their own affair.
-_PICKLE_THEMSELVES = ("pandas", "anndata", "mudata", "scipy", "matplotlib", "sklearn")
+# A copy of one of these would be cut off from the code that uses the original.
+_ONE_OF_A_KIND = (
+    ("_omicos.streams", "stdout"),
+    ("_omicos.streams", "stderr"),
+    ("os", "environ"),
+    ("random", "_inst"),
+    ("numpy.random.mtrand", "_rand"),
+)
 _FUNCTION_STATE = (
     "__defaults__",
     "__kwdefaults__",
@@ -47,6 +52,20 @@ def _closed_file(name: str, mode: str) -> io.IOBase:
         return file
 
 
+def _frames_that_copy_on_write() -> Any:
+    pandas = sys.modules.get("pandas")
+    if not pandas or not hasattr(pandas, "DataFrame"):
+        return ()
+    always = int(pandas.__version__.partition(".")[0]) >= 3
+    if always or getattr(pandas.options.mode, "copy_on_write", False) is True:
+        return pandas.DataFrame, pandas.Series
+    return ()
+
+
+def _borrows(frame: Any) -> bool:
+    return any(block.refs.has_reference() for block in frame._mgr.blocks)
+
+
 class Pickler(pickle.Pickler):
     """Takes modules by name, and the functions of cells by value."""
 
@@ -55,9 +74,28 @@ class Pickler(pickle.Pickler):
         self.namespace = namespace
         self.reads: set[str] = set()
         self.classes: set[str] = set()
+        self.shared_roots: set[int] = set()
+        self.array = getattr(sys.modules.get("numpy"), "ndarray", ())
+        self.lazy_frames = _frames_that_copy_on_write()
+        self.originals = {
+            id(getattr(sys.modules[module], name)): (module, name)
+            for module, name in _ONE_OF_A_KIND
+            if hasattr(sys.modules.get(module), name)
+        }
 
     def reducer_override(self, value: Any) -> Any:
         kind = type(value)
+        if id(value) in self.originals:
+            return settings.fetch, self.originals[id(value)]
+        if kind is self.array and value.size:
+            root = views.root_of(value)
+            if root is not value and id(root) in self.shared_roots:
+                return views.as_view(value, root)
+        if isinstance(value, self.lazy_frames) and _borrows(value):
+            # A pickle keeps what frames share, but not their duty to copy before writing.
+            return value.copy().__reduce_ex__(5)
+        if logs.is_plain(value):
+            return logs.reduce(value)
         if isinstance(value, ModuleType):
             if sys.modules.get(value.__name__) is not value:
                 raise pickle.PicklingError(
@@ -97,56 +135,33 @@ class Probe(Pickler):
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         super().__init__(_Nowhere(), namespace)
-        self.arrays: list[tuple[int, Any]] = []
-        self.numpy = sys.modules.get("numpy")
+        self.arrays: list[views.Array] = []
         self.index = getattr(sys.modules.get("pandas"), "Index", ())
         self.tensor = getattr(sys.modules.get("torch"), "Tensor", ())
+        self.widget = getattr(sys.modules.get("ipywidgets"), "Widget", ())
 
     def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, self.widget):
+            raise pickle.PicklingError("it holds a widget")
         if isinstance(value, self.index):
             return int, ()  # it cannot be changed, so sharing it is harmless
-        if isinstance(value, self.tensor) and not value.is_sparse:  # type: ignore[attr-defined]
-            self.arrays.append((value.untyped_storage().data_ptr(), value))  # type: ignore[attr-defined]
+        if isinstance(value, self.lazy_frames):
+            inner = Probe(self.namespace)
+            inner.lazy_frames, inner.reads, inner.classes = (), self.reads, self.classes
+            inner.dump(value)
+            self.arrays += [array._replace(root=None, lazy_copy=True) for array in inner.arrays]
             return int, ()
-        if self.numpy and isinstance(value, self.numpy.ndarray):
-            owner = value
-            while (base := getattr(owner, "base", getattr(owner, "obj", None))) is not None:
-                owner = base
-            if isinstance(owner, mmap.mmap):
-                raise pickle.PicklingError("it is mapped from a file")
-            if value.size:
-                self.arrays.append((id(owner), value))
-            if not value.dtype.hasobject:
-                return int, ()
+        if isinstance(value, self.tensor) and not value.is_sparse:  # type: ignore[attr-defined]
+            self.arrays.append(views.Array(value, value.untyped_storage().data_ptr()))  # type: ignore[attr-defined]
+            return int, ()
+        if isinstance(value, self.array):
+            return self.note_array(value)
         return super().reducer_override(value)
 
-
-def _overlap(first: Any, second: Any) -> bool:
-    numpy = sys.modules.get("numpy")
-    if numpy and isinstance(first, numpy.ndarray) and isinstance(second, numpy.ndarray):
-        return bool(numpy.may_share_memory(first, second))
-    return True
-
-
-def _any_overlap(first: list[Any], second: list[Any]) -> bool:
-    too_many_to_compare = len(first) * len(second) > 40_000
-    return too_many_to_compare or any(a is not b and _overlap(a, b) for a in first for b in second)
-
-
-def sharing(values: dict[str, Any], arrays: dict[str, list[tuple[int, Any]]]) -> list[list[str]]:
-    """Find the variables, alone or in pairs, that hold different arrays over the same memory."""
-    by_owner: dict[int, dict[str, list[Any]]] = {}
-    for name, found in arrays.items():
-        own = [(id(values[name]), values[name])] * (type(values[name]) is bytearray)
-        for owner, array in found + own:
-            by_owner.setdefault(owner, {}).setdefault(name, []).append(array)
-    groups = {
-        tuple(sorted({one, other}))
-        for holders in by_owner.values()
-        for one, other in itertools.combinations_with_replacement(holders, 2)
-        if (
-            one != other or type(values[one]).__module__.partition(".")[0] not in _PICKLE_THEMSELVES
-        )
-        and _any_overlap(holders[one], holders[other])
-    }
-    return sorted(list(group) for group in groups)
+    def note_array(self, array: Any) -> Any:
+        owner = views.bases(array)[-1]
+        if isinstance(owner, mmap.mmap):
+            raise pickle.PicklingError("it is mapped from a file")
+        if array.size:
+            self.arrays.append(views.Array(array, id(owner), views.root_of(array)))
+        return NotImplemented if array.dtype.hasobject else (int, ())

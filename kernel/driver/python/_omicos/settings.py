@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import logging
 import os
 import re
 import sys
@@ -14,12 +15,18 @@ from typing import Any
 from . import names
 
 _SETTING_CALL = re.compile(
-    r"\.(set|set_\w+|setLevel|seterr|use|rc|rcdefaults|reset_\w+|basicConfig|register\w*|enable\w*"
+    r"\.(set|set_\w+|setLevel|setlocale|seterr|umask|use|rc|rcdefaults|reset_\w+|register\w*|enable\w*"
     r"|disable\w*|pandas|\w+_defaults|rcParams\.update|options\.\w+)$"
 )
 _SETTING_MAGICS = ("matplotlib", "config", "load_ext", "autoreload", "precision", "xmode", "alias")
 # Saved as they are at the end, so statements that change them need not run again.
 _SAVED_WHOLE = re.compile(r"(os\.environ|sys\.path|[\w.]*rcParams\[)")
+# Libraries whose usual settings are saved as they are, wherever they were made.
+_WELL_KNOWN = ("matplotlib", "seaborn", "numpy", "pandas", "scanpy", "sklearn", "logging", "torch")
+_SCANPY_SETTINGS = (
+    "verbosity n_jobs figdir writedir cachedir datasetdir autosave autoshow plot_suffix "
+    "file_format_figs file_format_data _frameon _vector_friendly _transparent"
+)
 _SCALARS = (int, float, complex, str, bytes, bool, type(None))
 
 
@@ -31,7 +38,7 @@ class History:
         self.statements: list[ast.stmt] = []
         for code in cells:
             with contextlib.suppress(SyntaxError, ValueError):
-                self.statements += ast.parse(code).body
+                self.statements += _statements(code)
         self.last_bound = {
             name: number
             for number, statement in enumerate(self.statements)
@@ -45,6 +52,13 @@ class History:
     def is_library(self, node: ast.AST) -> bool:
         root = names.root_of(node) or ""
         return isinstance(self.namespace.get(root), ModuleType) or root in self.borrowed
+
+    def is_class(self, node: ast.AST) -> bool:
+        return isinstance(self.namespace.get(names.root_of(node) or ""), type)
+
+    def configures_logging(self) -> bool:
+        calls = ("addHandler", "addFilter", "basicConfig", "dictConfig", "fileConfig")
+        return any(getattr(node, "attr", None) in calls for node in self.nodes())
 
     def find_borrowed(self) -> Iterator[tuple[str, tuple[str, str]]]:
         """Variables that are a module's own objects, of which a copy would be cut off from it."""
@@ -71,7 +85,7 @@ class History:
             for node in self.nodes()
             if isinstance(node, (ast.Attribute, ast.Subscript))
             and isinstance(node.ctx, ast.Store)
-            and self.is_library(node)
+            and (self.is_library(node) or self.is_class(node))
         )
         return {text for text in map(ast.unparse, targets) if not _SAVED_WHOLE.match(text)}
 
@@ -87,6 +101,18 @@ class History:
             elif self.is_library(call.func) and _SETTING_CALL.search("." + callee):
                 yield number
 
+    def buried_setting_calls(self) -> Iterator[str]:
+        """Settings of other libraries, which may or may not have been made, and with any values."""
+        outermost = set(map(id, self.statements))
+        for node in self.nodes():
+            if id(node) in outermost or not isinstance(node, ast.Expr):
+                continue
+            if isinstance(node.value, ast.Call) and self.is_library(node.value.func):
+                root, callee = names.root_of(node.value.func) or "", ast.unparse(node.value.func)
+                module = (self.borrowed.get(root) or [self.namespace[root].__name__])[0]
+                if _SETTING_CALL.search("." + callee) and module.split(".")[0] not in _WELL_KNOWN:
+                    yield callee
+
     def changed_since(self, number: int) -> list[str]:
         """The variables that a statement read and a later one set, so that it cannot run again."""
         read = names.needed_by([ast.unparse(self.statements[number])])
@@ -97,6 +123,20 @@ class History:
             for name in read
             if self.last_bound.get(name, -1) > number and not self.is_library(ast.Name(name))
         ]
+
+
+def _statements(code: str) -> list[ast.stmt]:
+    """A cell's statements, with those under %%time or %%capture in the magic's place."""
+    found = []
+    for statement in ast.parse(code).body:
+        call = getattr(statement, "value", None)
+        if isinstance(call, ast.Call) and ast.unparse(call.func) == "get_ipython().run_cell_magic":
+            magic, *_, body = map(ast.literal_eval, call.args)
+            if magic in ("time", "capture"):
+                found += _statements(sys.modules["IPython"].get_ipython().transform_cell(body))
+                continue
+        found.append(statement)
+    return found
 
 
 def _outside_bodies(node: ast.AST, kind: Any) -> Iterator[Any]:
@@ -145,10 +185,31 @@ def restore_process(state: dict[str, Any]) -> None:
         os.environ.pop(name, None)
 
 
+def open_figures() -> list[Any]:
+    """The figures that pyplot can still draw on, the current one last."""
+    helpers = sys.modules.get("matplotlib._pylab_helpers")
+    return [one.canvas.figure for one in helpers.Gcf.get_all_fig_managers()] if helpers else []
+
+
+def _set_scanpy(name: str, value: object) -> None:
+    setattr(sys.modules["scanpy"].settings, name, value)
+
+
 def of_libraries() -> list[tuple[str, str, tuple[Any, ...], dict[str, Any]]]:
     """Calls that bring back random states and well-known settings, however they were made."""
     calls: list[tuple[str, str, tuple[Any, ...], dict[str, Any]]] = []
     loaded = sys.modules.get
+    calls.append(("sys", "setrecursionlimit", (sys.getrecursionlimit(),), {}))
+    # This also makes loggers forget which levels were enabled.
+    calls.append(("logging", "disable", (logging.root.manager.disable,), {}))
+    if csv := loaded("_csv"):
+        calls.append(("_csv", "field_size_limit", (csv.field_size_limit(),), {}))
+    if sklearn := loaded("sklearn"):
+        calls.append(("sklearn", "set_config", (), sklearn.get_config()))
+    if scanpy := loaded("scanpy"):
+        for name in _SCANPY_SETTINGS.split():
+            if hasattr(scanpy.settings, name):
+                calls.append((__name__, "_set_scanpy", (name, getattr(scanpy.settings, name)), {}))
     if random := loaded("random"):
         calls.append(("random", "setstate", (random.getstate(),), {}))
     if draws := loaded("numpy.random"):

@@ -17,14 +17,16 @@ import warnings
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from . import names, pickling, settings
+from . import logs, names, pickling, settings, views
 from .main import message_of
 
 if TYPE_CHECKING:
     from .main import Shell
 
-FORMAT = 1
+FORMAT = 2
 _PAST_RESULT = re.compile(r"_+|_i+|_i?\d+|_[iod]h|In|Out")
+_FIGURES = "the open figures"
+_NOT_STATE = ("typing", "__future__", "_thread")
 
 
 class _LimitedFile:
@@ -43,6 +45,15 @@ def _is_data(name: str, value: Any) -> bool:
     return not name.startswith("__") and not (callable(value) or isinstance(value, ModuleType))
 
 
+def _class_data(target: str, value: Any) -> dict[str, Any]:
+    attributes = vars(value).items() if type(value) is type else ()
+    return {
+        f"{target}.{name}": attribute
+        for name, attribute in attributes
+        if _is_data(name, attribute) and not hasattr(attribute, "__get__")
+    }
+
+
 def _module_data() -> dict[str, Any]:
     """The globals of the user's own modules, which their functions may have changed."""
     data = {}
@@ -50,8 +61,11 @@ def _module_data() -> dict[str, Any]:
         path = getattr(module, "__dict__", {}).get("__file__")
         if isinstance(path, str) and not re.search(r"-packages/|/lib(64)?/python3", path):
             for name, value in vars(module).items():
-                if _is_data(name, value) and type(value).__module__ not in ("typing", "__future__"):
-                    data[f"__import__('sys').modules[{module_name!r}].{name}"] = value
+                target = f"__import__('sys').modules[{module_name!r}].{name}"
+                if _is_data(name, value) and type(value).__module__ not in _NOT_STATE:
+                    data[target] = value
+                elif type(value) is type and value.__module__ == module_name:
+                    data.update(_class_data(target, value))
     return data
 
 
@@ -62,7 +76,7 @@ class _Contents:
         self.namespace, hidden = shell.user_ns, shell.user_ns_hidden
         self.history = settings.History(cells, self.namespace)
         self.values: dict[str, Any] = {}
-        self.arrays: dict[str, list[tuple[int, Any]]] = {}
+        self.arrays: dict[str, list[views.Array]] = {}
         self.reads: set[str] = set()
         self.definitions: dict[str, str] = {}
         self.unfaithful: list[dict[str, object]] = []
@@ -79,14 +93,12 @@ class _Contents:
                 self.add(name, value, [name])
         self.saved = len(self.values) + len(self.history.borrowed)
         for name in list(self.definitions):
-            defined = self.namespace.get(name)
-            if type(defined) is type:
-                for attribute, value in vars(defined).items():
-                    if _is_data(attribute, value) and not hasattr(value, "__get__"):
-                        self.add(f"{name}.{attribute}", value, [])
+            for target, value in _class_data(name, self.namespace.get(name)).items():
+                self.add(target, value, [])
         for target, value in _module_data().items():
             self.add(target, value, [])
         self.add_settings()
+        self.add(_FIGURES, settings.open_figures(), [])
 
     def add(self, target: str, value: Any, variables: list[str]) -> None:
         probe = pickling.Probe(self.namespace)
@@ -120,7 +132,13 @@ class _Contents:
                 self.calls.append(self.statement(number, "a setting"))
             except ValueError as error:
                 self.unfaithful.append({"names": [], "why": str(error)})
+        for callee in self.history.buried_setting_calls():
+            why = f"{callee}() changes a setting inside a block or a function"
+            self.unfaithful.append({"names": [], "why": why})
         self.assigned = []
+        for target, value in logs.targets(self.history.configures_logging()).items():
+            self.add(target, value, [])
+            self.assigned += [target] * (target in self.values)
         for target in sorted(self.history.assigned_settings()):
             with contextlib.suppress(Exception):  # its statement may never have run
                 self.add(target, eval(target, self.namespace), [])
@@ -132,6 +150,8 @@ def save(shell: Shell, path: str, limit: int, cells: list[str]) -> dict[str, obj
         filters = list(warnings.filters)
         warnings.simplefilter("ignore")
         contents = _Contents(shell, cells)
+        roots, parted = views.sharing(contents.values, contents.arrays)
+        figures = contents.values.pop(_FIGURES, [])
         late = {target: contents.values.pop(target) for target in contents.assigned}
         header = {
             "format": FORMAT,
@@ -145,22 +165,24 @@ def save(shell: Shell, path: str, limit: int, cells: list[str]) -> dict[str, obj
         }
         with open(path, "wb") as file:
             pickler = pickling.Pickler(_LimitedFile(file, limit), shell.user_ns)
+            pickler.shared_roots = roots
             for value in (
                 header,
                 *contents.values.values(),
                 (late, settings.of_libraries(), filters),
+                figures,
             ):
                 pickler.dump(value)
-    everything = {**contents.values, **late}
     shared = [
         {"names": [name for name in group if name.isidentifier()], "why": "arrays share memory"}
-        for group in pickling.sharing(everything, contents.arrays)
+        for group in parted
     ]
     reads = contents.reads | ({"<any>"} if contents.reads & names.LOOKS_UP_NAMES else set())
     return {
         "saved": contents.saved,
         "unfaithful": contents.unfaithful + shared,
         "reads": sorted(reads),
+        "logs": logs.files(),
     }
 
 
@@ -185,6 +207,11 @@ def load(shell: Shell, path: str) -> bool:
         else:
             exec(f"{target} = _omicos_value", namespace, {"_omicos_value": value})
 
+    def borrow(sources: dict[str, tuple[str, str]]) -> None:
+        for name, source in sources.items():
+            with contextlib.suppress(AttributeError):  # a function may have made it
+                namespace[name] = settings.fetch(*source)
+
     with open(path, "rb") as file:
         unpickler = _Unpickler(file)
         header = unpickler.load()
@@ -196,15 +223,18 @@ def load(shell: Shell, path: str) -> bool:
         for module in header["modules"]:
             with contextlib.suppress(Exception):  # some are made by others, under odd names
                 importlib.import_module(module)
-        for name, source in header["borrowed"].items():
-            namespace[name] = settings.fetch(*source)
+        borrow(header["borrowed"])
         for target in header["targets"]:
             assign(target, unpickler.load())
+        borrow(header["borrowed"])  # the user's modules now hold their saved objects
         assigned, library_calls, filters = unpickler.load()
-    for code in header["calls"]:
-        exec(code, namespace)
-    for target, value in assigned.items():
-        assign(target, value)
+        for code in header["calls"]:
+            exec(code, namespace)
+        for target, value in assigned.items():
+            assign(target, value)
+        # Figures join pyplot as they load, and need its backend chosen.
+        for figure in unpickler.load():
+            sys.modules["matplotlib.pyplot"].figure(figure)
     for module, function, arguments, keywords in library_calls:
         settings.fetch(module, function)(*arguments, **keywords)
     warnings.resetwarnings()
