@@ -18,7 +18,8 @@ func (n *Notebook) notIdle() string {
 func (n *Notebook) saveVariables() {
 	n.env.Say("Saving the variables…")
 	pane.Ask(n.env, execution.OpSaveVariables, n.Kernel(), func(saved execution.SavedVariables) {
-		n.tellOfVariables(n.env.T("Variables saved: %d (%s).", saved.Count, human.Bytes(saved.Bytes)), saved)
+		n.env.Say("Variables saved: %d (%s).", saved.Count, human.Bytes(saved.Bytes))
+		n.warnAbout(saved)
 	})
 }
 
@@ -26,7 +27,8 @@ func (n *Notebook) restoreVariables() {
 	restore := func() {
 		n.env.Say("Restoring the variables…")
 		pane.Ask(n.env, document.OpRestoreVariables, execution.ID{ID: n.Heading.ID}, func(saved execution.SavedVariables) {
-			n.tellOfVariables(n.env.T("Variables restored: %d, as of %s.", saved.Count, saved.SavedAt.Local().Format(time.DateTime)), saved)
+			n.env.Say("Variables restored: %d, as of %s.", saved.Count, saved.SavedAt.Local().Format(time.DateTime))
+			n.warnAbout(saved)
 		})
 	}
 	if n.env.Kernel(n.Heading.Kernel).State == execution.Cold {
@@ -39,9 +41,8 @@ func (n *Notebook) restoreVariables() {
 	)
 }
 
-// tellOfVariables uses a dialog when there is more to read than a status line holds.
-func (n *Notebook) tellOfVariables(done string, saved execution.SavedVariables) {
-	n.env.Say("%s", done)
+// warnAbout uses a dialog, since there is more to read than a status line holds.
+func (n *Notebook) warnAbout(saved execution.SavedVariables) {
 	var doubts string
 	if saved.Left != "" {
 		doubts = n.env.T("These do not come back as they were, and must be computed again: %s", human.Text(saved.Left)) + "\n"
@@ -50,6 +51,6 @@ func (n *Notebook) tellOfVariables(done string, saved execution.SavedVariables) 
 		doubts += n.env.T("They were saved with other versions of the packages.")
 	}
 	if doubts != "" {
-		dialog.Choose(n.env, done, strings.TrimSpace(doubts), dialog.Option{Key: "o", Label: n.env.T("Accept")})
+		dialog.Choose(n.env, n.env.T("Variables"), strings.TrimSpace(doubts), dialog.Option{Key: "o", Label: n.env.T("Accept")})
 	}
 }
