@@ -10,6 +10,7 @@ import (
 
 	"omicos/internal/jsonx"
 	"omicos/internal/project"
+	_ "omicos/internal/testenv/seeded"
 )
 
 func TestALeaseMovesOnlyWhenItsHolderIsProvedGone(t *testing.T) {

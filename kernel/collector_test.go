@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	_ "omicos/internal/testenv/seeded"
 )
 
 func pieces(t *rapid.T, text string) []string {

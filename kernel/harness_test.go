@@ -2,7 +2,6 @@ package kernel_test
 
 import (
 	"context"
-	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,7 +20,6 @@ func TestMain(m *testing.M) {
 		_ = supervisor.Main(os.Stdin, os.Stdout)
 		return
 	}
-	_ = flag.Set("rapid.seed", "1")
 	if len(os.Args) > 1 && os.Args[1] == observe.Command {
 		if observe.Main(os.Args[2:]) != nil {
 			os.Exit(1)

@@ -9,11 +9,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "omicos/internal/testenv/seeded"
 	"omicos/kernel"
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.checks", "1000")
 	_ = flag.Set("rapid.nofailfile", "true")
 	os.Exit(m.Run())

@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"omicos/internal/op"
+	_ "omicos/internal/testenv/seeded"
 )
 
 type note struct {

@@ -11,6 +11,8 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
+
+	_ "omicos/internal/testenv/seeded"
 )
 
 // offscreen has 10×20 cells, a 400×200 figure "plot", and a file for a terminal.

@@ -3,7 +3,6 @@ package termgfx
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"image"
 	"image/color"
 	"image/png"
@@ -22,13 +21,6 @@ import (
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 )
-
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 // plot returns a PNG in which no two rows of cells look alike.
 func plot(t *testing.T, width, height int) []byte {

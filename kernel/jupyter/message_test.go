@@ -2,18 +2,13 @@ package jupyter
 
 import (
 	"bytes"
-	"flag"
-	"os"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
-)
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
-	os.Exit(m.Run())
-}
+	_ "omicos/internal/testenv/seeded"
+)
 
 var (
 	anyParts   = rapid.SliceOfN(rapid.SliceOf(rapid.Byte()), 0, 8)

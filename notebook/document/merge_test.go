@@ -1,14 +1,13 @@
 package document
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	_ "omicos/internal/testenv/seeded"
 	"omicos/notebook"
 )
 
@@ -97,12 +96,4 @@ func TestAnAddedCellStaysAfterItsNeighbourWhenOthersMove(t *testing.T) {
 	if merged, _ := Merge(cells("abc"), cells("axbc"), cells("ybca")); !slices.EqualFunc(merged, cells("ybcax"), Cell.Equal) {
 		t.Errorf("got %v", merged)
 	}
-}
-
-// TestMain fixes the seed; -rapid.seed=0 draws a new one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
 }

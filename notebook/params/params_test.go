@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"omicos/internal/testenv"
+	_ "omicos/internal/testenv/seeded"
 )
 
 // inPython gives a script the cases as JSON, and returns the line that it prints for each.

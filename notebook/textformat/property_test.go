@@ -8,10 +8,11 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "omicos/internal/testenv/seeded"
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.checks", "3000")
 	_ = flag.Set("rapid.nofailfile", "true")
 	os.Exit(m.Run())

@@ -1,12 +1,12 @@
 package diff
 
 import (
-	"flag"
-	"os"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "omicos/internal/testenv/seeded"
 )
 
 func without(steps []Step, change Change) (lines []string) {
@@ -37,12 +37,4 @@ func TestStepsHoldBothTextsAndAreFewest(t *testing.T) {
 			t.Fatalf("got %v", steps)
 		}
 	})
-}
-
-// TestMain fixes the seed; -rapid.seed=0 draws a new one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
 }

@@ -1,14 +1,13 @@
 package draw
 
 import (
-	"flag"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	_ "omicos/internal/testenv/seeded"
 	"omicos/ui/theme"
 )
 
@@ -59,12 +58,4 @@ func TestBoxesStayRectangularOverWideAndColouredText(t *testing.T) {
 			}
 		}
 	})
-}
-
-// TestMain fixes the seed; -rapid.seed=0 draws a new one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
 }

@@ -1,8 +1,6 @@
 package editor
 
 import (
-	"flag"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -13,17 +11,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	_ "omicos/internal/testenv/seeded"
 	"omicos/ui/syntax"
 	"omicos/ui/theme"
 )
-
-// TestMain fixes the seed; -rapid.seed=0 draws a new one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 var awkwardText = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
 	"a", "word ", " ", "    ", "\t", "\n", "\r\n", "\r", "if x:", "(", ")", `"`, `"""`, "#", "%time ", "```",

@@ -1,8 +1,6 @@
 package render
 
 import (
-	"flag"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -12,16 +10,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	_ "omicos/internal/testenv/seeded"
 	"omicos/ui/theme"
 )
-
-// TestMain fixes the seed; -rapid.seed=0 draws a new one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 func awkwardText(markup ...string) *rapid.Generator[string] {
 	piece := rapid.OneOf(rapid.StringN(0, 2, -1), rapid.SampledFrom(markup), rapid.SampledFrom([]string{

@@ -1,24 +1,15 @@
 package syntax
 
 import (
-	"flag"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	_ "omicos/internal/testenv/seeded"
 	"omicos/ui/theme"
 )
-
-// TestMain fixes the seed; -rapid.seed=0 draws a new one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 func TestRoles(t *testing.T) {
 	for _, c := range []struct {

@@ -18,6 +18,7 @@ import (
 	"omicos/internal/op"
 	"omicos/internal/project"
 	"omicos/internal/testenv"
+	_ "omicos/internal/testenv/seeded"
 	"omicos/notebook"
 	"omicos/notebook/document"
 	"omicos/store"
@@ -149,9 +150,9 @@ func TestWritersOfDifferentCellsConvergeWithoutConflicts(t *testing.T) {
 	})
 }
 
-// TestMain fixes the seed, and takes few cases because each writes real files.
+// TestMain takes few cases because each writes real files.
 func TestMain(m *testing.M) {
-	if flag.Set("rapid.seed", "1") != nil || flag.Set("rapid.checks", "15") != nil {
+	if flag.Set("rapid.checks", "15") != nil {
 		panic("rapid's flags have changed")
 	}
 	os.Exit(m.Run())

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "omicos/internal/testenv/seeded"
 )
 
 func area(c *Coverage) (sum float64) {

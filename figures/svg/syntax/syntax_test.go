@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"omicos/figures/svg/shape"
+	_ "omicos/internal/testenv/seeded"
 )
 
 func TestNumbersSurviveAnySpelling(t *testing.T) {

@@ -9,11 +9,16 @@ figures <- list(
       geom_smooth(method = "lm", formula = y ~ x, linetype = "dashed") +
       facet_wrap(~year))
   },
-  raster = function() print(ggplot(faithfuld, aes(waiting, eruptions, fill = density)) + geom_raster()),
-  violins = function() print(ggplot(mpg, aes(drv, hwy, fill = drv)) + geom_violin() + geom_boxplot(width = 0.2)),
+  raster = function() {
+    print(ggplot(faithfuld, aes(waiting, eruptions, fill = density)) + geom_raster())
+  },
+  violins = function() {
+    print(ggplot(mpg, aes(drv, hwy, fill = drv)) + geom_violin() + geom_boxplot(width = 0.2))
+  },
   base = function() {
     image(volcano, main = "Maunga Whau")
-    polypath(c(1, 5, 5, 1, NA, 2, 4, 4, 2) / 10, c(1, 1, 5, 5, NA, 2, 2, 4, 4) / 10, rule = "evenodd", col = "blue")
+    polypath(c(1, 5, 5, 1, NA, 2, 4, 4, 2) / 10, c(1, 1, 5, 5, NA, 2, 2, 4, 4) / 10,
+             rule = "evenodd", col = "blue")
   },
   masks = function() {
     grid.rect(x = 0.1, width = 0.2, gp = gpar(fill = linearGradient(c("red", "blue"))))

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "omicos/internal/testenv/seeded"
 )
 
 var white, black = color.RGBA{0xff, 0xff, 0xff, 0xff}, color.RGBA{A: 0xff}

@@ -14,6 +14,8 @@ import (
 
 	xsixel "github.com/charmbracelet/x/ansi/sixel"
 	"pgregory.net/rapid"
+
+	_ "omicos/internal/testenv/seeded"
 )
 
 func TestCropsSurviveAnIndependentDecoder(t *testing.T) {
