@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -24,7 +25,10 @@ type child struct {
 	// The relay reads these without blocking. gone closes once the interpreter has ended.
 	stderr, frames, gone int
 	acks                 *os.File
-	requests             chan []byte
+
+	sending  sync.Mutex
+	requests int
+	unsent   []byte
 }
 
 func spawn(launch frame.Launch) (*child, error) {
@@ -64,13 +68,12 @@ func spawn(launch frame.Launch) (*child, error) {
 		_ = file.Close()
 	}
 
-	c := &child{process: started, terminal: term, acks: acks.w, requests: make(chan []byte, 16)}
-	for fd, file := range map[*int]*os.File{&c.stderr: stderr.r, &c.frames: frames.r, &c.gone: gone.r} {
+	c := &child{process: started, terminal: term, acks: acks.w}
+	for fd, file := range map[*int]*os.File{&c.stderr: stderr.r, &c.frames: frames.r, &c.gone: gone.r, &c.requests: requests.w} {
 		if *fd, err = detach(file); err != nil {
 			return nil, err
 		}
 	}
-	go c.feed(requests.w)
 	c.send(frame.Sources, code.Sources)
 	context.AfterFunc(c.alive, func() { _ = gone.w.Close() })
 	return c, nil
@@ -85,13 +88,31 @@ func detach(file *os.File) (int, error) {
 	return fd, errors.Join(file.Close(), unix.SetNonblock(fd, true))
 }
 
-// feed writes requests apart from the command loop, which must never wait on the interpreter.
-func (c *child) feed(pipe *os.File) {
-	for request := range c.requests {
-		_, _ = pipe.Write(request)
+// send never waits on the interpreter. A request that the pipe has no room for
+// is finished in the background, and later ones queue behind it.
+func (c *child) send(kind frame.Kind, payload []byte) {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	waiting := len(c.unsent) > 0
+	if c.unsent = frame.Append(c.unsent, kind, payload); !waiting && !c.writeUnsent() {
+		go c.finishSending()
 	}
 }
 
-func (c *child) send(kind frame.Kind, payload []byte) {
-	c.requests <- frame.Append(nil, kind, payload)
+// writeUnsent reports whether nothing is left to write.
+func (c *child) writeUnsent() bool {
+	n, err := unix.Write(c.requests, c.unsent)
+	if c.unsent = c.unsent[max(n, 0):]; err != nil && !errors.Is(err, unix.EAGAIN) && !errors.Is(err, unix.EINTR) {
+		c.unsent = nil // the interpreter is gone
+	}
+	return len(c.unsent) == 0
+}
+
+func (c *child) finishSending() {
+	for done := false; !done; {
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(c.requests), Events: unix.POLLOUT}}, -1)
+		c.sending.Lock()
+		done = c.writeUnsent()
+		c.sending.Unlock()
+	}
 }

@@ -9,9 +9,13 @@ x = np.linspace(0.1, 10, 200)
 
 def lines(axes):
     for i, (dashes, marker) in enumerate(zip(["-", "--", ":", "-."], "os^x")):
-        axes.plot(x, np.sin(x) + i, dashes, marker=marker, markevery=20, lw=i + 1, label=f"gene {i}")
+        axes.plot(
+            x, np.sin(x) + i, dashes, marker=marker, markevery=20, lw=i + 1, label=f"gene {i}"
+        )
     axes.fill_between(x, np.cos(x), alpha=0.3)
-    axes.set(xscale="log", ylim=(-0.5, 3.5), title=r"Expression $\alpha^2$", ylabel="log fold change")
+    axes.set(
+        xscale="log", ylim=(-0.5, 3.5), title=r"Expression $\alpha^2$", ylabel="log fold change"
+    )
     axes.legend()
 
 
@@ -39,7 +43,9 @@ def rasterised(axes):
 
 
 def bars(axes):
-    axes.bar(["T", "B", "NK"], [3, 5, 2], yerr=0.4, alpha=0.6, edgecolor="black", hatch=["//", "", "o"])
+    axes.bar(
+        ["T", "B", "NK"], [3, 5, 2], yerr=0.4, alpha=0.6, edgecolor="black", hatch=["//", "", "o"]
+    )
 
 
 def polar(axes):

@@ -115,7 +115,7 @@ answer <- function(payload) {
       variables = describe_variables(),
       complete = complete_line(parts[[2L]]),
       help = help_text(parts[[2L]]),
-      save = save_state(fields[[1L]], as.numeric(fields[[2L]])),
+      save = save_state(fields[[1L]], as.numeric(fields[[2L]]), fields[-(1:2)]),
       load = load_state(fields[[1L]]),
       reads = names_needed(fields),
       table = table_rows(parts[[4L]], as.integer(parts[[2L]]), as.integer(parts[[3L]]))

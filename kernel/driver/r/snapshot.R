@@ -109,9 +109,7 @@ open_work <- function() {
   lapply(reasons, function(why) unfaithful(character(), why))
 }
 
-# The fields of the question that follow the limit are the cells that have run.
-save_state <- function(path, limit, history = eval.parent(quote(fields))[-(1:2)]) {
-  force(history)
+save_state <- function(path, limit, history) {
   settings <- setting_calls(history)
   left <- c(open_work(), settings$left)
   values <- list()

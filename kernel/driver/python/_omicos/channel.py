@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import _signal as signal  # type: ignore[import-not-found]  # signal's enums are slow to make
 import _thread
 import json
 import os
-import signal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import sys
 from collections.abc import Callable
 from types import ModuleType, SimpleNamespace
@@ -89,6 +90,11 @@ class ZMQInteractiveShell(InteractiveShell):
         """The running request, without which an Output widget captures nothing."""
         return {"header": {"msg_id": f"cell-{self.execution_count}"}}
 
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        code = options.get("transformed_cell") or raw_cell
+        may_be = "await" in code or "async" in code  # IPython compiles the cell to find out
+        return may_be and bool(super().should_run_async(raw_cell, **options))
+
     def as_python(self, code: str) -> str:
         try:
             return str(self.input_transformer_manager.transform_cell(code))
@@ -153,6 +159,18 @@ class ZMQInteractiveShell(InteractiveShell):
             raise commands.CalledProcessError(status, cmd)
 
 
+def _tokenise_only_for_magics(manager: Any) -> None:
+    """Tokenising is most of IPython's cost for a short cell, and few cells have its escapes."""
+    transform, usual = manager.do_token_transforms, list(manager.token_transformers)
+    escape = re.compile(r"[%!?]|^\s*[,;/]", re.MULTILINE)
+
+    def transform_if_needed(lines: list[str]) -> Any:
+        needed = manager.token_transformers != usual or escape.search("".join(lines))
+        return transform(lines) if needed else lines
+
+    manager.do_token_transforms = transform_if_needed
+
+
 def _show_help(shell: Any, data: Any, start: int = 0, screen_lines: int = 0) -> None:
     # Jupyter shows help in a pager and saves none of it; only a person needs it.
     if prompts.interactive:
@@ -193,6 +211,7 @@ def start() -> ZMQInteractiveShell:
     shell = ZMQInteractiveShell.instance(
         config=config, ipython_dir=home, profile_dir=_LazyProfile(location=folder)
     )
+    _tokenise_only_for_magics(shell.input_transformer_manager)
     if customised:
         profile.run_startup(shell, folder)
     return shell
