@@ -34,7 +34,8 @@ type progress struct {
 	current        run.Step
 	began, started time.Time
 	timer          *time.Timer
-	drawn          bool
+	// drawn is true while the bar is on screen, and named once the log has told of the running cell.
+	drawn, named bool
 	// unfinished is each stream's line so far, for --log-output.
 	unfinished map[string]string
 	copyErr    error
@@ -100,20 +101,9 @@ func (p *progress) Started(plan *run.Plan, info kernel.Info, steps int) {
 func (p *progress) Began(step run.Step) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.current, p.began = step, time.Now()
-	switch {
-	case !p.showSteps:
-	case !p.terminal:
-		p.timer = time.AfterFunc(longCell, func() {
-			p.mu.Lock()
-			defer p.mu.Unlock()
-			if p.current == step {
-				p.logStep(step, "")
-			}
-		})
-	case p.timer == nil:
-		p.drawBar()
-		p.timer = time.AfterFunc(redrawEvery, p.redraw)
+	p.current, p.began, p.named = step, time.Now(), false
+	if p.showSteps && p.timer == nil {
+		p.timer = time.AfterFunc(0, p.tick)
 	}
 }
 
@@ -127,7 +117,6 @@ func (p *progress) Ended(step run.Step) {
 		}
 	}
 	if p.showSteps && !p.terminal {
-		p.timer.Stop()
 		p.logStep(step, human.Duration(step.Took))
 	}
 }
@@ -144,13 +133,19 @@ func (p *progress) logStep(step run.Step, took string) {
 	p.line("[%*d/%d] %-9s %10s  %s", len(fmt.Sprint(p.steps)), step.Number, p.steps, step.Status, took, label(step.Source, 50))
 }
 
-func (p *progress) redraw() {
+func (p *progress) tick() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.showSteps {
+	switch {
+	case !p.showSteps:
+		return
+	case p.terminal:
 		p.drawBar()
-		p.timer.Reset(redrawEvery)
+	case p.current.Status == run.Running && !p.named && time.Since(p.began) > longCell:
+		p.named = true
+		p.logStep(p.current, "")
 	}
+	p.timer.Reset(redrawEvery)
 }
 
 func (p *progress) drawBar() {

@@ -185,7 +185,13 @@ func (r *runner) runCell(ctx context.Context, i int, cell notebook.Cell, step St
 		}
 		r.collect(i, output)
 	}
-	result, stopped, err := r.execute(ctx, kernel.Request{Code: cell.Source(), Count: step.Number}, emit)
+	// While the kernel works we are idle, which is the time to write up the cell before.
+	meanwhile := func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.update(max(0, i-1))
+	}
+	result, stopped, err := r.execute(ctx, kernel.Request{Code: cell.Source(), Count: step.Number, Sent: meanwhile}, emit)
 
 	state := execution.Succeeded
 	switch death, died := errors.AsType[*kernel.Death](err); {
@@ -232,7 +238,9 @@ func (r *runner) execute(ctx context.Context, request kernel.Request, emit func(
 		defer cancel()
 	}
 	returned, disarm := make(chan struct{}), func() bool { return true }
+	meanwhile := request.Sent
 	request.Sent = func() {
+		defer meanwhile()
 		disarm = context.AfterFunc(ctx, func() {
 			r.kernel.Interrupt()
 			select {

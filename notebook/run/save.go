@@ -28,10 +28,7 @@ func (r *runner) snapshot() *notebook.Notebook {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for i := range r.cells {
-		if cell := &r.cells[i]; cell.changed {
-			cell.writeTo(&r.Notebook.Cells[i])
-			cell.changed = false
-		}
+		r.update(i)
 	}
 	var exception any
 	if r.record.Status == string(Failed) {
@@ -43,6 +40,14 @@ func (r *runner) snapshot() *notebook.Notebook {
 		With("papermill", withTimes(metadata.Child("papermill").With("exception", exception), r.started, r.ended)).
 		With("omicos", metadata.Child("omicos").With("run", r.record))
 	return content
+}
+
+// update brings one cell of the notebook up to date. It needs mu.
+func (r *runner) update(i int) {
+	if cell := &r.cells[i]; cell.changed {
+		cell.writeTo(&r.Notebook.Cells[i])
+		cell.changed = false
+	}
 }
 
 func (p *Plan) write(content *notebook.Notebook) error {

@@ -29,6 +29,8 @@ JUPYTER_SHELL_MODULE = "ipykernel.zmqshell"
 class Results(DisplayHook):
     """Publishes the value of a cell's last expression."""
 
+    exec_result: Any = None  # not a trait, which is slow to set
+
     def start_displayhook(self) -> None:
         self._is_active = True  # older IPython does not note it
 
@@ -75,6 +77,9 @@ class ZMQInteractiveShell(InteractiveShell):
     kernel = SimpleNamespace(do_shutdown=lambda restart=False: sys.exit())
     matplotlib_backend = "module://matplotlib_inline.backend_inline"
     shown_error: BaseException | None = None
+    # Plain attributes, since each cell sets them and traits are slow to set.
+    last_execution_succeeded: Any = True
+    last_execution_result: Any = None
 
     def execute(self, code: str, count: int) -> BaseException | None:
         self.execution_count = count

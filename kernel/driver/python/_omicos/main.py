@@ -5,6 +5,8 @@ from __future__ import annotations
 import gc
 import os
 import sys
+from select import select
+from time import monotonic
 
 from . import channel, imports, prompts, streams
 
@@ -144,6 +146,13 @@ def message_of(error: BaseException) -> str:
         return "<the exception's str() failed>"
 
 
+def linger(requests: BinaryIO) -> None:
+    """Stay awake for a moment: in a run the next cell comes sooner than a sleeping core wakes."""
+    end = monotonic() + 0.0002
+    while monotonic() < end and not select([requests], [], [], 0)[0]:
+        os.sched_yield()
+
+
 def serve(requests: BinaryIO) -> None:
     for fd in (requests.fileno(), channel.FRAMES, channel.ACKS):
         os.set_inheritable(fd, False)
@@ -173,3 +182,4 @@ def serve(requests: BinaryIO) -> None:
             comms.receive(request)
         else:
             channel.send(b"D", (execute if header.startswith(b"X") else answer)(shell, request))
+            linger(requests)
