@@ -39,6 +39,9 @@ def seconds_and_memory(command: Sequence[str], folder: Path) -> tuple[float, Mem
         total = own = 0
         with contextlib.suppress(psutil.Error):
             for member in (process, *process.children(recursive=True)):
+                parent = member.parent()
+                if parent and parent.cmdline() == member.cmdline():
+                    continue  # between fork and exec, it shows its parent's memory
                 resident = member.memory_info().rss
                 total += resident
                 own += resident * (Path(member.exe()).name == "omicos")

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"omicos/internal/proc"
 	"omicos/internal/project"
 )
 
@@ -21,6 +22,7 @@ func Main(arguments []string) error {
 		return errors.New("this command is started by omicos itself, not by hand")
 	}
 	closeInherited()
+	proc.Rename("omicos")
 	p, err := project.At(arguments[0])
 	if err == nil {
 		p.StateDir = arguments[1]

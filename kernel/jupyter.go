@@ -14,14 +14,13 @@ import (
 // jupyterKernel is a supervised Jupyter kernel. It differs from a driver only in the questions that it answers.
 type jupyterKernel struct{ *supervised }
 
-// startJupyter prefers socket files, which other users cannot reach. No kernelspec
-// says whether its kernel supports them, but one that does not exits at once.
+// startJupyter uses socket files unless the kernelspec asks for ports, which
+// any user of the machine can read from. A kernel that lacks them exits at once.
 func startJupyter(ctx context.Context, spec Spec) (Kernel, error) {
 	k, err := startSupervised(ctx, spec)
 	if _, exited := errors.AsType[earlyExit](err); exited && !spec.Jupyter.TCP {
-		overTCP := *spec.Jupyter
-		overTCP.TCP, spec.Jupyter = true, &overTCP
-		k, err = startSupervised(ctx, spec)
+		return nil, fmt.Errorf("%w\nIf this kernel works in Jupyter, it may not support private socket files. To use loopback ports, "+
+			`where other users of this machine can read its output, add "metadata": {"omicos": {"transport": "tcp"}} to its kernel.json`, err)
 	}
 	if err != nil {
 		return nil, err

@@ -118,17 +118,15 @@ const runIPykernel = `"$PYTHON" -m ipykernel_launcher -f "$1"`
 func TestTheConnectionIsPrivateAndLeavesNothing(t *testing.T) {
 	const inspect = `ls -ld "$(dirname "$1")" "$1" >seen; cat "$1" >>seen; `
 	for name, c := range map[string]struct {
-		script   string
 		metadata any
 		want     []string
 	}{
-		"socket files": {"", nil, []string{`"transport":"ipc"`}},
-		"unsupported":  {`grep -q tcp "$1" || exit 1; `, nil, []string{`"transport":"tcp"`, `"ip":"127.0.0.1"`}},
-		"asked for":    {"", map[string]any{"omicos": map[string]string{"transport": "tcp"}}, []string{`"transport":"tcp"`}},
+		"socket files": {nil, []string{`"transport":"ipc"`}},
+		"asked for":    {map[string]any{"omicos": map[string]string{"transport": "tcp"}}, []string{`"transport":"tcp"`, `"ip":"127.0.0.1"`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			temp := shortTempDir(t)
-			s := startSpec(t, installKernel(t, inspect+c.script+runIPykernel, map[string]any{"metadata": c.metadata}, "TMPDIR="+temp))
+			s := startSpec(t, installKernel(t, inspect+runIPykernel, map[string]any{"metadata": c.metadata}, "TMPDIR="+temp))
 			s.prints("6 * 7", "42\n")
 			seen, _ := os.ReadFile(filepath.Join(s.dir, "seen"))
 			testenv.Contains(t, string(seen), append(c.want, "drwx------", "-rw-------", temp)...)
@@ -158,7 +156,10 @@ func TestInterruptByMessage(t *testing.T) {
 }
 
 func TestAJupyterKernelThatDoesNotStartSaysWhy(t *testing.T) {
-	for script, says := range map[string]string{"echo no licence >&2; exit 4": "status 4\nno licence", "sleep 600": "raise start_timeout"} {
+	for script, says := range map[string]string{
+		"echo no licence >&2; exit 4": "status 4\nno licence", "sleep 600": "raise start_timeout",
+		`grep -q tcp "$1" && ` + runIPykernel: `add "metadata"`,
+	} {
 		temp := shortTempDir(t)
 		spec := installKernel(t, script, map[string]any{}, "TMPDIR="+temp)
 		if strings.HasPrefix(script, "sleep") {

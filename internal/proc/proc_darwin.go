@@ -9,6 +9,9 @@ import (
 // Executable is a path that starts this same program.
 func Executable() (string, error) { return os.Executable() }
 
+// Rename is not needed here, where Executable is the program's own path.
+func Rename(string) {}
+
 func bootID() string {
 	id, _ := unix.Sysctl("kern.bootsessionuuid")
 	return id

@@ -12,6 +12,9 @@ func Executable() (string, error) {
 	return "/proc/" + strconv.Itoa(os.Getpid()) + "/exe", nil
 }
 
+// Rename gives a process that was started through Executable its name in ps and top, instead of "exe".
+func Rename(name string) { _ = os.WriteFile("/proc/self/comm", []byte(name), 0) }
+
 func bootID() string {
 	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	return string(bytes.TrimSpace(id))
