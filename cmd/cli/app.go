@@ -71,18 +71,14 @@ func (w workspace) used() bool {
 
 func (w workspace) connect() (*rpc.Client, error) { return host.Connect(w.project, w.caller()) }
 
-// withHost lends a connection to the nearest project's host, which it starts if need be.
-func (a *app) withHost(use func(workspace, *rpc.Client) error) error {
-	w, err := a.workspace(".")
-	if err != nil {
-		return err
-	}
+// withHost lends a connection to the project's host, which it starts if need be.
+func (w workspace) withHost(use func(*rpc.Client) error) error {
 	client, err := w.connect()
 	if err != nil {
 		return err
 	}
 	defer client.Close()
-	return use(w, client)
+	return use(client)
 }
 
 func addJSONFlag(command *cobra.Command) *bool {

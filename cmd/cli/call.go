@@ -41,15 +41,15 @@ func newCall(app *app) *cobra.Command {
 			if err := jsonx.Unmarshal(input, new(jsonx.Object)); err != nil {
 				return usageErrorf("the arguments must be one JSON object: %w", err)
 			}
+			w, err := app.workspace(".")
+			if err != nil {
+				return err
+			}
 			if arguments[0] == host.ToolCapabilities.Name {
 				// Discovery must answer even when no host can start.
-				w, err := app.workspace(".")
-				if err != nil {
-					return err
-				}
 				return printJSON(host.Describe(w.config.Kernels))
 			}
-			return app.withHost(func(_ workspace, client *rpc.Client) error {
+			return w.withHost(func(client *rpc.Client) error {
 				var result jsontext.Value
 				if err := client.Call(context.Background(), arguments[0], input, &result); err != nil {
 					return err

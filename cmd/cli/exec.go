@@ -51,7 +51,11 @@ func newExec(app *app) *cobra.Command {
 			}
 			in.Code = strings.TrimPrefix(string(code), "\ufeff")
 		}
-		return app.withHost(func(_ workspace, client *rpc.Client) error { return runExec(client, in, *asJSON) })
+		w, err := app.workspace(".")
+		if err != nil {
+			return err
+		}
+		return w.withHost(func(client *rpc.Client) error { return runExec(client, in, *asJSON) })
 	}
 	return command
 }

@@ -52,7 +52,7 @@ func newHistory(app *app) *cobra.Command {
 		if !w.used() && len(arguments) == 0 && options.export == "" {
 			return options.printPage(store.Page[execution.Receipt]{})
 		}
-		return app.withHost(func(_ workspace, client *rpc.Client) error { return options.run(client, arguments) })
+		return w.withHost(func(client *rpc.Client) error { return options.run(client, arguments) })
 	}
 	return command
 }

@@ -86,7 +86,7 @@ func newCheck(app *app) *cobra.Command {
 		w, err := app.workspace(".")
 		var report store.Report
 		if err == nil && w.used() {
-			err = app.withHost(func(_ workspace, client *rpc.Client) (err error) {
+			err = w.withHost(func(client *rpc.Client) (err error) {
 				report, err = host.OpCheck.Call(context.Background(), client, op.None{})
 				return err
 			})
