@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"time"
 
-	"omicos/draft"
 	"omicos/execution"
+	"omicos/feature"
 	"omicos/internal/op"
 	"omicos/internal/proc"
 	"omicos/internal/project"
@@ -40,6 +40,7 @@ type host struct {
 	executions *execution.Service
 	documents  *document.Service
 	registry   op.Registry
+	workers    []feature.Worker
 
 	socket   string
 	listener *net.UnixListener
@@ -47,18 +48,6 @@ type host struct {
 	lastLeft atomic.Int64
 	stopOnce sync.Once
 	stopping chan struct{}
-}
-
-// Operations returns every operation's declaration. Their handlers must not be called.
-func Operations() op.Registry { return new(host).operations() }
-
-func (h *host) operations() op.Registry {
-	registry := op.Registry{}
-	h.register(registry)
-	h.executions.Register(registry)
-	h.documents.Register(registry)
-	draft.Register(registry, h.ledger)
-	return registry
 }
 
 // Serve runs a project's host until it is stopped or has no client, kernel or
@@ -85,7 +74,12 @@ func Serve(p project.Project, warning string, ready func()) (err error) {
 		return err
 	}
 	h.documents = document.New(p, h.ledger, h.executions)
-	h.registry = h.operations()
+	h.assemble()
+	for _, worker := range h.workers {
+		if err := worker.Start(); err != nil {
+			return err
+		}
+	}
 	h.lastLeft.Store(time.Now().UnixNano())
 	if err := h.listen(); err != nil {
 		return err
@@ -98,6 +92,9 @@ func Serve(p project.Project, warning string, ready func()) (err error) {
 	h.keepHouse()
 
 	_ = h.listener.Close()
+	for _, worker := range h.workers {
+		worker.Close()
+	}
 	h.executions.Close()
 	h.documents.Close()
 	return nil
@@ -160,13 +157,13 @@ func (h *host) keepHouse() {
 		case <-ticks:
 		}
 		paused := h.executions.Paused() != ""
-		if (paused || h.executions.Active() == 0) && (!h.lease.inForce() || h.footing.projectDeleted()) {
+		if (paused || len(h.work()) == 0) && (!h.lease.inForce() || h.footing.projectDeleted()) {
 			return
 		}
 		if paused && h.footing.stateDeleted() {
 			_ = h.project.MakePrivate() // so that results have somewhere to go, and the queue moves
 		}
-		if time.Since(time.Unix(0, h.lastLeft.Load())) > linger && h.clients.Load() == 0 && h.executions.Idle() &&
+		if time.Since(time.Unix(0, h.lastLeft.Load())) > linger && h.clients.Load() == 0 && h.executions.Idle() && len(h.work()) == 0 &&
 			h.clients.CompareAndSwap(0, -1<<40) {
 			return
 		}

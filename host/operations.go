@@ -1,10 +1,10 @@
 package host
 
 import (
+	"strings"
 	"time"
 
 	"omicos/execution"
-	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/internal/proc"
 	"omicos/internal/rpc"
@@ -24,6 +24,8 @@ type Status struct {
 	Paused  string                   `json:"paused,omitempty"`
 	Kernels []execution.KernelStatus `json:"kernels"`
 	Active  int                      `json:"active"`
+	// Work names all that a stop would end.
+	Work []string `json:"work,omitempty"`
 }
 
 // StopInput stops a host. Without Force, one with work refuses.
@@ -57,12 +59,13 @@ func (h *host) register(r op.Registry) {
 		return Status{
 			Project: h.project.Root, Release: version.Number, Process: h.lease.Identity, StartedAt: h.lease.StartedAt,
 			Clients: int(h.clients.Load()), Warning: h.warn(), Paused: kernels.Paused, Kernels: kernels.Kernels, Active: h.executions.Active(),
+			Work: h.work(),
 		}, nil
 	})
 	OpStop.Handle(r, func(_ op.Call, in StopInput) (op.None, error) {
-		if active := h.executions.Active(); active > 0 && !in.Force {
-			return op.None{}, op.Errorf(op.Busy, "there is work in this project (%s running or queued); wait, or end it with omicos stop --force",
-				human.Count(active, "execution"))
+		if work := h.work(); len(work) > 0 && !in.Force {
+			return op.None{}, op.Errorf(op.Busy, "there is work in this project (%s); wait, or end it with omicos stop --force",
+				strings.Join(work, ", "))
 		}
 		h.stop()
 		return op.None{}, nil

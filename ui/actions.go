@@ -32,11 +32,9 @@ func (a *app) scope() keys.Scope {
 		}),
 		keys.Do("redraw", "Redraw the screen", func() { a.env.Do(tea.ClearScreen) }, "ctrl+l"),
 	}
-	if all := kinds(); len(all) > 1 {
-		for i, k := range all {
-			digit := strconv.Itoa(i + 1)
-			actions = append(actions, keys.Do("pane-"+strings.ToLower(k.title), k.title, func() { a.current = i }, "alt+"+digit, digit))
-		}
+	for i, k := range kinds() {
+		digit := strconv.Itoa(i + 1)
+		actions = append(actions, keys.Do("pane-"+strings.ToLower(k.title), k.title, func() { a.env.Current = i }, "alt+"+digit, digit))
 	}
 	return keys.Scope{Name: "app", Title: "Everywhere", Actions: actions}
 }
@@ -44,7 +42,7 @@ func (a *app) scope() keys.Scope {
 // leave ends the project's screen, once any unsaved changes have been settled.
 func (a *app) leave(next *Workspace) {
 	var editors []pane.Editor
-	for _, p := range a.panes {
+	for _, p := range a.env.Panes {
 		editors = append(editors, p.Editors()...)
 	}
 	drafts.Leave(a.env, editors, func() {
@@ -54,7 +52,7 @@ func (a *app) leave(next *Workspace) {
 }
 
 func (a *app) openPalette() {
-	scopes := keys.Bindings(a.env.Settings.Keys).Apply(append(a.panes[a.current].Commands(), a.scope()), false)
+	scopes := keys.Bindings(a.env.Settings.Keys).Apply(append(a.env.Panes[a.env.Current].Commands(), a.scope()), false)
 	var items, disabled []dialog.Item
 	for _, scope := range scopes {
 		for _, action := range scope.Actions {

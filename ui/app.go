@@ -26,8 +26,6 @@ type app struct {
 	workspace Workspace
 	host      *link
 	machine   string
-	panes     []pane.Pane
-	current   int
 	next      *Workspace
 
 	width, height int
@@ -74,7 +72,7 @@ func (a *app) restyle() (err error) {
 
 func (a *app) Init() tea.Cmd {
 	for _, k := range kinds() {
-		a.panes = append(a.panes, k.open(a.env, a.workspace))
+		a.env.Panes = append(a.env.Panes, k.open(a.env, a.workspace))
 	}
 	a.watchKernels()
 	return tea.Batch(tea.RequestBackgroundColor, a.env.Graphics.Init(), a.env.Commands())

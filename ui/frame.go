@@ -8,6 +8,7 @@ import (
 
 	"omicos/ui/draw"
 	"omicos/ui/keys"
+	"omicos/ui/pane"
 	"omicos/ui/render"
 	"omicos/ui/theme"
 )
@@ -30,7 +31,7 @@ func (a *app) draw() (screen draw.Block) {
 	}
 	top := len(screen.Rows)
 	height := a.height - top - 1
-	screen.Below(a.panes[a.current].Draw(a.width, height))
+	screen.Below(a.env.Panes[a.env.Current].Draw(a.width, height))
 	for _, dialog := range a.env.Dialogs {
 		box := dialog.Draw(a.width, height)
 		screen.Cursor, screen.Zones = nil, nil
@@ -45,21 +46,22 @@ func (a *app) draw() (screen draw.Block) {
 func (a *app) drawTabs() (bar draw.Block) {
 	var labels []string
 	for i, k := range kinds() {
-		label, style := a.env.T(k.title), a.env.Theme.Tab
-		if len(a.panes) > 1 {
-			label = strconv.Itoa(i+1) + " " + label
-		}
-		if i == a.current {
+		label, style := strconv.Itoa(i+1)+" "+a.env.T(k.title), a.env.Theme.Tab
+		if i == a.env.Current {
 			style = a.env.Theme.ActiveTab
 		}
-		labels = append(labels, style.Render(label))
+		label = style.Render(label)
+		if badged, ok := a.env.Panes[i].(pane.Badged); ok && badged.Badge() > 0 {
+			label += a.env.Theme.Warning.Render("●"+strconv.Itoa(badged.Badge())) + " "
+		}
+		labels = append(labels, label)
 	}
 	row := " "
 	for i, label := range labels {
-		if i <= a.current && ansi.StringWidth(row+label) > a.width {
+		if i <= a.env.Current && ansi.StringWidth(row+label) > a.width {
 			row, bar.Zones = "‹", nil
 		}
-		bar.OnClick(ansi.StringWidth(row), 0, ansi.StringWidth(label), func() { a.current = i })
+		bar.OnClick(ansi.StringWidth(row), 0, ansi.StringWidth(label), func() { a.env.Current = i })
 		row += label
 	}
 	place := ""

@@ -18,7 +18,7 @@ func (a *app) focus() (focus pane.Focus) {
 	if dialogs := a.env.Dialogs; len(dialogs) > 0 {
 		focus = dialogs[len(dialogs)-1].Focus()
 	} else {
-		focus = a.panes[a.current].Focus()
+		focus = a.env.Panes[a.env.Current].Focus()
 		focus.Scopes = append(focus.Scopes, a.scope())
 	}
 	focus.Scopes = keys.Bindings(a.env.Settings.Keys).Apply(focus.Scopes, focus.Type != nil)

@@ -66,12 +66,12 @@ func TestChineseHasEveryTextAndNoOther(t *testing.T) {
 	texts := englishTexts(t)
 	for _, text := range slices.Sorted(maps.Keys(texts)) {
 		if translated, ok := chinese[text]; !ok || !slices.Equal(verbs(text), verbs(translated)) {
-			t.Errorf("zh.toml lacks %q, or fills it in differently", text)
+			t.Errorf("locale/zh lacks %q, or fills it in differently", text)
 		}
 	}
 	for text := range chinese {
 		if !texts[text] {
-			t.Errorf("zh.toml has %q, which is not used", text)
+			t.Errorf("locale/zh has %q, which is not used", text)
 		}
 	}
 }

@@ -17,9 +17,13 @@ import (
 	"omicos/internal/config"
 	"omicos/internal/project"
 	"omicos/internal/rpc"
+	"omicos/ui/approvals"
+	"omicos/ui/browser"
+	"omicos/ui/chat"
 	"omicos/ui/keys"
 	"omicos/ui/notebooks"
 	"omicos/ui/pane"
+	"omicos/ui/pipelines"
 )
 
 // Workspace is one project, and the way to its host.
@@ -47,7 +51,15 @@ type kind struct {
 func kinds() []kind {
 	return []kind{
 		{"Notebook", func(env *pane.Env, w Workspace) pane.Pane { return notebooks.New(env, w.Notebook) }, notebooks.Scopes},
+		{"Data", opener(browser.New), browser.Scopes},
+		{"Pipelines", opener(pipelines.New), pipelines.Scopes},
+		{"Approvals", opener(approvals.New), approvals.Scopes},
+		{"Chat", opener(chat.New), chat.Scopes},
 	}
+}
+
+func opener[P pane.Pane](open func(*pane.Env) P) func(*pane.Env, Workspace) pane.Pane {
+	return func(env *pane.Env, _ Workspace) pane.Pane { return open(env) }
 }
 
 // Run shows the workbench until the user leaves it or the terminal goes away.

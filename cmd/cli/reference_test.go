@@ -31,11 +31,13 @@ func checkPage(t *testing.T, name, want string) {
 func TestCommandReference(t *testing.T) {
 	root := NewRoot()
 	page := fmt.Sprintf("%s# Commands\n\nEvery command takes these flags:\n\n```\n%s```\n", generated, root.PersistentFlags().FlagUsages())
-	for _, command := range root.Commands() {
+	for pending := root.Commands(); len(pending) > 0; {
+		command := pending[0]
+		pending = slices.Concat(command.Commands(), pending[1:])
 		if command.Long == "" || command.Example == "" {
-			t.Errorf("%s needs a description and an example", command.Name())
+			t.Errorf("%s needs a description and an example", command.CommandPath())
 		}
-		page += fmt.Sprintf("\n## omicos %s\n\n    omicos %s\n\n%s\n\n```\n%s\n```\n", command.Name(), command.Use, command.Long, command.Example)
+		page += fmt.Sprintf("\n## %s\n\n    %s %s\n\n%s\n\n```\n%s\n```\n", command.CommandPath(), command.Parent().CommandPath(), command.Use, command.Long, command.Example)
 		if flags := command.Flags().FlagUsages(); flags != "" {
 			page += "\n```\n" + flags + "```\n"
 		}

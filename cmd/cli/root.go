@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -99,7 +100,11 @@ func NewRoot() *cobra.Command {
 	root.AddCommand(
 		newTUI(app), newRun(app), newExec(app), newStatus(app), newHistory(app), newStop(app),
 		newCheck(app), newDoctor(app), newCall(app), newCapabilities(app), newTakeover(app),
-		newExport(), newShow(),
+		newExport(), newShow(), newData(app),
 	)
+	root.AddCommand(slices.Concat(
+		pipelineCommands(app), approvalsCommands(app), mcpCommands(app), chatCommands(app),
+		connectionsCommands(app), skillCommands(app), wispCommands(app),
+	)...)
 	return root
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -48,6 +49,7 @@ type Config struct {
 	Kernels  Kernels
 	StateDir string
 	UI       UI
+	Personal Personal
 }
 
 // Layer is one source of settings.
@@ -64,7 +66,11 @@ type Layer struct {
 	CheckpointDir    string   `toml:"checkpoint_dir"`
 	CheckpointBudget float64  `toml:"checkpoint_budget_gb"`
 	UI               UI       `toml:"ui"`
+	Personal
 }
+
+// projectSettings are all that a project's file may set.
+var projectSettings = []string{"python", "rscript", "setup", "start_timeout", "share_kernel"}
 
 // UserFile is the path of the user's settings.
 func UserFile() string {
@@ -95,6 +101,9 @@ func Load(root string, flags Layer) (Config, error) {
 	}
 	for _, path := range paths {
 		layer, err := read(path)
+		if path == UserFile() {
+			config.Personal = layer.Personal
+		}
 		if err == nil {
 			err = config.apply(layer, filepath.Dir(path), path, path)
 		}
@@ -117,12 +126,10 @@ func read(path string) (Layer, error) {
 	if unknown := keys.Undecoded(); len(unknown) > 0 {
 		return layer, fmt.Errorf("there is no setting called %q; docs/settings.md lists them", unknown[0].String())
 	}
-	for _, personal := range []string{"pass_env", "state_dir", "checkpoint_dir", "checkpoint_budget_gb", "ui"} {
-		for _, key := range keys.Keys() {
-			// TOML keys match their fields in any letter case.
-			if path != UserFile() && strings.EqualFold(key[0], personal) {
-				return layer, fmt.Errorf("a project cannot set %s; put it in %s", personal, UserFile())
-			}
+	for _, key := range keys.Keys() {
+		// TOML keys match their fields in any letter case.
+		if name := strings.ToLower(key[0]); path != UserFile() && !slices.Contains(projectSettings, name) {
+			return layer, fmt.Errorf("a project cannot set %s; put it in %s", name, UserFile())
 		}
 	}
 	return layer, nil

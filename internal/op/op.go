@@ -35,7 +35,12 @@ type Def[In, Out any] struct {
 	Summary string
 	// Tool offers the operation to agents and to `omicos call`.
 	Tool bool
+	// Toolset groups tools that an MCP client asks for together. Empty means the default set.
+	Toolset string
 }
+
+// Classed is an input whose call may be of a milder class than its operation, such as a control that only cancels.
+type Classed interface{ Class() Class }
 
 // None is an empty input or output.
 type None struct{}

@@ -24,6 +24,8 @@ type Caller struct {
 	// Kernels and Env shape the kernels that this caller starts. Env is never stored or logged.
 	Kernels config.Kernels `json:"kernels"`
 	Env     []string       `json:"env"`
+	// Settings are the caller's own tables for the features.
+	Settings config.Personal `json:"settings,omitzero"`
 }
 
 // Call is one invocation. Its context ends if the caller stops waiting.
@@ -42,7 +44,8 @@ type Operation struct {
 	// Input is the JSON Schema of a tool's arguments.
 	Input func() (*jsonschema.Schema, error)
 
-	invoke func(Call, jsontext.Value) (any, error)
+	invoke  func(Call, jsontext.Value) (any, error)
+	explain func(Call, any) (Preview, error)
 }
 
 // Registry holds a host's operations by name.

@@ -23,7 +23,7 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	Binary = filepath.Join(folder, "omicos")
-	build := exec.Command("go", "build", "-o", Binary, "./cmd/omicos")
+	build := exec.Command("go", "build", "-ldflags=-w", "-o", Binary, "./cmd/omicos")
 	build.Dir, build.Env, build.Stderr = Root(), append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	code := 1
 	if build.Run() == nil {

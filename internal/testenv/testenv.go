@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -25,10 +24,13 @@ const (
 )
 
 // Root is the repository's folder.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(file, "..", "..", "..")
-}
+func Root() string { return root }
+
+// root is found before any test changes the working directory.
+var root = func() string {
+	module, _ := exec.Command("go", "env", "GOMOD").Output()
+	return filepath.Dir(strings.TrimSpace(string(module)))
+}()
 
 var environments = cmp.Or(os.Getenv("OMICOS_TEST_ENV"),
 	filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache")), "omicos-test"))

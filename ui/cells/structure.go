@@ -53,6 +53,12 @@ func (n *Notebook) insertBelow() {
 	n.insert(to)
 }
 
+// Insert adds a code cell below the selection.
+func (n *Notebook) Insert(code string) {
+	_, to := n.selection()
+	n.splice(to, to, newCell(notebook.Code, code))
+}
+
 func (n *Notebook) deleteCells() {
 	from, to := n.selection()
 	n.splice(from, to)

@@ -2,14 +2,14 @@
 package locale
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
 
 	"github.com/BurntSushi/toml"
 )
 
-//go:embed zh.toml
-var chinese string
+//go:embed zh
+var chinese embed.FS
 
 // Catalog holds one language's texts. The nil Catalog is English.
 type Catalog map[string]string
@@ -20,8 +20,13 @@ func Load(name string) (catalog Catalog, err error) {
 	case "", "en":
 		return nil, nil
 	case "zh":
-		_, err = toml.Decode(chinese, &catalog)
-		return catalog, err
+		files, _ := chinese.ReadDir("zh")
+		for _, file := range files {
+			if _, err := toml.DecodeFS(chinese, "zh/"+file.Name(), &catalog); err != nil {
+				return nil, err
+			}
+		}
+		return catalog, nil
 	}
 	return nil, fmt.Errorf("there is no locale %q; use en or zh", name)
 }

@@ -36,6 +36,9 @@ type Env struct {
 	EditorKeys *editor.Keymap
 	Kernels    execution.Kernels
 
+	// Panes are in the order of their tabs, and Current is the one on screen.
+	Panes   []Pane
+	Current int
 	// Dialogs lie over the pane, the last on top.
 	Dialogs []View
 	// Notice stays until the next key.

@@ -1,0 +1,4 @@
+package config
+
+// Agents is the [agents] table.
+type Agents struct{}

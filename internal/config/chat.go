@@ -1,0 +1,4 @@
+package config
+
+// Chat is the [chat] table.
+type Chat struct{}

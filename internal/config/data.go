@@ -1,0 +1,4 @@
+package config
+
+// Data is the [data] table.
+type Data struct{}

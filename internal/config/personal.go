@@ -1,0 +1,10 @@
+package config
+
+// Personal holds the features' tables. Only the user's own file may set them, since a project's may be a stranger's.
+type Personal struct {
+	Data   Data   `toml:"data" json:"data,omitzero"`
+	Slurm  Slurm  `toml:"slurm" json:"slurm,omitzero"`
+	Agents Agents `toml:"agents" json:"agents,omitzero"`
+	Chat   Chat   `toml:"chat" json:"chat,omitzero"`
+	Wisp   Wisp   `toml:"wisp" json:"wisp,omitzero"`
+}

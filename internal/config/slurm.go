@@ -1,0 +1,4 @@
+package config
+
+// Slurm is the [slurm] table.
+type Slurm struct{}

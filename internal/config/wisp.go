@@ -1,0 +1,4 @@
+package config
+
+// Wisp is the [wisp] table.
+type Wisp struct{}

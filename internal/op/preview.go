@@ -1,0 +1,27 @@
+package op
+
+// Preview is what a call will do, as the owner sees it before approving.
+type Preview struct {
+	Title string `json:"title"`
+	// Kernel names the kernel that code would run in.
+	Kernel string `json:"kernel,omitempty"`
+	Parts  []Part `json:"parts"`
+}
+
+// Part is one piece of a Preview, in full.
+type Part struct {
+	Label string `json:"label,omitempty"`
+	// Language is python, r, bash or markdown, or empty for plain text.
+	Language string `json:"language,omitempty"`
+	Text     string `json:"text"`
+	// Before, if set, is the text that Text replaces, so that the part shows as a difference.
+	Before *string `json:"before,omitempty"`
+}
+
+// Explain gives a handled operation a Preview in place of its bare arguments. explain must change
+// nothing. It may pin in the input what it showed, such as the kernel: the call runs with that input.
+func (d Def[In, Out]) Explain(registry Registry, explain func(Call, *In) (Preview, error)) {
+	operation := registry[d.Name]
+	operation.explain = func(call Call, in any) (Preview, error) { return explain(call, in.(*In)) }
+	registry[d.Name] = operation
+}
