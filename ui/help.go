@@ -9,6 +9,7 @@ import (
 	"omicos/ui/dialog"
 	"omicos/ui/draw"
 	"omicos/ui/editor"
+	"omicos/ui/form"
 	"omicos/ui/keys"
 	"omicos/ui/theme"
 )
@@ -39,7 +40,7 @@ func Scopes() []keys.Scope {
 		all = append(all, k.scopes()...)
 	}
 	defaults, _ := editor.NewKeymap(nil) // only rebinding can fail
-	return slices.Concat(all, []keys.Scope{editorScope(defaults)}, dialog.Scopes())
+	return slices.Concat(all, []keys.Scope{editorScope(defaults)}, dialog.Scopes(), form.Scopes())
 }
 
 func (a *app) openHelp() {

@@ -1,47 +1,14 @@
 package cells
 
 import (
-	"cmp"
-	"errors"
-	"os"
-	"os/exec"
 	"slices"
-	"strings"
-
-	tea "charm.land/bubbletea/v2"
 
 	"omicos/notebook/document"
-	"omicos/ui/pane"
-	"omicos/ui/syntax"
 )
 
-// editOutside hands the terminal to the user's editor, with the cell in a private file.
 func (n *Notebook) editOutside() {
 	cell := n.Cells[n.cursor]
-	extension := map[syntax.Language]string{syntax.Python: ".py", syntax.R: ".R", syntax.Markdown: ".md", syntax.Shell: ".sh"}[n.language(cell)]
-	pane.Go(n.env, func() (string, error) {
-		file, err := os.CreateTemp("", "cell-*"+cmp.Or(extension, ".txt"))
-		if err != nil {
-			return "", err
-		}
-		_, err = file.WriteString(cell.Source + "\n")
-		return file.Name(), errors.Join(err, file.Close())
-	}, pane.Shown(n.env, func(path string) {
-		program := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-		command := exec.Command("/bin/sh", "-c", program+` "$1"`, "sh", path)
-		command.Stdout = os.Stdout // the program's own output is a wrapper, which an editor would get as a pipe
-		n.env.Do(tea.ExecProcess(command, func(failure error) tea.Msg {
-			edited, err := os.ReadFile(path)
-			err = errors.Join(failure, err, os.Remove(path))
-			return pane.Resume(func() {
-				if err != nil {
-					n.env.Warn("%s failed, and the cell is unchanged: %v", program, err)
-					return
-				}
-				n.takeBack(cell, strings.TrimSuffix(string(edited), "\n"))
-			})
-		}))
-	}))
+	n.env.EditText(cell.Source, n.language(cell), func(edited string) { n.takeBack(cell, edited) })
 }
 
 // takeBack puts edited text in its cell, or in a new one if that has changed meanwhile.
