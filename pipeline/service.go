@@ -1,4 +1,3 @@
-// Package pipeline defines and runs pipelines.
 package pipeline
 
 import (
