@@ -103,7 +103,7 @@ func (n *Notebook) commandScope() keys.Scope {
 	}
 	for level := 1; level <= 6; level++ {
 		digit := strconv.Itoa(level)
-		actions = append(actions, keys.Do("heading-"+digit, fmt.Sprint("Change to heading ", level), func() { n.setHeading(level) }, digit).Unless(n.noCell))
+		actions = append(actions, keys.Do("heading-"+digit, fmt.Sprint("Change to heading ", level), func() { n.setHeading(level) }, "# "+digit).Unless(n.noCell))
 	}
 	return keys.Scope{Name: "cells", Title: "Cells (after esc)", Within: "notebook", Actions: actions}
 }
