@@ -34,7 +34,7 @@ func socketOf(p *project) string {
 // connect starts a host, and speaks to it as the TUI or an agent would.
 func connect(p *project, role op.Role) *rpc.Client {
 	p.Must("call", "omicos_execution_status", arguments("language", "r"))
-	client, err := rpc.Dial(socketOf(p), op.Caller{Role: role, Session: "test", Env: p.Env})
+	client, err := rpc.Dial(socketOf(p), op.Caller{Role: role, Session: "test", Env: p.Env, Via: "test"})
 	if err != nil {
 		p.T.Fatal(err)
 	}

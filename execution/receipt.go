@@ -5,6 +5,7 @@ package execution
 import (
 	"time"
 
+	"omicos/internal/op"
 	"omicos/kernel"
 	"omicos/store"
 )
@@ -41,11 +42,13 @@ const SharedSession = "shared"
 // Receipt records one execution. It attests to what ran and what it wrote, not to the science.
 type Receipt struct {
 	store.Header
-	OperationID string          `json:"operationId"`
-	SessionID   string          `json:"sessionId"`
-	Language    kernel.Language `json:"language"`
-	Code        string          `json:"code"`
-	State       State           `json:"state"`
+	OperationID string `json:"operationId"`
+	SessionID   string `json:"sessionId"`
+	// By is who ran the code, and who approved that. Headless runs and older receipts have none.
+	By       op.Actor        `json:"by,omitzero"`
+	Language kernel.Language `json:"language"`
+	Code     string          `json:"code"`
+	State    State           `json:"state"`
 	// Stopping is true while canceled code has not stopped yet.
 	Stopping bool `json:"stopping,omitzero"`
 

@@ -82,7 +82,7 @@ func (s *Service) Submit(caller *op.Caller, target Target, submissions []Submiss
 	var fresh []*job
 	err = s.ledger.Update(func(tx store.Tx) error {
 		for _, sub := range submissions {
-			r, isNew, err := accept(tx, sub, target, slot)
+			r, isNew, err := accept(tx, caller, sub, target, slot)
 			if err != nil {
 				return err
 			}
@@ -129,7 +129,7 @@ func (sub Submission) earlier(tx store.Tx, target Target) (*record, error) {
 	return receipts.Get(tx, id)
 }
 
-func accept(tx store.Tx, sub Submission, target Target, slot *slot) (r *record, isNew bool, err error) {
+func accept(tx store.Tx, caller *op.Caller, sub Submission, target Target, slot *slot) (r *record, isNew bool, err error) {
 	if err := sub.check(); err != nil {
 		return nil, false, err
 	}
@@ -137,7 +137,7 @@ func accept(tx store.Tx, sub Submission, target Target, slot *slot) (r *record, 
 		return r, false, err
 	}
 	r = &record{Receipt: Receipt{
-		Header: store.Header{ID: uuid.NewString()}, OperationID: sub.OperationID, SessionID: sub.session(),
+		Header: store.Header{ID: uuid.NewString()}, OperationID: sub.OperationID, SessionID: sub.session(), By: caller.Actor(),
 		Language: slot.language, Code: sub.Code, State: Queued, CreatedAt: time.Now().UTC(), Kernel: slot.name,
 	}}
 	if err := r.put(tx); err != nil {

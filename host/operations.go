@@ -43,7 +43,7 @@ type EventsInput struct {
 var (
 	OpStatus = op.Def[op.None, Status]{Name: "host.status", Class: op.Read}
 	// OpStop answers before the host has ended.
-	OpStop   = op.Def[StopInput, op.None]{Name: "host.stop", Class: op.HumanOnly}
+	OpStop   = op.Def[StopInput, op.None]{Name: "host.stop", Class: op.OwnerOnly}
 	OpCheck  = op.Def[op.None, store.Report]{Name: "host.check", Class: op.Read}
 	OpEvents = op.Def[EventsInput, []store.Event]{Name: "host.events", Class: op.Read}
 

@@ -60,7 +60,11 @@ func (a *app) workspace(near string) (w workspace, err error) {
 }
 
 func (w workspace) caller() op.Caller {
-	return op.Caller{Role: op.Owner, Session: execution.SharedSession, Kernels: w.config.Kernels, Env: os.Environ(), Settings: w.config.Personal}
+	caller := op.Caller{Role: op.Owner, Session: execution.SharedSession, Kernels: w.config.Kernels, Env: os.Environ(), Settings: w.config.Personal}
+	if !isTerminal(os.Stdin) {
+		caller.Origin = op.FromScript
+	}
+	return caller
 }
 
 // used reports whether a host has ever kept anything here. Commands that only read start none otherwise.

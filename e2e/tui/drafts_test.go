@@ -17,7 +17,7 @@ import (
 func awaitDrafts(p *testenv.Project, what string, done func([]*draft.Draft) bool) {
 	p.T.Helper()
 	testenv.Eventually(p.T, what, func() bool {
-		client, err := host.Attach(project.Project{Root: p.Dir}, op.Caller{Role: op.Owner, Session: "test"})
+		client, err := host.Attach(project.Project{Root: p.Dir}, op.Caller{Role: op.Owner, Session: "test", Via: "test"})
 		if err != nil {
 			return false
 		}

@@ -13,19 +13,13 @@ type Class string
 
 // The classes, from harmless to reserved.
 const (
-	Read      Class = "read"
-	Stop      Class = "stop" // only halts work
-	Approval  Class = "approval"
+	Read     Class = "read"
+	Stop     Class = "stop" // only halts work
+	Approval Class = "approval"
+	// OwnerOnly is for the owner and the owner's scripts: never an agent, nor code in a kernel.
+	OwnerOnly Class = "owner only"
+	// HumanOnly is OwnerOnly, and needs a terminal as well.
 	HumanOnly Class = "human only"
-)
-
-// Role is what kind of caller a connection is.
-type Role string
-
-// The roles.
-const (
-	Owner Role = "owner"
-	Agent Role = "agent"
 )
 
 // Def declares an operation with input In and output Out.
@@ -99,3 +93,5 @@ func CodeOf(err error) Code {
 	}
 	return ""
 }
+
+func (c Class) reserved() bool { return c == OwnerOnly || c == HumanOnly }

@@ -12,21 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"omicos/internal/config"
 	"omicos/internal/jsonx"
 )
-
-// Caller is who is on a connection. It says so once, when it connects.
-type Caller struct {
-	Role Role `json:"role"`
-	// Session names an agent's conversation. The owner's is "shared".
-	Session string `json:"session"`
-	// Kernels and Env shape the kernels that this caller starts. Env is never stored or logged.
-	Kernels config.Kernels `json:"kernels"`
-	Env     []string       `json:"env"`
-	// Settings are the caller's own tables for the features.
-	Settings config.Personal `json:"settings,omitzero"`
-}
 
 // Call is one invocation. Its context ends if the caller stops waiting.
 type Call struct {
@@ -41,11 +28,15 @@ type Operation struct {
 	Name, Summary string
 	Class         Class
 	Tool          bool
+	Toolset       string
 	// Input is the JSON Schema of a tool's arguments.
 	Input func() (*jsonschema.Schema, error)
 
-	invoke  func(Call, jsontext.Value) (any, error)
+	// blank returns a pointer to a new input, which is what handle and explain take.
+	blank   func() any
+	handle  func(Call, any) (any, error)
 	explain func(Call, any) (Preview, error)
+	gate    Gate
 }
 
 // Registry holds a host's operations by name.
@@ -53,38 +44,52 @@ type Registry map[string]Operation
 
 // Handle adds the operation to a registry.
 func (d Def[In, Out]) Handle(registry Registry, handler func(Call, In) (Out, error)) {
-	if _, taken := registry[d.Name]; taken || d.Tool && d.Class == HumanOnly {
-		panic("operation " + d.Name + " is declared twice, or is a tool and human only")
+	if _, taken := registry[d.Name]; taken || d.Tool && d.Class.reserved() {
+		panic("operation " + d.Name + " is declared twice, or is a tool and only for the owner")
 	}
 	registry[d.Name] = Operation{
-		Name: d.Name, Summary: d.Summary, Class: d.Class, Tool: d.Tool,
-		Input: sync.OnceValues(func() (*jsonschema.Schema, error) { return jsonschema.For[In](nil) }),
-		invoke: func(call Call, input jsontext.Value) (any, error) {
-			var in In
-			if err := jsonx.Unmarshal(input, &in, json.RejectUnknownMembers(true)); err != nil {
-				return nil, explainInput(d.Name, err)
-			}
-			return handler(call, in)
-		},
+		Name: d.Name, Summary: d.Summary, Class: d.Class, Tool: d.Tool, Toolset: d.Toolset,
+		Input:  sync.OnceValues(func() (*jsonschema.Schema, error) { return jsonschema.For[In](nil) }),
+		blank:  func() any { return new(In) },
+		handle: func(call Call, in any) (any, error) { return handler(call, *in.(*In)) },
 	}
 }
 
 // Invoke performs an operation. It is the one place where classes are enforced.
 func (r Registry) Invoke(call Call, name string, input jsontext.Value) (any, error) {
 	operation, found := r[name]
-	switch {
-	case !found:
+	if !found {
 		return nil, Errorf(NotFound, "this project's host has no operation %q; if omicos was upgraded, run omicos stop", name)
-	case call.Role == Owner:
-	case !operation.Tool:
-		return nil, Errorf(Denied, "%s is only for the project's owner", name)
-	case operation.Class == Approval:
-		return nil, Errorf(Denied, "%s needs the owner's approval, and there is no way to ask for it", name)
+	}
+	if err := call.reaches(operation); err != nil {
+		return nil, err
 	}
 	if err := operation.checkRequired(input); err != nil {
 		return nil, err
 	}
-	return operation.invoke(call, input)
+	in, err := operation.decode(input)
+	if err != nil {
+		return nil, err
+	}
+	class := operation.Class
+	if classed, ok := in.(Classed); ok {
+		class = classed.Class()
+	}
+	if call.Role == Owner || class == Read || class == Stop {
+		return operation.handle(call, in)
+	}
+	if operation.gate == nil || class != Approval {
+		return nil, Errorf(Denied, "%s needs the owner's approval, and there is no way to ask for it", name)
+	}
+	return operation.gate.Admit(call, operation.attempt(input, in))
+}
+
+func (o Operation) decode(input jsontext.Value) (any, error) {
+	in := o.blank()
+	if err := jsonx.Unmarshal(input, in, json.RejectUnknownMembers(true)); err != nil {
+		return nil, explainInput(o.Name, err)
+	}
+	return in, nil
 }
 
 // Tools lists the tools by name.

@@ -25,6 +25,7 @@ func Serve(conn io.ReadWriteCloser, registry op.Registry, welcome Welcome) {
 	if s.read(&greeting) != nil {
 		return
 	}
+	examine(conn, &greeting.Caller)
 	if greeting.Protocol != nil && *greeting.Protocol != Version {
 		welcome.Error = asError(op.Errorf(op.Protocol,
 			"this project's host (omicos %s) speaks protocol %d, not %d", welcome.Release, Version, *greeting.Protocol))

@@ -29,7 +29,7 @@ type AdoptInput struct {
 
 // The operations that bring variables into a notebook's kernel.
 var (
-	opAdopt = op.Def[AdoptInput, Heading]{Name: "notebook.adopt", Class: op.HumanOnly}
+	opAdopt = op.Def[AdoptInput, Heading]{Name: "notebook.adopt", Class: op.OwnerOnly}
 	// OpRestoreVariables loads what execution.OpSaveVariables last saved for the notebook's kernel.
 	OpRestoreVariables = op.Def[execution.ID, execution.SavedVariables]{Name: "notebook.restoreVariables", Class: op.HumanOnly}
 )

@@ -29,3 +29,19 @@ func (p *Pane) Editors() []pane.Editor { return nil }
 
 // Commands implements pane.Pane.
 func (p *Pane) Commands() []keys.Scope { return p.Focus().Scopes }
+
+// Inline returns the oldest waiting request of one agent, with the keys that answer it, for
+// another pane to show in place. It is nil when none waits. Ask for it at every Draw and Focus.
+func (p *Pane) Inline(session string) *Card { return nil }
+
+// Card shows one request in full, in a box. It implements pane.View.
+type Card struct{}
+
+// Height is how many rows it would like at that width. With fewer, it scrolls.
+func (c *Card) Height(width int) int { return 0 }
+
+// Draw implements pane.View.
+func (c *Card) Draw(width, height int) draw.Block { return draw.Block{} }
+
+// Focus implements pane.View.
+func (c *Card) Focus() pane.Focus { return pane.Focus{} }

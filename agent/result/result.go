@@ -1,0 +1,102 @@
+// Package result turns what a tool returned into what a model can take: bounded text, and images.
+package result
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"omicos/internal/jsonx"
+	"omicos/internal/project"
+)
+
+// The bounds of one result.
+const (
+	MaxText   = 40_000 // bytes
+	MaxImages = 4
+	// MaxImageBytes keeps an image under the 5 MB, in base64, that model providers take.
+	MaxImageBytes = 3_700_000
+)
+
+// Result is a tool's answer to a model.
+type Result struct {
+	// Text is JSON, and stays valid when it is shortened. Each cut says what it left out.
+	Text   string
+	Images []Image
+}
+
+// Image is a PNG or JPEG file's content.
+type Image struct {
+	Mime string
+	Data []byte
+}
+
+// Of renders the output of one of omicos's own tools, as a Go value or as JSON. The figures
+// that it lists under "artifacts", as a receipt does, become images.
+func Of(p project.Project, output any) (Result, error) {
+	encoded, err := jsonx.Marshal(output)
+	if err != nil {
+		return Result{}, err
+	}
+	tree, err := parse(encoded)
+	if err != nil {
+		return Result{}, err
+	}
+	tree.thin()
+	images, missing := figures(p, encoded)
+	if missing > 0 {
+		tree.add("imagesLeftOut", fmt.Sprintf("%d; a result carries at most %d, as PNG or JPEG of up to %.1f MB. The files are at the artifacts' paths",
+			missing, MaxImages, MaxImageBytes/1e6))
+	}
+	return Result{tree.within(MaxText), images}, nil
+}
+
+// Cut bounds plain text to about limit bytes. It keeps the start and the end, and says how much is missing.
+func Cut(text string, limit int) string {
+	const noteBytes = 40
+	if len(text) <= limit+noteBytes {
+		return text
+	}
+	head, tail := limit/3, len(text)-(limit-limit/3)
+	for head > 0 && !utf8.RuneStart(text[head]) {
+		head--
+	}
+	for tail < len(text) && !utf8.RuneStart(text[tail]) {
+		tail++
+	}
+	return fmt.Sprintf("%s\n[… %d characters left out …]\n%s", text[:head], utf8.RuneCountInString(text[head:tail]), text[tail:])
+}
+
+func figures(p project.Project, encoded jsontext.Value) (images []Image, missing int) {
+	var listed struct {
+		Artifacts []struct {
+			Path string `json:"path"`
+			Mime string `json:"mime"`
+		} `json:"artifacts"`
+	}
+	if jsonx.Unmarshal(encoded, &listed) != nil {
+		return nil, 0
+	}
+	for _, artifact := range listed.Artifacts {
+		path := filepath.Clean(artifact.Path)
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(p.Root, path)
+		}
+		if !slices.Contains([]string{"image/png", "image/jpeg"}, artifact.Mime) || !strings.HasPrefix(path, p.Private()+string(filepath.Separator)) {
+			continue
+		}
+		if info, err := os.Stat(path); err == nil && info.Size() <= MaxImageBytes && len(images) < MaxImages {
+			if data, err := os.ReadFile(path); err == nil {
+				images = append(images, Image{artifact.Mime, data})
+				continue
+			}
+		}
+		missing++
+	}
+	return images, missing
+}
