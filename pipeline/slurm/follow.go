@@ -1,0 +1,181 @@
+package slurm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"omicos/internal/atomicfile"
+)
+
+// Follow waits until every task has ended, and returns their statuses in order. It calls changed,
+// if that is set, with the tasks whose status is new, which at first are all. It outlasts a
+// controller that does not answer. If ctx ends first, the job goes on.
+func (j *Job) Follow(ctx context.Context, changed func([]Status)) ([]Status, error) {
+	f := follower{Job: j, tasks: make([]Status, j.Tasks), unlisted: make([]time.Time, j.Tasks)}
+	began := time.Now()
+	for since := began; ; {
+		folder := atomicfile.StampOf(j.dir)
+		rows, err := j.cluster.queue(ctx, since)
+		if since = time.Now(); ctx.Err() != nil || errors.Is(err, ErrMissing) {
+			return f.tasks, cmp.Or(context.Cause(ctx), err)
+		}
+		news := f.update(ctx, rows, err == nil)
+		if len(news) > 0 && changed != nil {
+			changed(news)
+		}
+		if f.ended == j.Tasks {
+			return f.tasks, nil
+		}
+		// Polls thin out as the job ages. A task that starts or ends changes the folder, which brings the next one forward.
+		longest := min(max(time.Since(began)/4, time.Second), j.cluster.pollLimit())
+		for waited := time.Duration(0); waited < longest; waited += longest / 3 {
+			if err := sleep(ctx, longest/3+1); err != nil {
+				return f.tasks, err
+			}
+			if err == nil && atomicfile.StampOf(j.dir) != folder {
+				break
+			}
+			waited++
+		}
+	}
+}
+
+type follower struct {
+	*Job
+	tasks []Status
+	ended int
+	// unlisted is when each task was first found to be neither queued nor running.
+	unlisted []time.Time
+}
+
+// update brings the unfinished tasks up to date, and returns those that changed.
+func (f *follower) update(ctx context.Context, queue listing, answered bool) (news []Status) {
+	files, listed := f.files(), f.byTask(queue)
+	var accounted map[int]Status
+	for task, before := range f.tasks {
+		if before.State.Ended() {
+			continue
+		}
+		now := f.recorded(task, files)
+		row, known := listed[task]
+		if !known && answered && now.State != Completed {
+			if accounted == nil {
+				accounted = f.byTask(f.cluster.accounts(ctx, f.ID()))
+			}
+			if row = accounted[task]; !row.State.Ended() { // the controller knows best what is still going
+				row = Status{}
+			}
+		}
+		now.JobID, now.Node = cmp.Or(now.JobID, row.JobID, before.JobID, f.taskID(task)), cmp.Or(now.Node, row.Node)
+		switch {
+		case !answered:
+			now.State, now.Reason, now.Ended = f.unfinished(now), NoAnswer, time.Time{}
+		case known && !row.State.Ended():
+			now.State, now.Reason, now.Ended = row.State, row.Reason, time.Time{}
+			f.unlisted[task] = time.Time{}
+		default:
+			now = f.verdict(now, row.State)
+		}
+		if now != before {
+			f.tasks[task], news = now, append(news, now)
+		}
+		if now.State.Ended() {
+			f.ended++
+		}
+	}
+	return news
+}
+
+func (f *follower) unfinished(recorded Status) State {
+	if recorded.Started.IsZero() {
+		return Pending
+	}
+	return Running
+}
+
+// verdict joins what a task that has left the queue recorded with what Slurm says of it, if anything.
+func (f *follower) verdict(task Status, said State) Status {
+	if said == "" || said == Failed || said == Cancelled { // the log may know a more exact cause
+		log, _ := os.ReadFile(f.path("slurm-" + task.JobID + ".log"))
+		if logged := stateInLog(string(log)); logged != "" && (said == "" || logged != Cancelled) {
+			said = logged
+		}
+	}
+	if f.unlisted[task.Task].IsZero() {
+		f.unlisted[task.Task] = time.Now()
+	}
+	switch {
+	case said != "" && said != Completed && said != Failed:
+		task.State = said
+	case task.State.Ended():
+	case time.Since(f.unlisted[task.Task]) < f.cluster.fileWait(): // its record may be on its way
+		task.State = f.unfinished(task)
+	default:
+		task.State = cmp.Or(said, Vanished)
+	}
+	if task.State.Ended() && task.Ended.IsZero() {
+		task.Ended = time.Now()
+	}
+	return task
+}
+
+// byTask picks this job's rows. Should Slurm have a task twice, the copy that is still going counts.
+func (j *Job) byTask(rows listing) map[int]Status {
+	tasks := map[int]Status{}
+	for part := range j.parts() {
+		for _, row := range rows[j.partName(part)] {
+			row.Task += part * j.PartSize
+			if other, twice := tasks[row.Task]; !twice || other.State.Ended() {
+				tasks[row.Task] = row
+			}
+		}
+	}
+	return tasks
+}
+
+func (j *Job) taskID(task int) string {
+	id := j.id(task / j.PartSize)
+	if j.PartSize > 1 && id != "" {
+		id += "_" + strconv.Itoa(task%j.PartSize)
+	}
+	return id
+}
+
+// files lists the job's folder. One listing is cheaper than a look for each task, and NFS answers it afresh.
+func (j *Job) files() map[string]bool {
+	entries, _ := os.ReadDir(j.dir)
+	names := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		names[entry.Name()] = true
+	}
+	return names
+}
+
+// recorded is what job.sh has written of a task. Its State is empty until the command has exited.
+func (j *Job) recorded(task int, files map[string]bool) Status {
+	status := Status{Task: task}
+	var seconds int64
+	scan := func(suffix, format string, into ...any) bool {
+		name := strconv.Itoa(task) + suffix
+		if !files[name] {
+			return false
+		}
+		line, _ := os.ReadFile(j.path(name))
+		_, err := fmt.Sscanf(string(line), format, into...)
+		return err == nil
+	}
+	if scan(".started", "%s %d %s\n", &status.JobID, &seconds, &status.Node) {
+		status.Started = time.Unix(seconds, 0)
+	}
+	if scan(".ended", "%d %d\n", &status.ExitCode, &seconds) {
+		if status.State, status.Ended = Failed, time.Unix(seconds, 0); status.ExitCode == 0 {
+			status.State = Completed
+		}
+	}
+	return status
+}

@@ -1,0 +1,187 @@
+package slurm
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// State is where a task stands.
+type State string
+
+// The states. All from Completed on are final.
+const (
+	Pending     State = "pending"
+	Running     State = "running"
+	Completed   State = "completed"
+	Failed      State = "failed"
+	Cancelled   State = "cancelled"
+	TimedOut    State = "timed out"
+	OutOfMemory State = "out of memory"
+	Preempted   State = "preempted"
+	NodeLost    State = "node lost"
+	// Vanished is a task that Slurm has forgotten, and that left no word of how it ended.
+	Vanished State = "vanished"
+)
+
+// Ended reports whether the state is final.
+func (s State) Ended() bool { return s != Pending && s != Running && s != "" }
+
+// Status is what is known of one task.
+type Status struct {
+	Task int `json:"task"`
+	// JobID is such as "4711", or "4711_3" in an array.
+	JobID string `json:"jobId,omitempty"`
+	State State  `json:"state"`
+	// Reason is Slurm's code for why the task waits, or NoAnswer.
+	Reason string `json:"reason,omitempty"`
+	Node   string `json:"node,omitempty"`
+	// ExitCode is the command's, if it got as far as exiting.
+	ExitCode int       `json:"exitCode,omitzero"`
+	Started  time.Time `json:"started,omitzero"`
+	Ended    time.Time `json:"ended,omitzero"`
+}
+
+// NoAnswer is the Reason of every unfinished task while the controller is silent.
+const NoAnswer = "NoAnswer"
+
+// Words says in a plain phrase where the task stands, and what to do if it went wrong.
+func (s Status) Words() string {
+	format, values := s.Phrase()
+	return fmt.Sprintf(format, values...)
+}
+
+// Phrase is Words before its values are filled in, for translation.
+func (s Status) Phrase() (format string, values []any) {
+	switch {
+	case s.Reason == NoAnswer && !s.State.Ended():
+		return "Slurm is not answering; the job is unaffected, and omicos keeps asking", nil
+	case s.State == Pending:
+		return waiting(s.Reason)
+	case s.State == Running && s.Reason == "Suspended":
+		return "suspended by Slurm, which will resume it", nil
+	case s.State == Running && s.Node != "":
+		return "running on %s", []any{s.Node}
+	case s.State == Running:
+		return "running", nil
+	case s.State == Completed:
+		return "finished", nil
+	case s.State == Failed && s.Started.IsZero():
+		return "could not start on its node; check that the nodes can write the project's folder", nil
+	case s.State == Failed && s.ExitCode == 0:
+		return "was killed on its node", nil
+	case s.State == Failed:
+		return "failed with exit code %d", []any{s.ExitCode}
+	case s.State == Cancelled:
+		return "was cancelled with scancel", nil
+	case s.State == TimedOut:
+		return "ran out of time; ask for more time", nil
+	case s.State == OutOfMemory:
+		return "ran out of memory; ask for more memory", nil
+	case s.State == Preempted:
+		return "was pre-empted by a job with higher priority; run it again", nil
+	case s.State == NodeLost:
+		return "lost its node, through no fault of its own; run it again", nil
+	}
+	return "left the queue without a result; it was probably cancelled, or its node was lost", nil
+}
+
+// waiting words the reason codes of squeue(1).
+func waiting(reason string) (string, []any) {
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(reason, part) })
+	}
+	switch {
+	case reason == "" || reason == "None":
+		return "queued", nil
+	case reason == "Priority":
+		return "queued behind jobs with higher priority", nil
+	case reason == "Resources":
+		return "queued until enough CPUs, memory or GPUs are free", nil
+	case reason == "JobArrayTaskLimit":
+		return "queued until earlier tasks of this array end", nil
+	case has("JobHeldUser"):
+		return "held; scontrol release lets it go", nil
+	case has("JobHeldAdmin", "held"):
+		return "held by the cluster; ask its administrators", nil
+	case has("PartitionTimeLimit", "MaxWall"):
+		return "cannot start: it asks for more time than is allowed; cancel it and ask for less", nil
+	case has("PerJob", "PartitionNodeLimit", "PartitionConfig", "BadConstraints", "MaxMemPerLimit", "QOSMin"):
+		return "cannot start: its size is not allowed here (%s); cancel it and change its resources", []any{reason}
+	case has("InvalidAccount", "InvalidQOS", "NotAllowed"):
+		return "cannot start: this account or QOS may not be used here (%s)", []any{reason}
+	case has("Minutes", "GrpWall", "UsageThreshold"):
+		return "queued: your share of computing time is used up for now (%s)", []any{reason}
+	case has("QOS", "Assoc", "PerAccount"):
+		return "queued until other jobs of yours or your group end (%s)", []any{reason}
+	case has("PartitionDown", "PartitionInactive"):
+		return "queued until its partition opens again", nil
+	case has("ReqNodeNotAvail", "Nodes required", "NodeDown", "Reservation"):
+		return "queued: its nodes are down, busy or reserved, perhaps for maintenance", nil
+	case has("BeginTime", "Dependency"):
+		return "queued until its start time, or the end of a job that it depends on", nil
+	}
+	return "queued (%s)", []any{reason}
+}
+
+// stateOf reads one of Slurm's state names. Those that it does not know count as running, so they are waited out.
+func stateOf(name string) State {
+	switch name, _, _ = strings.Cut(name, " "); name { // sacct says "CANCELLED by 1000"
+	case "PENDING", "REQUEUED", "REQUEUE_HOLD", "REQUEUE_FED", "RESV_DEL_HOLD", "SPECIAL_EXIT":
+		return Pending
+	case "COMPLETED":
+		return Completed
+	case "FAILED":
+		return Failed
+	case "CANCELLED":
+		return Cancelled
+	case "TIMEOUT", "DEADLINE":
+		return TimedOut
+	case "OUT_OF_MEMORY":
+		return OutOfMemory
+	case "PREEMPTED":
+		return Preempted
+	case "NODE_FAIL", "BOOT_FAIL":
+		return NodeLost
+	}
+	return Running
+}
+
+// stateInLog reads what Slurm wrote into a job's own output when it ended it, or returns "".
+func stateInLog(log string) State {
+	switch log = strings.ToLower(log); {
+	case strings.Contains(log, "due to time limit"):
+		return TimedOut
+	case strings.Contains(log, "oom-kill") || strings.Contains(log, "oom_kill") || strings.Contains(log, "memory limit"):
+		return OutOfMemory
+	case strings.Contains(log, "due to preemption"):
+		return Preempted
+	case strings.Contains(log, "due to node failure"):
+		return NodeLost
+	case strings.Contains(log, "cancelled at"):
+		return Cancelled
+	}
+	return ""
+}
+
+// refusal adds the next step to what sbatch said.
+func refusal(err error) error {
+	if errors.Is(err, ErrMissing) {
+		return err
+	}
+	for _, known := range [][2]string{
+		{"account", "set an account that may use this partition"},
+		{"partition", "sinfo lists the partitions"},
+		{"time limit", "sinfo shows each partition's longest time"},
+		{"submit", "wait until some of your jobs have ended, or send fewer samples at once"},
+		{"gres", "sinfo -o '%P %G' shows where the GPUs are"},
+		{"node configuration", "no node is that large; sinfo -o '%P %c %m %G' shows their CPUs, memory and GPUs"},
+	} {
+		if strings.Contains(strings.ToLower(err.Error()), known[0]) {
+			return fmt.Errorf("the job was refused by Slurm: %w (%s)", err, known[1])
+		}
+	}
+	return fmt.Errorf("the job was refused by Slurm: %w", err)
+}
