@@ -160,6 +160,7 @@ func (l *Log) note(call notification, operand operand, path string) error {
 			return nil
 		}
 		access.Wrote = flags&unix.O_ACCMODE != unix.O_RDONLY
+		access.Appended = flags&(unix.O_APPEND|unix.O_TRUNC) == unix.O_APPEND
 		access.Read = flags&unix.O_ACCMODE != unix.O_WRONLY && flags&(unix.O_TRUNC|unix.O_PATH) == 0
 	}
 	l.add(path, access)

@@ -58,6 +58,8 @@ type Access struct {
 	// Wrote also covers making, renaming and removing.
 	Wrote  bool `json:"wrote,omitzero"`
 	Listed bool `json:"listed,omitzero"`
+	// Appended says that every write only added to the end, as to a log.
+	Appended bool `json:"appended,omitzero"`
 }
 
 // Record is the accesses during some span.
@@ -111,7 +113,9 @@ func (l *Log) add(path string, use Access) {
 		l.record.Accesses = append(l.record.Accesses, Access{Path: []byte(path), Before: StateOf(path)})
 	}
 	access := &l.record.Accesses[place]
-	access.Wrote = access.Wrote || use.Wrote
+	if use.Wrote {
+		access.Wrote, access.Appended = true, use.Appended && (access.Appended || !access.Wrote)
+	}
 	access.Read = access.Read || use.Read && !access.Before.Dir
 	access.Listed = access.Listed || use.Read && access.Before.Dir
 }

@@ -2,13 +2,15 @@ package checkpoint
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
-	"io"
+	"context"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"sync"
 
+	"omicos/internal/filehash"
+	"omicos/internal/project"
 	"omicos/kernel/observe"
 )
 
@@ -35,6 +37,8 @@ type Trail struct {
 	Own func(path string) bool
 	// Gap says why the trail is not whole.
 	Gap string
+	// Hashes, if set, spares reading a file again.
+	Hashes *filehash.Cache
 
 	files  Files
 	places map[string]int
@@ -119,29 +123,28 @@ func (t *Trail) Files() Files {
 			// A handle that an earlier cell opened has written more.
 			file.Want, file.SHA256 = now, ""
 		}
-		if file.SHA256 == "" && now == file.Want && (file.Read || file.Wrote) {
-			file.SHA256 = hashOf(string(file.Path), now)
+		if file.SHA256 == "" && now == file.Want && (file.Read || file.Wrote) && now.Size <= hashLimit {
+			file.SHA256 = t.hashOf(string(file.Path))
 		}
 	}
 	return t.files
 }
 
-// hashOf is empty for what is not a small regular file.
-func hashOf(path string, state observe.State) string {
-	if state.Inode == 0 || state.Size > hashLimit {
-		return ""
+// hashOf is empty for what is not a regular file.
+func (t *Trail) hashOf(path string) string {
+	if t.Hashes == nil {
+		t.Hashes = &filehash.Cache{}
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return ""
-	}
-	return hex.EncodeToString(hash.Sum(nil))
+	entry, _ := t.Hashes.Sum(context.Background(), path)
+	return entry.SHA256
 }
+
+var litter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`/(\.omicos-save-\w+|` + regexp.QuoteMeta(project.LabFolder) + `|__pycache__|\.ipynb_checkpoints|slurm-[\d_]+\.out|Rtmp\w{6}|[^/]*\.nb[ic]|\.nfs[0-9a-f]{16,}|(pymp-|joblib_memmapping_folder_)[\w-]+(/.*)?)$`)
+})
+
+// IsLitter recognises what omicos, a scheduler or an interpreter leaves around a run.
+func IsLitter(path string) bool { return litter().MatchString(path) }
 
 // Changed names the first file that is not as the code left it, or is empty.
 func (t *Trail) Changed(saved *Checkpoint) string {
@@ -153,7 +156,7 @@ func (t *Trail) Changed(saved *Checkpoint) string {
 		switch now := observe.StateOf(path); {
 		case now.Exists != file.Want.Exists:
 			return path + map[bool]string{true: " has appeared", false: " is gone"}[now.Exists]
-		case now != file.Want && (file.SHA256 == "" || now.Size != file.Want.Size || hashOf(path, now) != file.SHA256):
+		case now != file.Want && (file.SHA256 == "" || now.Size != file.Want.Size || t.hashOf(path) != file.SHA256):
 			return path + " has changed"
 		case file.Listed && !slices.EqualFunc(t.namesIn(path), file.Names, bytes.Equal):
 			return "the folder " + path + " has other entries"

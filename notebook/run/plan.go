@@ -3,6 +3,7 @@ package run
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -58,6 +59,8 @@ type Options struct {
 	Checkpoint, Resume bool
 	// Keep, if set, is offered the kernel of a run whose cell has failed. What it returns is added to the run's error.
 	Keep func(Remains) error
+	// Start, if set, stands in for kernel.Start. It does not go with Resume.
+	Start func(context.Context, kernel.Spec) (kernel.Kernel, error)
 
 	// Project gets a journal of the run, if it is marked as one.
 	Project  project.Project

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +16,6 @@ import (
 
 	"omicos/internal/human"
 	"omicos/internal/jsonx"
-	"omicos/internal/project"
 	"omicos/kernel"
 	"omicos/kernel/observe"
 	"omicos/notebook/checkpoint"
@@ -71,9 +69,8 @@ func (r *runner) ownFiles(checkpoints string) func(string) bool {
 		folder, _ := filepath.EvalSymlinks(filepath.Dir(absolute))
 		known = append(known, filepath.Join(folder, filepath.Base(path)))
 	}
-	around := regexp.MustCompile(`/(\.omicos-save-\w+|` + regexp.QuoteMeta(project.LabFolder) + `|__pycache__|\.ipynb_checkpoints|slurm-[\d_]+\.out|Rtmp\w{6}|[^/]*\.nb[ic]|\.nfs[0-9a-f]{16,}|(pymp-|joblib_memmapping_folder_)[\w-]+(/.*)?)$`)
 	return func(path string) bool {
-		return slices.Contains(known, path) || strings.HasPrefix(path, checkpoints) || around.MatchString(path)
+		return slices.Contains(known, path) || strings.HasPrefix(path, checkpoints) || checkpoint.IsLitter(path)
 	}
 }
 

@@ -117,7 +117,10 @@ func (r *runner) start(ctx context.Context) error {
 			}
 		}
 	})
-	r.kernel, err = kernel.Start(ctx, r.spec)
+	if r.Start == nil {
+		r.Start = kernel.Start
+	}
+	r.kernel, err = r.Start(ctx, r.spec)
 	clearing.Wait()
 	if err != nil {
 		return err
