@@ -3,6 +3,7 @@ package host
 import (
 	"slices"
 
+	"omicos/agent/capability"
 	"omicos/agent/chat"
 	"omicos/agent/connections"
 	"omicos/agent/skills"
@@ -29,7 +30,8 @@ func features(host feature.Host) []feature.Service {
 		chat.New(host),
 		connections.New(host),
 		skills.New(host),
-		wisp.New(host),
+		capability.New(host),
+		wisp.Service{},
 	}
 }
 

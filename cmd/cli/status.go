@@ -89,29 +89,3 @@ func printStatus(status host.Status) error {
 }
 
 func newTable() *tabwriter.Writer { return tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0) }
-
-func newCapabilities(app *app) *cobra.Command {
-	command := &cobra.Command{
-		Use: "capabilities", Short: "Say what this omicos can do",
-		Long:    "Say what this omicos can do. It starts no host or interpreter, and uses no network.",
-		Example: "  omicos capabilities --json", Args: cobra.NoArgs,
-	}
-	asJSON := addJSONFlag(command)
-	command.RunE = func(*cobra.Command, []string) error {
-		w, err := app.workspace(".")
-		if err != nil {
-			return err
-		}
-		described := host.Describe(w.config.Kernels)
-		if *asJSON {
-			return printJSON(described)
-		}
-		table := newTable()
-		say(table, "FEATURE\tSTATE\tWHAT IT IS")
-		for _, feature := range described.Features {
-			say(table, "%s\t%s\t%s", feature.ID, feature.State, feature.Description)
-		}
-		return table.Flush()
-	}
-	return command
-}
