@@ -1,0 +1,43 @@
+// Package web makes HTTP requests as the caller's shell would. The host has
+// none of its variables, and many clusters reach the internet only through a proxy.
+package web
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpproxy"
+)
+
+// Getenv looks a variable up in a caller's environment.
+func Getenv(env []string, name string) string {
+	for _, variable := range slices.Backward(env) {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+// Transport honours the proxy variables and SSL_CERT_FILE of env.
+func Transport(env []string) *http.Transport {
+	either := func(name string) string { return cmp.Or(Getenv(env, name), Getenv(env, strings.ToLower(name))) }
+	proxy := (&httpproxy.Config{HTTPProxy: either("HTTP_PROXY"), HTTPSProxy: either("HTTPS_PROXY"), NoProxy: either("NO_PROXY")}).ProxyFunc()
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.Proxy = func(request *http.Request) (*url.URL, error) { return proxy(request.URL) }
+	if certificates, err := os.ReadFile(Getenv(env, "SSL_CERT_FILE")); err == nil {
+		if roots, err := x509.SystemCertPool(); err == nil && roots.AppendCertsFromPEM(certificates) {
+			transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+		}
+	}
+	return transport
+}
+
+// NoRedirects is the CheckRedirect of a client whose requests hold a secret.
+func NoRedirects(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
