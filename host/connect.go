@@ -104,7 +104,7 @@ func start(host *exec.Cmd) error {
 	// The host gets none of the starter's secrets: each kernel takes its variables from its own client.
 	host.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return !slices.Contains([]string{"PATH", "HOME", "TZ", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"}, name)
+		return !slices.Contains([]string{"PATH", "HOME", "TZ", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"}, name)
 	})
 	host.Dir, host.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
 	report, err := host.StdoutPipe()

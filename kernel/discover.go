@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,8 +62,7 @@ func (c Choice) Substitution() string {
 
 // Spec runs the setup line, picks an interpreter and activates its environment.
 func (l Launcher) Spec(ctx context.Context, wish Wish) (Spec, Choice, error) {
-	full := parseEnviron(l.Env)
-	maps.DeleteFunc(full, func(name, _ string) bool { return strings.HasPrefix(name, "OMICOS_") && looksSecret(name) })
+	full := l.withoutSecrets(parseEnviron(l.Env))
 	env := maps.Clone(full)
 	if !l.Inherit {
 		maps.DeleteFunc(env, func(name, value string) bool { return !allowed(name, value, l.Settings.PassEnv) })
@@ -88,9 +88,17 @@ func (l Launcher) Spec(ctx context.Context, wish Wish) (Spec, Choice, error) {
 	}
 	env["PWD"] = wish.Dir
 	return Spec{
-		Language: cmp.Or(choice.language, wish.Language), Command: choice.Command, Dir: wish.Dir, Env: env.list(), Jupyter: choice.Jupyter,
+		Language: cmp.Or(choice.language, wish.Language), Command: choice.Command, Dir: wish.Dir, Env: l.withoutSecrets(env).list(), Jupyter: choice.Jupyter,
 		StartTimeout: time.Duration(l.Settings.StartTimeout * float64(time.Second)),
 	}, choice, nil
+}
+
+// withoutSecrets removes omicos's own secrets, such as model keys, from env.
+func (l Launcher) withoutSecrets(env environ) environ {
+	maps.DeleteFunc(env, func(name, _ string) bool {
+		return strings.HasPrefix(name, "OMICOS_") && looksSecret(name) || slices.Contains(l.Settings.Secrets, name)
+	})
+	return env
 }
 
 // Choose says which interpreter Spec would pick, leaving out the setup line. It runs nothing.

@@ -31,6 +31,8 @@ type Kernels struct {
 	// Setup is a shell line run first, such as "module load R".
 	Setup   string   `json:"setup,omitempty"`
 	PassEnv []string `json:"passEnv,omitempty"`
+	// Secrets name the variables that no kernel gets.
+	Secrets []string `json:"secrets,omitempty"`
 	// StartTimeout is in seconds.
 	StartTimeout float64 `json:"startTimeout,omitzero"`
 	// Share makes all notebooks of a language use the project's one kernel.
@@ -103,6 +105,7 @@ func Load(root string, flags Layer) (Config, error) {
 		layer, err := read(path)
 		if path == UserFile() {
 			config.Personal = layer.Personal
+			config.Personal.Chat.File, config.Kernels.Secrets = path, layer.Chat.Secrets()
 		}
 		if err == nil {
 			err = config.apply(layer, filepath.Dir(path), path, path)

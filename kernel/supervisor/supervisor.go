@@ -47,6 +47,9 @@ func Main(fromOwner io.Reader, toOwner io.Writer) error {
 	if err != nil || kind != frame.Start || jsonx.Unmarshal(payload, &launch) != nil {
 		return errors.New("this command is started by omicos itself, not by hand")
 	}
+	if launch.Language == ShellLanguage {
+		return superviseShell(launch, commands, toOwner)
+	}
 	if launch.Jupyter != nil {
 		return superviseJupyter(launch, commands, toOwner)
 	}
