@@ -16,6 +16,9 @@ import (
 	"omicos/internal/project"
 )
 
+// StagingPrefix begins the name of a folder that holds an unfinished import.
+const StagingPrefix = ".omicos-import-"
+
 // Scope is where paths may lead.
 type Scope struct {
 	// roots are resolved. The first is the project.
@@ -80,7 +83,8 @@ func (s Scope) Resolve(path string) (string, error) {
 // Private reports whether a resolved path is in omicos's own state (ledgers, credentials, grants),
 // which is never listed, previewed or imported into, even by the owner.
 func (s Scope) Private(resolved string) bool {
-	return strings.Contains(strings.ToLower(resolved)+"/", "/"+project.LabFolder+"/") ||
+	folded := strings.ToLower(resolved) + "/"
+	return strings.Contains(folded, "/"+project.LabFolder+"/") || strings.Contains(folded, "/"+StagingPrefix) ||
 		slices.ContainsFunc(s.private, func(folder string) bool {
 			_, inside := Within(folder, resolved)
 			return inside

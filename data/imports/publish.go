@@ -1,0 +1,93 @@
+package imports
+
+import (
+	"cmp"
+	"context"
+	"crypto/md5"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"omicos/internal/atomicfile"
+)
+
+// publish checks the staged file as it is on disk, and gives it its name. It never writes
+// to the file, which after a crash may be the project's already.
+func (a attempt) publish() error {
+	if !a.publishing() {
+		if err := a.save(func(r *record) { r.State = Finalizing }); err != nil {
+			return err
+		}
+	}
+	sum, err := a.verify()
+	if err != nil {
+		return err
+	}
+	if err := a.save(func(r *record) { r.State, r.TransferComplete, r.SHA256 = Committing, true, sum }); err != nil {
+		return err
+	}
+	if err := cmp.Or(context.Cause(a), a.checkFolder()); err != nil {
+		return err
+	}
+	// The link may be there from before a crash, or have been made although NFS lost the answer.
+	if err := a.folder.Link(a.staged(), a.Name); err != nil && !a.linked() {
+		if errors.Is(err, fs.ErrExist) {
+			return fmt.Errorf("%s appeared meanwhile, and is never overwritten; move it away and resume, or cancel", a.Target)
+		}
+		return err
+	}
+	atomicfile.SyncDir(a.Folder)
+
+	// The staged name proves whose file it is, so it goes only once the ledger knows. Nobody sees the step between.
+	stamp := atomicfile.StampOf(a.path())
+	s := a.service
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err = s.change(records, func(r *record) {
+		r.Verification, r.TargetStamp = r.verification(), stamp
+		r.end(Completed)
+	}, a.job)
+	if err == nil && a.removeStaging() == nil {
+		_ = s.change(offsets, (*record).unstage, a.job) // or else the next host does
+	}
+	return err
+}
+
+func (a attempt) verify() (string, error) {
+	file, err := a.folder.Open(a.staged())
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", errDamaged()
+	} else if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	sum, legacySum, also := sha256.New(), md5.New(), io.Discard
+	if a.ExpectedMD5 != "" {
+		also = legacySum
+	}
+	same, err := a.beginsAsConfirmed(file, sum, also)
+	info, statErr := file.Stat()
+	const mismatch = "the file's %s is %s, not the expected %s; nothing was published"
+	switch {
+	case err != nil || statErr != nil:
+		return "", cmp.Or(err, statErr)
+	case !same || info.Size() != a.Received:
+		return "", errDamaged()
+	case a.ExpectedSHA256 != "" && hexSum(sum) != a.ExpectedSHA256:
+		return "", hopeless(mismatch, "SHA-256", hexSum(sum), a.ExpectedSHA256)
+	case a.ExpectedMD5 != "" && hexSum(legacySum) != a.ExpectedMD5:
+		return "", hopeless(mismatch, "MD5", hexSum(legacySum), a.ExpectedMD5)
+	}
+	return hexSum(sum), nil
+}
+
+// linked reports whether the target is the staged file itself, and not merely a file like it.
+func (r *record) linked() bool {
+	staged, stagedErr := os.Lstat(filepath.Join(r.Folder, r.staged()))
+	target, targetErr := os.Lstat(r.path())
+	return stagedErr == nil && targetErr == nil && os.SameFile(staged, target)
+}

@@ -1,0 +1,121 @@
+package imports
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"omicos/internal/op"
+	"omicos/store"
+)
+
+// progressGap is how often a follower learns of progress alone.
+const progressGap = 200 * time.Millisecond
+
+// describe needs the lock.
+func (s *Service) describe(r *record, asDownload bool) Receipt {
+	j := s.jobs[r.ID]
+	if j == nil {
+		return r.receipt(asDownload)
+	}
+	receipt := j.receipt(asDownload)
+	if j.stop != nil {
+		receipt.Progress = j.meter.read()
+	}
+	return receipt
+}
+
+func (s *Service) receipt(id string) (Receipt, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r, err := s.find(id)
+	if err != nil {
+		return Receipt{}, err
+	}
+	return s.describe(r, r.remote()), nil
+}
+
+func (s *Service) follow(call op.Call, id string) (Receipt, error) {
+	for due := time.After(progressGap); ; {
+		_, changed := s.version.Now()
+		if receipt, err := s.receipt(id); err != nil || !receipt.State.Moving() {
+			return receipt, err
+		}
+		select {
+		case <-changed:
+		case <-due:
+			return s.receipt(id)
+		case <-call.Done():
+			return Receipt{}, call.Err()
+		}
+	}
+}
+
+func (s *Service) overview(call op.Call, in OverviewInput) (view Overview, err error) {
+	if in.Seen != 0 && s.Work() != "" {
+		// Bytes move without a new version, and versions may come faster than anyone reads.
+		ctx, cancel := context.WithTimeout(call, progressGap)
+		defer cancel()
+		<-ctx.Done()
+	} else if _, err := s.version.Wait(call, in.Seen); err != nil {
+		return view, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	view.Version, _ = s.version.Now()
+	view.Moving, view.Paused = s.moving, len(s.jobs)-s.moving
+	var running, paused, queued []*job
+	for _, j := range s.inOrder() {
+		switch {
+		case j.stop != nil:
+			running = append(running, j)
+		case j.State == Paused:
+			paused = append(paused, j)
+		default:
+			queued = append(queued, j)
+		}
+	}
+	limit := max(in.Limit, 1)
+	for _, j := range slices.Concat(running, paused, queued)[:min(limit, len(s.jobs))] {
+		view.Receipts = append(view.Receipts, s.describe(&j.record, j.remote()))
+	}
+	err = s.host.Ledger.View(func(tx store.Tx) error {
+		if view.More = len(s.jobs) > limit; len(s.jobs) >= limit {
+			return nil
+		}
+		ended, err := records.Page(tx, store.Query[*record]{Limit: limit - len(s.jobs), Keep: func(r *record) bool { return r.State.Ended() }})
+		for _, r := range ended.Items {
+			view.Receipts = append(view.Receipts, r.receipt(r.remote()))
+		}
+		view.More = ended.Next != ""
+		return err
+	})
+	return view, err
+}
+
+// state serves both tools. A download counts as a local import too once its bytes are all here.
+func (s *Service) state(in StateInput, downloads bool) (page store.Page[Receipt], err error) {
+	belongs := func(r *record) bool { return r.remote() == downloads || r.remote() && r.BodyComplete }
+	var found store.Page[*record]
+	err = s.host.Ledger.View(func(tx store.Tx) (err error) {
+		if in.ID == "" {
+			found, err = records.Page(tx, store.Query[*record]{Before: in.Before, Keep: belongs})
+			return err
+		}
+		r, err := records.Get(tx, in.ID)
+		if found.Items = []*record{r}; err == nil && !belongs(r) {
+			err = op.Errorf(op.NotFound, "the import %q is of the other kind; ask the other import tool", in.ID)
+		}
+		return err
+	})
+	if err != nil {
+		return page, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range found.Items {
+		page.Items = append(page.Items, s.describe(r, downloads))
+	}
+	page.Next = found.Next
+	return page, nil
+}
