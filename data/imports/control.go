@@ -71,7 +71,7 @@ func (s *Service) choose(in ControlInput) (outcomes []Outcome, chosen []*job) {
 			outcomes = append(outcomes, outcome("", id, err))
 			continue
 		}
-		if err = r.refuses(in.Action); err == nil && !slices.Contains(chosen, s.jobs[r.ID]) {
+		if err = r.refuses(in.Action); err == nil && s.jobs[r.ID] != nil && !slices.Contains(chosen, s.jobs[r.ID]) {
 			chosen = append(chosen, s.jobs[r.ID])
 		}
 		outcomes = append(outcomes, outcome(r.ID, r.Name, err))
@@ -85,6 +85,8 @@ func (r *record) refuses(action Action) error {
 		return fmt.Errorf("its import has ended (%s)", r.State)
 	case action == Pause && r.publishing():
 		return errors.New("it is being published, which cannot be paused")
+	case action == Cancel && r.State == Committing:
+		return errors.New("it is being committed, which cannot be canceled")
 	case action == Resume && r.Source == Stdin && !r.BodyComplete:
 		return errors.New("it comes from standard input; to resume, run the same import again with the same input")
 	}

@@ -2,8 +2,11 @@ package imports
 
 import (
 	"io"
+	"strings"
 	"sync"
 	"time"
+
+	"omicos/internal/human"
 )
 
 // Progress is how far a running import is with its present step.
@@ -15,6 +18,11 @@ type Progress struct {
 	Of             int64 `json:"of,omitzero"`
 	BytesPerSecond int64 `json:"bytesPerSecond"`
 	SecondsLeft    int64 `json:"secondsLeft,omitzero"`
+}
+
+// Left words SecondsLeft.
+func (p Progress) Left() string {
+	return strings.Replace(human.Duration(time.Duration(p.SecondsLeft)*time.Second), ".0", "", 1)
 }
 
 // meter measures one step. The rate is that of the last one or two windows.

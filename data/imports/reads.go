@@ -35,16 +35,16 @@ func (s *Service) receipt(id string) (Receipt, error) {
 	return s.describe(r, r.remote()), nil
 }
 
-func (s *Service) follow(call op.Call, id string) (Receipt, error) {
+func (s *Service) follow(call op.Call, in FollowInput) (Receipt, error) {
 	for due := time.After(progressGap); ; {
 		_, changed := s.version.Now()
-		if receipt, err := s.receipt(id); err != nil || !receipt.State.Moving() {
+		if receipt, err := s.receipt(in.ID); err != nil || !in.Wait || !receipt.State.Moving() {
 			return receipt, err
 		}
 		select {
 		case <-changed:
 		case <-due:
-			return s.receipt(id)
+			return s.receipt(in.ID)
 		case <-call.Done():
 			return Receipt{}, call.Err()
 		}

@@ -33,7 +33,7 @@ func (a attempt) openSource() (source io.ReadCloser, err error) {
 	return source, nil
 }
 
-var errSourceDiffers = errors.New("the source is not what it was when the import began; cancel the import and start anew")
+var errSourceDiffers = errors.New("the source is not what it was when the import began; cancel the import if it is paused, and start anew")
 
 // steadyFile ends properly only if it has not changed while it was read.
 type steadyFile struct {

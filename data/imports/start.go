@@ -89,7 +89,9 @@ func (s *Service) startBatch(call op.Call, batch []candidate, to destination, wi
 			s.admit(j)
 			s.enqueue(j, with)
 			j.expectFeed(call)
-		case !c.resume || j == nil:
+		case !c.resume || j == nil || slices.Contains(paused, j):
+		case j.Source == Stdin && j.BodyComplete:
+			batch[i].refusal = fmt.Errorf("an earlier import has all its input for %s; run omicos data resume %s, or cancel it", j.Target, j.ID)
 		case j.State == Paused:
 			j.expectFeed(call)
 			paused = append(paused, j)

@@ -1,0 +1,182 @@
+// Package urllist reads lists of URLs and of sums as archives publish them and people save them.
+package urllist
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"omicos/data/imports"
+	"omicos/internal/download"
+)
+
+const maxBytes = 256 << 20
+
+// List is the files that a list names.
+type List struct {
+	Files []imports.Request
+	// Skipped are the numbers of the lines among the rows that name no file.
+	Skipped []int
+}
+
+// row is what one line gives. Its sums are in the order of its links.
+type row struct {
+	links, md5s, sha256s []string
+	name                 string
+}
+
+// Read takes URLs one to a line, with or without sums beside them; wget and curl commands; or a
+// table with a header, such as ENA's file report. No error quotes a query string.
+func Read(source io.Reader) (list List, err error) {
+	lines, err := readLines(source)
+	if err != nil {
+		return list, err
+	}
+	parse, first := parseLine, 0
+	if t, at := findHeader(lines); t != nil {
+		parse, first = t.parse, at+1
+	}
+	byName := map[string]int{}
+	for i := first; i < len(lines); i++ {
+		if strings.Trim(lines[i], " \t,;\"") == "" || strings.HasPrefix(strings.TrimSpace(lines[i]), "#") {
+			continue
+		}
+		r, err := parse(lines[i])
+		if err == nil {
+			err = list.add(r, byName)
+		}
+		if err != nil {
+			return list, fmt.Errorf("line %d: %w", i+1, err)
+		}
+		if r.links == nil && (first > 0 || list.Files != nil) {
+			list.Skipped = append(list.Skipped, i+1)
+		}
+	}
+	if list.Files == nil {
+		return list, errors.New("it holds no URL; give one on each line, or a table with a column such as url or fastq_ftp")
+	}
+	return list, nil
+}
+
+func (l *List) add(r row, byName map[string]int) error {
+	for _, sums := range [][]string{r.md5s, r.sha256s} {
+		if r.links != nil && sums != nil && len(sums) != len(r.links) {
+			return fmt.Errorf("its URLs (%d) and sums (%d) do not pair up", len(r.links), len(sums))
+		}
+	}
+	for i, text := range r.links {
+		file := imports.Request{URL: Secure(text)}
+		link, err := download.Parse(file.URL)
+		if err != nil {
+			return err
+		}
+		file.Name = cmp.Or(r.name, download.FileName(link))
+		if r.md5s != nil {
+			file.ExpectedMD5 = r.md5s[i]
+		}
+		if r.sha256s != nil {
+			file.ExpectedSHA256 = r.sha256s[i]
+		}
+		at, taken := byName[file.Name]
+		if !taken {
+			byName[file.Name], l.Files = len(l.Files), append(l.Files, file)
+		} else if same := l.Files[at]; same.URL != file.URL || same.ExpectedMD5 != file.ExpectedMD5 || same.ExpectedSHA256 != file.ExpectedSHA256 {
+			return fmt.Errorf("an earlier line names another file that is also called %q; split the list, and fetch each part into its own folder", file.Name)
+		}
+	}
+	return nil
+}
+
+func readLines(source io.Reader) ([]string, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxBytes+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case bytes.IndexByte(data, 0) >= 0:
+		return nil, errors.New("it is not plain text; unpack it, or save it as CSV or TSV")
+	case len(data) > maxBytes:
+		return nil, errors.New("it is over 256 MiB; split it")
+	}
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n"), nil
+}
+
+// IsLink reports whether text is meant as a URL.
+func IsLink(text string) bool {
+	scheme, _, found := strings.Cut(text, "://")
+	return found && !strings.ContainsAny(scheme, "/,; ") ||
+		strings.HasPrefix(strings.ToLower(text), "ftp.") && strings.Contains(text, "/")
+}
+
+// Secure gives an FTP address, with or without its scheme, as HTTPS: ENA, GEO and Ensembl serve the same paths on both.
+func Secure(link string) string {
+	if scheme, rest, found := strings.Cut(link, "://"); !found {
+		return "https://" + link
+	} else if strings.EqualFold(scheme, "ftp") {
+		return "https://" + rest
+	}
+	return link
+}
+
+func isHex(text string) bool { return text != "" && strings.Trim(text, "0123456789abcdefABCDEF") == "" }
+
+// looksLikeSum includes sums of other kinds and damaged ones, which must not be passed over in silence.
+func looksLikeSum(text string) bool { return len(text) >= 24 && isHex(bareSum(text)) }
+
+// bareSum drops a label such as "md5:".
+func bareSum(text string) string { return text[strings.LastIndexAny(text, ":=")+1:] }
+
+func (r *row) addSum(text string) error {
+	switch sum := strings.ToLower(bareSum(text)); {
+	case isHex(sum) && len(sum) == 32:
+		r.md5s = append(r.md5s, sum)
+	case isHex(sum) && len(sum) == 64:
+		r.sha256s = append(r.sha256s, sum)
+	default:
+		return errors.New("its sum is neither MD5 (32 hexadecimal digits) nor SHA-256 (64)")
+	}
+	return nil
+}
+
+// parseLine reads a line that has no header to explain it.
+func parseLine(line string) (r row, err error) {
+	words := strings.Fields(strings.NewReplacer(`"`, " ", "'", " ").Replace(line))
+	if comment := slices.Index(words, "#"); comment >= 0 {
+		words = words[:comment]
+	}
+	for i, word := range words {
+		if i+1 < len(words) && (words[0] == "curl" && word == "-o" || words[0] == "wget" && word == "-O") {
+			r.name = words[i+1]
+		}
+		for _, item := range items(word) {
+			if IsLink(item) {
+				r.links = append(r.links, item)
+			} else if looksLikeSum(item) {
+				err = cmp.Or(err, r.addSum(item))
+			}
+		}
+	}
+	return r, err
+}
+
+// items splits at commas and semicolons, other than those that seem to be part of a URL.
+func items(word string) (found []string) {
+	inLink := false
+	for rest := "," + strings.TrimRight(word, ",;"); rest != ""; {
+		end := strings.IndexAny(rest[1:]+",", ",;") + 1
+		item := rest[1:end]
+		if inLink && !IsLink(item) && !looksLikeSum(item) {
+			found[len(found)-1] += rest[:end]
+		} else {
+			found, inLink = append(found, item), IsLink(item)
+		}
+		rest = rest[end:]
+	}
+	return found
+}
