@@ -126,7 +126,7 @@ func (q *Queue) ask(call op.Call, attempt op.Attempt, asked record) (e *entry, f
 func (q *Queue) hold(call op.Call, e *entry) error {
 	others := 0
 	for _, other := range q.waiting {
-		if other.standing == nil && other.From.Session == e.From.Session {
+		if other.askedBy(e.From.Session) {
 			others++
 		}
 	}
@@ -179,6 +179,7 @@ func (q *Queue) leave(e *entry, ran bool, failure error) {
 			e.Failure = failure.Error()
 		}
 		q.log.soon(e.record)
+		q.changes.Bump()
 	}
 	if e.waiters--; e.waiters > 0 {
 		return

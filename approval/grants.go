@@ -62,7 +62,7 @@ func (g *grants) inForce(now time.Time) []Grant {
 
 func (g *grants) covering(e *entry) (Grant, bool) {
 	for _, grant := range g.inForce(time.Now()) {
-		if e.standing == nil && grant.Agent.Session == e.From.Session && slices.Contains(grant.Tools, e.Tool) {
+		if e.askedBy(grant.Agent.Session) && slices.Contains(grant.Tools, e.Tool) {
 			return grant, true
 		}
 	}

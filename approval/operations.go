@@ -38,7 +38,7 @@ type LogInput struct {
 	Before string `json:"before,omitempty"`
 }
 
-// The owner's operations. None is a tool.
+// The operations. None is a tool.
 var (
 	OpWatch = op.Def[WatchInput, Overview]{Name: "approval.watch", Class: op.Read}
 	// OpGet gives a request in full, whether it waits or has been decided.
@@ -47,6 +47,8 @@ var (
 	OpDecide = op.Def[DecideInput, Request]{Name: "approval.decide", Class: op.HumanOnly}
 	// OpRevoke ends a grant. It only takes rights away, so a script may do it.
 	OpRevoke = op.Def[ID, Grant]{Name: "approval.revoke", Class: op.Stop}
+	// OpOwn gives an agent its own waiting requests.
+	OpOwn = op.Def[op.None, []Request]{Name: "approval.own", Class: op.Read, Open: true}
 	// OpGrantable names the tools that a grant can cover.
 	OpGrantable = op.Def[op.None, []string]{Name: "approval.grantable", Class: op.Read}
 )
@@ -59,6 +61,7 @@ func (q *Queue) Register(r op.Registry) {
 	OpLog.Handle(r, func(_ op.Call, in LogInput) (store.Page[Request], error) { return q.log.page(in.Before) })
 	OpDecide.Handle(r, q.decide)
 	OpRevoke.Handle(r, func(_ op.Call, in ID) (Grant, error) { return q.revoke(in.ID) })
+	OpOwn.Handle(r, q.own)
 	OpGrantable.Handle(r, func(op.Call, op.None) ([]string, error) { return q.grantable(), nil })
 }
 
@@ -75,6 +78,17 @@ func (q *Queue) watch(call op.Call, in WatchInput) (Overview, error) {
 		overview.Waiting = append(overview.Waiting, e.brief())
 	}
 	return overview, nil
+}
+
+func (q *Queue) own(call op.Call, _ op.None) (own []Request, _ error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, e := range q.waiting {
+		if e.askedBy(call.Session) {
+			own = append(own, e.brief())
+		}
+	}
+	return own, nil
 }
 
 func (q *Queue) get(call op.Call, in ID) (Request, error) {

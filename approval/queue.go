@@ -134,6 +134,8 @@ func (q *Queue) lapse(e *entry, state State, reason string) {
 	q.dequeue(e)
 }
 
+func (e *entry) askedBy(session string) bool { return e.standing == nil && e.From.Session == session }
+
 // shownTo gives a person the time to read.
 func (e *entry) shownTo(caller *op.Caller) {
 	if later := e.AskedAt.Add(e.patience); e.standing == nil && caller.Reserved(op.HumanOnly) == nil && later.After(e.ExpiresAt) {

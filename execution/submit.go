@@ -156,9 +156,7 @@ func (s *Service) enqueue(caller *op.Caller, target Target, slot *slot, jobs []*
 		s.jobs[j.id] = j
 	}
 	slot.queue = append(slot.queue, jobs...)
-	if caller.Role == op.Agent {
-		s.homes[[2]string{caller.Session, string(slot.language)}] = slot
-	}
+	s.settle(caller, slot)
 	if target.Notebook != "" {
 		s.current[slot.language], slot.notebooks[target.Notebook] = slot, true
 	}

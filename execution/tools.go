@@ -18,13 +18,14 @@ type RunInput struct {
 	Code               string `json:"code" jsonschema:"the code to run"`
 	OperationID        string `json:"operation_id" jsonschema:"your own ID for this run; a retry with the same ID does not run it again"`
 	Background         bool   `json:"background,omitzero" jsonschema:"return at once, with the queued receipt"`
-	Kernel             string `json:"kernel,omitempty" jsonschema:"a kernel's name; by default the project's current one"`
+	Kernel             string `json:"kernel,omitempty" jsonschema:"a kernel's name; by default the one where you began, or else the project's current one"`
 	ExpectedGeneration string `json:"expected_generation,omitempty" jsonschema:"run only if the kernel is still this start of it"`
 }
 
 // StatusInput is the arguments of omicos_execution_status.
 type StatusInput struct {
 	ID       string `json:"id,omitempty" jsonschema:"an execution; without it, the last 20"`
+	Wait     bool   `json:"wait,omitzero" jsonschema:"with id, wait up to 25 s for it to end"`
 	Language string `json:"language,omitempty" jsonschema:"python (the default) or r"`
 }
 
@@ -45,7 +46,7 @@ type CancelInput struct {
 // ContextInput picks a kernel for a tool that reads.
 type ContextInput struct {
 	Language string `json:"language,omitempty" jsonschema:"python (the default) or r"`
-	Kernel   string `json:"kernel,omitempty" jsonschema:"a kernel's name; by default the project's current one"`
+	Kernel   string `json:"kernel,omitempty" jsonschema:"a kernel's name; by default the one where you began, or else the project's current one"`
 }
 
 // ScienceContext is what there is to know before running more code.
@@ -103,9 +104,11 @@ var (
 func (s *Service) registerTools(r op.Registry) {
 	ToolRunPython.Handle(r, func(call op.Call, in RunInput) (Receipt, error) { return s.runTool(call, kernel.Python, in) })
 	ToolRunR.Handle(r, func(call op.Call, in RunInput) (Receipt, error) { return s.runTool(call, kernel.R, in) })
-	ToolStatus.Handle(r, func(_ op.Call, in StatusInput) (any, error) {
+	ToolRunPython.Explain(r, s.explainRun(kernel.Python))
+	ToolRunR.Explain(r, s.explainRun(kernel.R))
+	ToolStatus.Handle(r, func(call op.Call, in StatusInput) (any, error) {
 		if in.ID != "" {
-			return s.Get(s.resolve(in.ID))
+			return s.ToolResult(call, s.resolve(in.ID), !in.Wait)
 		}
 		return s.History(HistoryInput{Language: cmp.Or(in.Language, "python")}, 20)
 	})
@@ -158,6 +161,9 @@ func (s *Service) look(call op.Call, in ContextInput) (KernelStatus, kernel.Kern
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if in.Kernel == "" && sl.kernel != nil {
+		s.settle(call.Caller, sl) // its next code is written for the variables that it sees here
+	}
 	return s.describe(sl, call.Caller), sl.kernel, nil
 }
 

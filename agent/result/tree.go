@@ -75,6 +75,9 @@ func (n *node) thin() {
 	if output := n.member("output"); output != nil && n.member("stdout") != nil && n.member("operationId") != nil {
 		n.drop("stdout", "stderr")
 		output.text = human.Text(output.text)
+		if state := n.member("state"); state != nil && (state.text == "queued" || state.text == "running") {
+			n.add("next", "It goes on. Do not run it again: call omicos_execution_status with this id and wait=true.")
+		}
 		if environment := n.member("environment"); environment != nil {
 			environment.drop("packages")
 		}

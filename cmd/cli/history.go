@@ -113,7 +113,7 @@ func (o historyOptions) printPage(page store.Page[execution.Receipt]) error {
 func printReceipt(r execution.Receipt) {
 	say(os.Stdout, "Execution    %s\nState        %s, %s\nQueued       %s\nBy           %s (operation %s)\nKernel       %s (generation %s)",
 		r.ID, r.State, human.Duration(r.Duration()), r.CreatedAt.Local().Format(timeLayout),
-		r.SessionID, r.OperationID, r.Kernel, cmp.Or(r.KernelGeneration, "none"))
+		cmp.Or(r.By.String(), r.SessionID), r.OperationID, r.Kernel, cmp.Or(r.KernelGeneration, "none"))
 	if env := r.Environment; env != nil {
 		say(os.Stdout, "Environment  %s %s, %s (fingerprint %.12s)", env.Language.Title(), env.Version, env.Executable, env.Fingerprint)
 	}

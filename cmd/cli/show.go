@@ -28,12 +28,17 @@ func newShow() *cobra.Command {
 			}
 			options.Width, options.Height, _ = term.GetSize(int(os.Stdout.Fd()))
 			options.Width, options.Height = max(options.Width, 0), max(options.Height, 0)
-			if options.Profile = colorprofile.NoTTY; os.Getenv("NO_COLOR") == "" {
-				options.Profile = colorprofile.Detect(os.Stdout, os.Environ())
-			}
+			options.Profile = coloursOf(os.Stdout)
 			return show.Write(os.Stdout, content, options)
 		},
 	}
 	command.Flags().BoolVar(&options.NoInput, "no-input", false, "leave out the code")
 	return command
+}
+
+func coloursOf(file *os.File) colorprofile.Profile {
+	if os.Getenv("NO_COLOR") != "" {
+		return colorprofile.NoTTY
+	}
+	return colorprofile.Detect(file, os.Environ())
 }

@@ -118,6 +118,8 @@ func (c *Caller) Forbidden(tool string) error {
 
 func (c *Caller) reaches(operation Operation) error {
 	switch {
+	case operation.Open:
+		return nil
 	case c.Role != Owner && !operation.Tool:
 		return Errorf(Denied, "%s is only for the project's owner", operation.Name)
 	case c.Role != Owner:

@@ -31,6 +31,8 @@ type Def[In, Out any] struct {
 	Tool bool
 	// Toolset groups tools that an MCP client asks for together. Empty means the default set.
 	Toolset string
+	// Open lets agents call an operation that is no tool, since it serves their connection and not their model.
+	Open bool
 }
 
 // Classed is an input whose call may be of a milder class than its operation, such as a control that only cancels.

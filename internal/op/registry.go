@@ -27,7 +27,7 @@ type Call struct {
 type Operation struct {
 	Name, Summary string
 	Class         Class
-	Tool          bool
+	Tool, Open    bool
 	Toolset       string
 	// Input is the JSON Schema of a tool's arguments.
 	Input func() (*jsonschema.Schema, error)
@@ -44,11 +44,11 @@ type Registry map[string]Operation
 
 // Handle adds the operation to a registry.
 func (d Def[In, Out]) Handle(registry Registry, handler func(Call, In) (Out, error)) {
-	if _, taken := registry[d.Name]; taken || d.Tool && d.Class.reserved() {
-		panic("operation " + d.Name + " is declared twice, or is a tool and only for the owner")
+	if _, taken := registry[d.Name]; taken || d.Tool && d.Class.reserved() || d.Open && d.Class != Read {
+		panic("operation " + d.Name + " is declared twice, or its class keeps it from agents")
 	}
 	registry[d.Name] = Operation{
-		Name: d.Name, Summary: d.Summary, Class: d.Class, Tool: d.Tool, Toolset: d.Toolset,
+		Name: d.Name, Summary: d.Summary, Class: d.Class, Tool: d.Tool, Open: d.Open, Toolset: d.Toolset,
 		Input:  sync.OnceValues(func() (*jsonschema.Schema, error) { return jsonschema.For[In](nil) }),
 		blank:  func() any { return new(In) },
 		handle: func(call Call, in any) (any, error) { return handler(call, *in.(*In)) },

@@ -9,9 +9,6 @@ import (
 	"omicos/internal/proc"
 )
 
-// supervisorCommand is the first argument of every kernel's supervisor, which adopts the kernel's orphans.
-const supervisorCommand = "supervise"
-
 // Relayed prepares a caller for a connection that another process carries to the host. The host
 // then sees only that process, so the caller examines itself here, on its own node.
 func Relayed(caller op.Caller) op.Caller {
@@ -34,7 +31,7 @@ func originOf(pid int, claimed op.Caller) op.Origin {
 		return claimed.Origin
 	}
 	for ancestor := range proc.Ancestors(pid) {
-		if arguments := proc.Arguments(ancestor); ancestor == os.Getpid() || len(arguments) > 1 && arguments[1] == supervisorCommand {
+		if ancestor == os.Getpid() || startsKernels(proc.Arguments(ancestor)) {
 			return op.FromKernel
 		}
 	}
@@ -42,4 +39,9 @@ func originOf(pid int, claimed op.Caller) op.Origin {
 		return op.FromScript
 	}
 	return op.FromTerminal
+}
+
+// startsKernels recognizes omicos's hidden commands, of any project. A supervisor adopts its kernel's orphans.
+func startsKernels(arguments []string) bool {
+	return len(arguments) > 1 && (arguments[1] == "supervise" || arguments[1] == "carry" || arguments[1] == "host" && arguments[0] == "omicos")
 }

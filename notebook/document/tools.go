@@ -36,7 +36,7 @@ type UpdateInput struct {
 	ID       string `json:"id,omitempty" jsonschema:"the notebook to save"`
 	Revision int    `json:"revision,omitzero" jsonschema:"the revision that you read"`
 	Language string `json:"language,omitempty" jsonschema:"python (the default) or r, for create"`
-	Cells    string `json:"cells_json,omitempty" jsonschema:"all cells, as JSON: [{id, kind, source}]"`
+	Cells    string `json:"cells_json,omitempty" jsonschema:"all cells in order, as JSON: [{id, kind, source}]; kind is code, markdown or raw; a new cell needs no id; a cell left out is removed"`
 	Imported string `json:"imported_json,omitempty" jsonschema:"an .ipynb file's JSON to create from; nothing is run"`
 }
 
@@ -113,6 +113,8 @@ func (s *Service) registerTools(r op.Registry) {
 		path, _ := s.pathOf(in.ID) // running it has found it
 		return CellRun{receipt, idOf(path), started.Revision}, err
 	})
+	ToolUpdate.Explain(r, s.explainUpdate)
+	ToolRun.Explain(r, s.explainRun)
 }
 
 func (s *Service) describe(call op.Call, reference string) (Document, error) {
@@ -195,78 +197,92 @@ func RunRecord(receipt *execution.Receipt) jsonx.Object {
 }
 
 func (s *Service) update(call op.Call, in UpdateInput) (Document, error) {
-	if strings.TrimSpace(in.Title) == "" || utf8.RuneCountInString(in.Title) > maxTitle {
-		return Document{}, op.Errorf(op.Invalid, "title must have 1 to %d characters", maxTitle)
+	cells, err := in.check()
+	if err != nil {
+		return Document{}, err
 	}
-	var cells []Cell
-	if in.Cells != "" {
-		if err := jsonx.Unmarshal([]byte(in.Cells), &cells); err != nil {
-			return Document{}, op.Errorf(op.Invalid, "cells_json must be a JSON list of {id, kind, source}: %v", err)
-		}
+	write := s.saveFromTool
+	if in.Action == "create" {
+		write = s.createFromTool
 	}
-	for i := range cells {
-		if cells[i].ID == "" {
-			cells[i].ID = notebook.NewID()
-		}
-	}
-	var heading Heading
-	var err error
-	switch in.Action {
-	case "create":
-		heading, err = s.createFromTool(call, in, cells)
-	case "save":
-		heading, err = s.saveFromTool(call, in, cells)
-	default:
-		err = op.Errorf(op.Invalid, "action must be create or save, not %q", in.Action)
-	}
+	heading, err := write(call, in, cells)
 	if err != nil {
 		return Document{}, err
 	}
 	return s.describe(call, heading.ID)
 }
 
+// check returns the cells that were given, each with an ID.
+func (in UpdateInput) check() (cells []Cell, err error) {
+	switch {
+	case strings.TrimSpace(in.Title) == "" || utf8.RuneCountInString(in.Title) > maxTitle:
+		return nil, op.Errorf(op.Invalid, "title must have 1 to %d characters", maxTitle)
+	case in.Action != "create" && in.Action != "save":
+		return nil, op.Errorf(op.Invalid, "action must be create or save, not %q", in.Action)
+	case in.Action == "save" && (in.ID == "" || in.Revision == 0 || in.Imported != ""):
+		return nil, op.Errorf(op.Invalid, "save needs id and revision, and takes no imported_json")
+	case in.Cells == "":
+		return nil, nil
+	}
+	if err := jsonx.Unmarshal([]byte(in.Cells), &cells); err != nil {
+		return nil, op.Errorf(op.Invalid, "cells_json must be a JSON list of {id, kind, source}: %v", err)
+	}
+	for i := range cells {
+		if cells[i].ID == "" {
+			cells[i].ID = notebook.NewID()
+		}
+	}
+	return cells, nil
+}
+
 func (s *Service) createFromTool(call op.Call, in UpdateInput, cells []Cell) (Heading, error) {
-	language, err := kernel.ParseLanguage(in.Language)
+	content, err := in.newContent(cells)
 	if err != nil {
-		return Heading{}, op.Errorf(op.Invalid, "%v", err)
-	}
-	content := notebook.New(language)
-	if in.Imported != "" {
-		if content, err = notebook.Parse([]byte(in.Imported)); err != nil {
-			return Heading{}, op.Errorf(op.Invalid, "imported_json %v", err)
-		}
-	}
-	if in.Cells != "" {
-		if err := applyEdits(content, cells, map[string]notebook.Cell{}); err != nil {
-			return Heading{}, err
-		}
+		return Heading{}, err
 	}
 	return s.create(call, s.freeName(in.Title), in.Title, content)
 }
 
-func (s *Service) saveFromTool(call op.Call, in UpdateInput, cells []Cell) (Heading, error) {
-	if in.ID == "" || in.Revision == 0 || in.Imported != "" {
-		return Heading{}, op.Errorf(op.Invalid, "save needs id and revision, and takes no imported_json")
+func (in UpdateInput) newContent(cells []Cell) (*notebook.Notebook, error) {
+	language, err := kernel.ParseLanguage(in.Language)
+	if err != nil {
+		return nil, op.Errorf(op.Invalid, "%v", err)
 	}
+	content := notebook.New(language)
+	if in.Imported != "" {
+		if content, err = notebook.Parse([]byte(in.Imported)); err != nil {
+			return nil, op.Errorf(op.Invalid, "imported_json %v", err)
+		}
+	}
+	if in.Cells != "" {
+		err = applyEdits(content, cells, map[string]notebook.Cell{})
+	}
+	return content, err
+}
+
+func (s *Service) saveFromTool(call op.Call, in UpdateInput, cells []Cell) (Heading, error) {
 	d, err := s.find(in.ID)
 	if err != nil {
 		return Heading{}, err
 	}
-	present := d.view(call.Caller, 0).Cells
+	return s.save(call, SaveInput{d.id, in.Revision, in.edits(d.view(call.Caller, 0).Cells, cells)}, in.Title)
+}
+
+// edits gives the cells to save. Tags are metadata, which a cell keeps unless the caller gives others.
+func (in UpdateInput) edits(present, given []Cell) []Cell {
 	if in.Cells == "" {
-		cells = present
+		return present
 	}
-	// Tags are metadata, which a cell keeps unless the caller gives others.
 	tags := map[string][]string{}
 	for _, cell := range present {
 		tags[cell.ID] = cell.Tags
 	}
-	for i := range cells {
-		if in.Cells != "" && cells[i].Tags == nil {
-			cells[i].Tags = tags[cells[i].ID]
+	for i := range given {
+		if given[i].Tags == nil {
+			given[i].Tags = tags[given[i].ID]
 		}
 	}
-	return s.save(call, SaveInput{d.id, in.Revision, cells}, in.Title)
+	return given
 }
 
 // freeName is a file name in the project's root that follows from title.

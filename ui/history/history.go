@@ -87,7 +87,7 @@ func describe(env *pane.Env, r execution.Receipt) (lines []string) {
 	_, state := output.Mark(env, r.State)
 	field(env.T("Execution"), r.ID)
 	field(env.T("State"), state)
-	field(env.T("Asked by"), r.SessionID)
+	field(env.T("Asked by"), cmp.Or(r.By.String(), r.SessionID))
 	field(env.T("Kernel"), strings.TrimSpace(r.Kernel+"  "+r.KernelGeneration))
 	if r.StartedAt.IsZero() {
 		field(env.T("Reason"), r.Error)
