@@ -15,6 +15,7 @@ import (
 
 	"omicos/kernel"
 	"omicos/notebook/document"
+	"omicos/notebook/params"
 	"omicos/notebook/run"
 )
 
@@ -27,11 +28,23 @@ func newRun(app *app) *cobra.Command {
 			"It takes the flags of papermill and of jupyter execute. This is not a sandbox.\n\n" +
 			"Exit 0 on success, 1 if a cell fails or times out, 2 for bad usage, 138 if the kernel dies.",
 		Example: "  omicos run qc.ipynb\n  omicos run qc.ipynb 'results/qc-{sample}.ipynb' -p sample 007 -p min_genes 200\n" +
-			"  omicos run qc.ipynb --inplace --timeout 3600\n  omicos run qc.ipynb 'results/{sample}.ipynb' --each samples.csv -j 8",
+			"  omicos run qc.ipynb --inplace --timeout 3600\n  omicos run qc.ipynb 'results/{sample}.ipynb' --each samples.csv -j 8\n" +
+			"  omicos run qc.ipynb --each samples.csv --slurm --cpus 4 --memory 32G --time 2h",
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, arguments []string) error { return flags.run(app, arguments) },
+		RunE: func(command *cobra.Command, arguments []string) error {
+			switch {
+			case flags.cluster.jobDir != "":
+				return withExitCode(flags.runTask(app))
+			case flags.cluster.wanted:
+				return withExitCode(flags.submit(app, arguments, command.Flags().Changed("jobs")))
+			case flags.cluster != clusterFlags{}:
+				return usageErrorf("--cpus, --memory, --time and the other requests for a job go with --slurm")
+			}
+			return flags.run(app, arguments)
+		},
 	}
 	flags.addTo(command.Flags())
+	flags.cluster.addTo(command.Flags())
 	return command
 }
 
@@ -89,7 +102,7 @@ func (f *runFlags) run(app *app, arguments []string) error {
 		case f.sheet != "":
 			err = f.sweep(ctx, plan)
 		default:
-			err = f.runOne(ctx, plan)
+			err = f.runOne(ctx, plan, nil)
 		}
 		if err != nil {
 			return withExitCode(err)
@@ -127,8 +140,8 @@ func (f *runFlags) jobs(arguments []string) (jobs [][2]string, err error) {
 	return jobs, nil
 }
 
-func (f *runFlags) runOne(ctx context.Context, loaded *run.Plan) error {
-	plan, err := loaded.Prepare(nil)
+func (f *runFlags) runOne(ctx context.Context, loaded *run.Plan, row params.Map) error {
+	plan, err := loaded.Prepare(row)
 	if err != nil {
 		return err
 	}

@@ -35,12 +35,14 @@ type runFlags struct {
 	sheet, summary string
 	parallel       int
 	onlyFailures   bool
+
+	cluster clusterFlags
 }
 
 // otherSpellings are the names that papermill and jupyter execute have for our flags.
 var otherSpellings = map[string]string{
 	"execution-timeout": "timeout", "startup-timeout": "start-timeout", "kernel-name": "kernel",
-	"NbClientApp.skip-cells-with-tag": "skip-tag",
+	"NbClientApp.skip-cells-with-tag": "skip-tag", "mem": "memory", "cpus-per-task": "cpus",
 }
 
 func (f *runFlags) addTo(flags *pflag.FlagSet) {
@@ -82,7 +84,7 @@ func (f *runFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringVar(&f.checkpointDir, "checkpoint-dir", "", "keep checkpoints under `DIR`, such as scratch space")
 
 	flags.StringVar(&f.sheet, "each", "", "run once for each row of a sample sheet (`CSV`)")
-	flags.IntVarP(&f.parallel, "jobs", "j", 1, "with --each, run `N` at a time")
+	flags.IntVarP(&f.parallel, "jobs", "j", 1, "with --each, run `N` at a time; with --slurm the default is all")
 	flags.BoolVar(&f.onlyFailures, "rerun-failed", false, "with --each, leave out rows that have succeeded with the same code and parameters")
 	flags.StringVar(&f.summary, "summary", "", "with --each, also write the table of results to this CSV `FILE`")
 

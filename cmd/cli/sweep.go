@@ -44,15 +44,24 @@ func (f *runFlags) sweep(ctx context.Context, plan *run.Plan) error {
 		return err
 	}
 	progress.Note(fmt.Sprintf("Running %s for %s, %d at a time", plan.Input, human.Count(len(samples), "sample"), f.parallel))
-	ended, failed := 0, 0
+	ended := 0
 	run.Sweep(ctx, samples, f.parallel, f.onlyFailures, func(sample *run.Sample) {
-		if ended++; sample.Status == run.Failed {
-			failed++
-		}
+		ended++
 		progress.tell(progress.showSteps, "[%*d/%d] %-9s %s", len(fmt.Sprint(len(samples))), ended, len(samples), sample.Status, sample.Plan.Output)
 	})
-	if err := f.summarise(samples); err != nil {
+	return concludeSweep(ctx, samples, f.summary)
+}
+
+// concludeSweep prints the table of results, and fails if any sample has.
+func concludeSweep(ctx context.Context, samples []*run.Sample, summary string) error {
+	if err := summarise(samples, summary); err != nil {
 		return err
+	}
+	failed := 0
+	for _, sample := range samples {
+		if sample.Status == run.Failed {
+			failed++
+		}
 	}
 	if failed > 0 && ctx.Err() == nil {
 		return fmt.Errorf("%d of %s failed; add --rerun-failed to run just those again", failed, human.Count(len(samples), "sample"))
@@ -60,7 +69,7 @@ func (f *runFlags) sweep(ctx context.Context, plan *run.Plan) error {
 	return context.Cause(ctx)
 }
 
-func (f *runFlags) summarise(samples []*run.Sample) error {
+func summarise(samples []*run.Sample, summary string) error {
 	var header []string
 	for _, entry := range samples[0].Parameters {
 		header = append(header, entry.Name)
@@ -89,9 +98,9 @@ func (f *runFlags) summarise(samples []*run.Sample) error {
 		}
 		say(table, "%s", strings.Join(fields, "\t"))
 	}
-	if err := table.Flush(); err != nil || f.summary == "" {
+	if err := table.Flush(); err != nil || summary == "" {
 		return err
 	}
-	_, err := atomicfile.Write(f.summary, atomicfile.Options{}, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(records) })
+	_, err := atomicfile.Write(summary, atomicfile.Options{}, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(records) })
 	return err
 }

@@ -23,9 +23,8 @@ type Sample struct {
 	Err    error
 }
 
-// Samples prepares a loaded plan for each row of a sheet. It refuses before
-// anything runs if a row is bad, or if two would write one file.
-func (p *Plan) Samples(sheet string) ([]*Sample, error) {
+// Rows reads a sample sheet, with the types of a loaded plan's parameters.
+func (p *Plan) Rows(sheet string) ([]params.Row, error) {
 	data, err := os.ReadFile(sheet)
 	if err != nil {
 		return nil, err
@@ -33,6 +32,16 @@ func (p *Plan) Samples(sheet string) ([]*Sample, error) {
 	rows, err := params.ParseSheet(data, p.Declared)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", sheet, err)
+	}
+	return rows, nil
+}
+
+// Samples prepares a loaded plan for each row of a sheet. It refuses before
+// anything runs if a row is bad, or if two would write one file.
+func (p *Plan) Samples(sheet string) ([]*Sample, error) {
+	rows, err := p.Rows(sheet)
+	if err != nil {
+		return nil, err
 	}
 	var samples []*Sample
 	lines := map[string]int{}
@@ -57,10 +66,9 @@ func (p *Plan) Samples(sheet string) ([]*Sample, error) {
 
 // outputFor fills the output template, and returns it as a template with nothing left to fill.
 func (p *Plan) outputFor(row params.Row, number, of int) (string, error) {
-	literal := strings.NewReplacer("{", "{{", "}", "}}")
 	template := p.Output
 	if template == "" {
-		template = literal.Replace(strings.TrimSuffix(p.Input, filepath.Ext(p.Input))) + ".{row}.out.ipynb"
+		template = Literal(strings.TrimSuffix(p.Input, filepath.Ext(p.Input))) + ".{row}.out.ipynb"
 	}
 	fields := params.Builtins().With("row", fmt.Sprintf("%0*d", len(fmt.Sprint(of)), number)).Merge(p.Declared.Bind(p.Parameters))
 	for _, entry := range row.Parameters {
@@ -73,11 +81,14 @@ func (p *Plan) outputFor(row params.Row, number, of int) (string, error) {
 		fields = fields.With(entry.Name, entry.Value)
 	}
 	path, err := params.Expand(template, fields)
-	return literal.Replace(path), err
+	return Literal(path), err
 }
 
-// doneAlready reports whether the output holds a success of this very code and these parameters.
-func (p *Plan) doneAlready() bool {
+// Literal is the template that stands for exactly this path.
+func Literal(path string) string { return strings.NewReplacer("{", "{{", "}", "}}").Replace(path) }
+
+// DoneAlready reports whether the output holds a success of this very code and these parameters.
+func (p *Plan) DoneAlready() bool {
 	earlier, err := notebook.Read(p.Output)
 	if err != nil {
 		return false
@@ -116,7 +127,7 @@ func (s *Sample) run(ctx context.Context, onlyFailures bool) {
 	switch {
 	case ctx.Err() != nil:
 		return
-	case onlyFailures && plan.doneAlready():
+	case onlyFailures && plan.DoneAlready():
 		s.Status = Skipped
 		return
 	}

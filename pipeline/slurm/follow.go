@@ -16,8 +16,7 @@ import (
 // if that is set, with the tasks whose status is new, which at first are all. It outlasts a
 // controller that does not answer. If ctx ends first, the job goes on.
 func (j *Job) Follow(ctx context.Context, changed func([]Status)) ([]Status, error) {
-	f := follower{Job: j, tasks: make([]Status, j.Tasks), unlisted: make([]time.Time, j.Tasks)}
-	began := time.Now()
+	f, began := j.follower(j.cluster.fileWait()), time.Now()
 	for since := began; ; {
 		folder := atomicfile.StampOf(j.dir)
 		rows, err := j.cluster.queue(ctx, since)
@@ -32,17 +31,34 @@ func (j *Job) Follow(ctx context.Context, changed func([]Status)) ([]Status, err
 			return f.tasks, nil
 		}
 		// Polls thin out as the job ages. A task that starts or ends changes the folder, which brings the next one forward.
-		longest := min(max(time.Since(began)/4, time.Second), j.cluster.pollLimit())
-		for waited := time.Duration(0); waited < longest; waited += longest / 3 {
-			if err := sleep(ctx, longest/3+1); err != nil {
-				return f.tasks, err
+		pause := min(max(time.Since(began)/4, 2*time.Second), j.cluster.pollLimit())
+		for range 3 {
+			if stopped := sleep(ctx, pause/3); stopped != nil {
+				return f.tasks, stopped
 			}
 			if err == nil && atomicfile.StampOf(j.dir) != folder {
 				break
 			}
-			waited++
 		}
 	}
+}
+
+// Glance tells how the tasks of some jobs stand now, with one question to the controller. It waits for no late file.
+func (c Cluster) Glance(ctx context.Context, jobs ...*Job) (all [][]Status, err error) {
+	rows, err := c.queue(ctx, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	for _, job := range jobs {
+		f := job.follower(0)
+		f.update(ctx, rows, true)
+		all = append(all, f.tasks)
+	}
+	return all, nil
+}
+
+func (j *Job) follower(patience time.Duration) *follower {
+	return &follower{Job: j, tasks: make([]Status, j.Tasks), unlisted: make([]time.Time, j.Tasks), patience: patience}
 }
 
 type follower struct {
@@ -51,6 +67,8 @@ type follower struct {
 	ended int
 	// unlisted is when each task was first found to be neither queued nor running.
 	unlisted []time.Time
+	// patience is how long the record of such a task is waited for.
+	patience time.Duration
 }
 
 // update brings the unfinished tasks up to date, and returns those that changed.
@@ -71,7 +89,10 @@ func (f *follower) update(ctx context.Context, queue listing, answered bool) (ne
 				row = Status{}
 			}
 		}
-		now.JobID, now.Node = cmp.Or(now.JobID, row.JobID, before.JobID, f.taskID(task)), cmp.Or(now.Node, row.Node)
+		now.JobID, now.Node = cmp.Or(now.JobID, row.JobID, before.JobID), cmp.Or(now.Node, row.Node)
+		if now.JobID == "" {
+			now.JobID = f.taskID(task)
+		}
 		switch {
 		case !answered:
 			now.State, now.Reason, now.Ended = f.unfinished(now), NoAnswer, time.Time{}
@@ -113,7 +134,7 @@ func (f *follower) verdict(task Status, said State) Status {
 	case said != "" && said != Completed && said != Failed:
 		task.State = said
 	case task.State.Ended():
-	case time.Since(f.unlisted[task.Task]) < f.cluster.fileWait(): // its record may be on its way
+	case time.Since(f.unlisted[task.Task]) < f.patience:
 		task.State = f.unfinished(task)
 	default:
 		task.State = cmp.Or(said, Vanished)

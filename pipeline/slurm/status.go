@@ -185,3 +185,21 @@ func refusal(err error) error {
 	}
 	return fmt.Errorf("the job was refused by Slurm: %w", err)
 }
+
+// Summary is the Words of one task, or counts such as "12 completed, 3 running, 985 pending".
+func Summary(tasks []Status) string {
+	if len(tasks) == 1 {
+		return tasks[0].Words()
+	}
+	counts := map[State]int{}
+	for _, task := range tasks {
+		counts[task.State]++
+	}
+	var parts []string
+	for _, state := range []State{Completed, Failed, TimedOut, OutOfMemory, Cancelled, Preempted, NodeLost, Vanished, Running, Pending} {
+		if counts[state] > 0 {
+			parts = append(parts, fmt.Sprint(counts[state], " ", state))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

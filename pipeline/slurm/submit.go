@@ -38,6 +38,8 @@ type Request struct {
 	// Tasks above 1 make a job array. MaxRunning, if set, replaces the user's limit on how many run at once.
 	Tasks, MaxRunning int
 	Resources         Resources
+	// Waiting, if set, hears each time that the controller has not answered.
+	Waiting func(error)
 }
 
 // Job is a submitted job or array.
@@ -87,7 +89,7 @@ func (c Cluster) Submit(ctx context.Context, request Request) (*Job, error) {
 		return nil, err
 	}
 	for part := range job.parts() {
-		if err := job.submit(ctx, part, job.arguments(request, flags, part)); err != nil {
+		if err := job.submit(ctx, part, job.arguments(request, flags, part), request.Waiting); err != nil {
 			if part > 0 && ctx.Err() == nil {
 				err = errors.Join(err, job.Cancel(ctx))
 			}
@@ -162,7 +164,7 @@ func (j *Job) outputPattern() string {
 }
 
 // submit sees to it that one part is in the queue, or has been.
-func (j *Job) submit(ctx context.Context, part int, arguments []string) error {
+func (j *Job) submit(ctx context.Context, part int, arguments []string, waiting func(error)) error {
 	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
 		if j.id(part) != "" {
 			return nil
@@ -173,15 +175,21 @@ func (j *Job) submit(ctx context.Context, part int, arguments []string) error {
 			}
 		}
 		err := j.sbatch(ctx, part, arguments)
-		if err == nil && j.id(part) == "" {
+		switch {
+		case j.id(part) != "":
+			return nil
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case err == nil:
 			return errors.New("sbatch printed no job ID; check the options under [slurm] in your settings")
-		}
-		if err != nil && !unanswered(err) {
+		case !unanswered(err):
 			_ = os.Remove(j.idFile(part))
 			return refusal(err)
+		case waiting != nil:
+			waiting(err)
 		}
-		if err != nil && sleep(ctx, pause) != nil {
-			return context.Cause(ctx)
+		if err := sleep(ctx, pause); err != nil {
+			return err
 		}
 	}
 }
