@@ -7,4 +7,5 @@ type Personal struct {
 	Agents Agents `toml:"agents" json:"agents,omitzero"`
 	Chat   Chat   `toml:"chat" json:"chat,omitzero"`
 	Wisp   Wisp   `toml:"wisp" json:"wisp,omitzero"`
+	Cloud  Cloud  `toml:"cloud" json:"cloud,omitzero"`
 }
