@@ -9,6 +9,7 @@ import (
 	"omicos/agent/skills"
 	"omicos/agent/wisp"
 	"omicos/approval"
+	"omicos/cloud"
 	"omicos/data/anndata"
 	"omicos/data/browse"
 	"omicos/data/imports"
@@ -32,6 +33,7 @@ func features(host feature.Host) []feature.Service {
 		skills.New(host),
 		capability.New(host),
 		wisp.Service{},
+		cloud.Service{},
 	}
 }
 

@@ -33,8 +33,11 @@ func (a *app) scope() keys.Scope {
 		keys.Do("redraw", "Redraw the screen", func() { a.env.Do(tea.ClearScreen) }, "ctrl+l"),
 	}
 	for i, k := range kinds() {
-		digit := strconv.Itoa(i + 1)
-		actions = append(actions, keys.Do("pane-"+strings.ToLower(k.title), k.title, func() { a.env.Current = i }, "alt+"+digit, digit))
+		action := keys.Do("pane-"+strings.ToLower(k.title), k.title, func() { a.env.Current = i })
+		if digit := strconv.Itoa(i + 1); i < len(tabbed()) {
+			action.Keys = []string{"alt+" + digit, digit}
+		}
+		actions = append(actions, action)
 	}
 	return keys.Scope{Name: "app", Title: "Everywhere", Actions: actions}
 }

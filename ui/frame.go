@@ -47,8 +47,14 @@ func (a *app) drawTabs() (bar draw.Block) {
 	var labels []string
 	for i, k := range kinds() {
 		label, style := strconv.Itoa(i+1)+" "+a.env.T(k.title), a.env.Theme.Tab
+		if i >= len(tabbed()) {
+			label = a.env.T(k.title)
+		}
 		if i == a.env.Current {
 			style = a.env.Theme.ActiveTab
+		} else if i >= len(tabbed()) {
+			labels = append(labels, "")
+			continue
 		}
 		label = style.Render(label)
 		if badged, ok := a.env.Panes[i].(pane.Badged); ok && badged.Badge() > 0 {

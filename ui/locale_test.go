@@ -28,33 +28,45 @@ func englishTexts(t *testing.T) map[string]bool {
 	for _, k := range kinds() {
 		texts[k.title] = true
 	}
-	argument := map[string]int{"T": 0, "Say": 0, "Warn": 0, "Because": 1}
-	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+	argument := map[string]int{"T": 0, "t": 0, "Say": 0, "Warn": 0, "Because": 1}
+	walkSource(t, ".", func(node ast.Node) {
+		call, _ := node.(*ast.CallExpr)
+		if call == nil {
+			return
+		}
+		name, _ := call.Fun.(*ast.Ident)
+		if method, ok := call.Fun.(*ast.SelectorExpr); ok {
+			name = method.Sel
+		}
+		if at, translated := argument[name.String()]; translated && at < len(call.Args) {
+			texts[literal(call.Args[at])] = true
+		}
+	})
+	delete(texts, "")
+	return texts
+}
+
+func walkSource(t *testing.T, folder string, visit func(ast.Node)) {
+	err := filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
 		for node := range ast.Preorder(file) {
-			call, _ := node.(*ast.CallExpr)
-			if call == nil {
-				continue
-			}
-			if method, ok := call.Fun.(*ast.SelectorExpr); ok {
-				if at, translated := argument[method.Sel.Name]; translated {
-					if literal, ok := call.Args[at].(*ast.BasicLit); ok {
-						text, _ := strconv.Unquote(literal.Value)
-						texts[text] = true
-					}
-				}
-			}
+			visit(node)
 		}
 		return err
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	delete(texts, "")
-	return texts
+}
+
+func literal(node ast.Node) (text string) {
+	if literal, ok := node.(*ast.BasicLit); ok {
+		text, _ = strconv.Unquote(literal.Value)
+	}
+	return text
 }
 
 func TestChineseHasEveryTextAndNoOther(t *testing.T) {
@@ -69,6 +81,8 @@ func TestChineseHasEveryTextAndNoOther(t *testing.T) {
 			t.Errorf("locale/zh lacks %q, or fills it in differently", text)
 		}
 	}
+	// A feature's own words, such as the name of a state, reach the catalog in a variable.
+	walkSource(t, "..", func(node ast.Node) { texts[literal(node)] = true })
 	for text := range chinese {
 		if !texts[text] {
 			t.Errorf("locale/zh has %q, which is not used", text)

@@ -13,6 +13,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"omicos/cloud"
 	"omicos/figures/termgfx"
 	"omicos/internal/config"
 	"omicos/internal/project"
@@ -24,6 +25,7 @@ import (
 	"omicos/ui/notebooks"
 	"omicos/ui/pane"
 	"omicos/ui/pipelines"
+	"omicos/ui/shop"
 )
 
 // Workspace is one project, and the way to its host.
@@ -34,6 +36,8 @@ type Workspace struct {
 	Connect func() (*rpc.Client, error)
 	// Capabilities is the capability document as text.
 	Capabilities string
+	// Cloud opens the optional store's client.
+	Cloud func() (*cloud.Client, error)
 	// Notebook is a path to open at once, if any.
 	Notebook string
 	// Switch prepares the project in another folder.
@@ -47,8 +51,17 @@ type kind struct {
 	scopes func() []keys.Scope
 }
 
-// kinds lists the panes, in the order of their tabs. A new pane needs only a line here.
-func kinds() []kind {
+// kinds lists the panes. A new pane needs only a line in one of the two lists.
+func kinds() []kind { return append(tabbed(), occasional()...) }
+
+// occasional panes open from the palette, and have a tab only while they are shown.
+func occasional() []kind {
+	return []kind{
+		{"Store", func(env *pane.Env, w Workspace) pane.Pane { return shop.New(env, w.Cloud) }, shop.Scopes},
+	}
+}
+
+func tabbed() []kind {
 	return []kind{
 		{"Notebook", func(env *pane.Env, w Workspace) pane.Pane { return notebooks.New(env, w.Notebook) }, notebooks.Scopes},
 		{"Data", opener(browser.New), browser.Scopes},

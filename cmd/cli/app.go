@@ -33,6 +33,7 @@ func (a *app) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.settings.Python, "python", "", "Python interpreter, or its environment's folder (`PATH`)")
 	flags.StringVar(&a.settings.Rscript, "rscript", "", "Rscript program, or its environment's folder (`PATH`)")
 	flags.StringSliceVar(&a.settings.PassEnv, "pass-env", nil, "also give kernels these environment variables (`A,B`)")
+	flags.StringVar(&a.settings.Cloud.Base, "cloud-base", "", "`ORIGIN` of the optional cloud store")
 	flags.StringVar(&a.settings.StateDir, "state-dir", "", "keep the project's ledger under `DIR`; remembered for this project")
 }
 

@@ -100,7 +100,7 @@ func NewRoot() *cobra.Command {
 	root.AddCommand(
 		newTUI(app), newRun(app), newExec(app), newStatus(app), newHistory(app), newStop(app),
 		newCheck(app), newDoctor(app), newCall(app), newCapabilities(app), newTakeover(app),
-		newExport(), newShow(), newData(app),
+		newExport(), newShow(), newData(app), newCloud(app),
 	)
 	root.AddCommand(slices.Concat(
 		pipelineCommands(app), approvalsCommands(app), mcpCommands(app), chatCommands(app),

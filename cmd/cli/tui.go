@@ -90,5 +90,5 @@ func (a *app) workbench(near string) (ui.Workspace, error) {
 		other.projectDir, other.settings.StateDir = folder, ""
 		return other.workbench(folder)
 	}
-	return ui.Workspace{Project: w.project, Settings: w.config.UI, Connect: w.connect, Capabilities: capabilities, Switch: switchTo}, nil
+	return ui.Workspace{Project: w.project, Settings: w.config.UI, Connect: w.connect, Cloud: w.cloud, Capabilities: capabilities, Switch: switchTo}, nil
 }

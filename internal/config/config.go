@@ -169,6 +169,7 @@ func (c *Config) apply(layer Layer, base, pythonOrigin, rscriptOrigin string) er
 	if layer.StateDir != "" {
 		c.StateDir = absolute(base, layer.StateDir)
 	}
+	c.Personal.Cloud.Base = cmp.Or(layer.Cloud.Base, c.Personal.Cloud.Base)
 	c.UI = c.UI.with(layer.UI)
 	return nil
 }
