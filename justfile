@@ -6,6 +6,10 @@ default:
 build:
     CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o bin/omicos ./cmd/omicos
 
+# Build the release archives for Linux and macOS, in dist.
+dist:
+    scripts/dist
+
 # Set up the test environments and run the tests.
 test *arguments:
     scripts/test {{arguments}}

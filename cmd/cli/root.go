@@ -98,7 +98,7 @@ func NewRoot() *cobra.Command {
 	app.addFlags(root.PersistentFlags())
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		newTUI(app), newRun(app), newExec(app), newStatus(app), newHistory(app), newStop(app),
+		newInit(app), newTUI(app), newRun(app), newExec(app), newStatus(app), newHistory(app), newStop(app),
 		newCheck(app), newDoctor(app), newCall(app), newCapabilities(app), newTakeover(app),
 		newExport(), newShow(), newData(app), newCloud(app),
 	)
