@@ -51,8 +51,8 @@ func TestTheArchiveRunsTheMainJob(t *testing.T) {
 	must(t, exec.Command(filepath.Join(testenv.Root(), "scripts/dist"), home, runtime.GOOS+"/"+runtime.GOARCH))
 	testenv.Contains(t, run(`sha256sum -c SHA256SUMS; mkdir .local; tar -xzf omicos-*.tar.gz -C .local --strip-components=1; `+mainJob),
 		"OK", "kept   omicos.toml", "# mine", `"completed"`, "42")
-	testenv.Contains(t, run(`cd .local/share; cat man/man1/omicos-run.1 doc/omicos/THIRD-PARTY-NOTICES; bash -n bash-completion/completions/omicos; omicos __complete pipe`),
-		".SH SYNOPSIS", "go.etcd.io/bbolt@", "The Go Authors", "ui/syntax/lexers", "pipeline\t")
+	testenv.Contains(t, run(`cd .local/share; cat man/man1/omicos-run.1 doc/omicos/THIRD-PARTY-NOTICES; bash -n bash-completion/completions/omicos; omicos __complete hist`),
+		".SH SYNOPSIS", "go.etcd.io/bbolt@", "The Go Authors", "ui/syntax/lexers", "history\t")
 	if binary, err := elf.Open(home + "/.local/bin/omicos"); err != nil || binary.Section(".interp") != nil {
 		t.Error("the binary is not static", err)
 	}
