@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"omicos/internal/atomicfile"
@@ -73,19 +74,19 @@ type follower struct {
 
 // update brings the unfinished tasks up to date, and returns those that changed.
 func (f *follower) update(ctx context.Context, queue listing, answered bool) (news []Status) {
-	files, listed := f.files(), f.byTask(queue)
-	var accounted map[int]Status
+	files, listed := f.files(), f.lookIn(queue)
+	var accounted lookup
 	for task, before := range f.tasks {
 		if before.State.Ended() {
 			continue
 		}
 		now := f.recorded(task, files)
-		row, known := listed[task]
-		if !known && answered && now.State != Completed {
+		row := listed(now)
+		if row.State == "" && answered && now.State != Completed {
 			if accounted == nil {
-				accounted = f.byTask(f.cluster.accounts(ctx, f.ID()))
+				accounted = f.lookIn(f.cluster.accounts(ctx, f.ID()))
 			}
-			if row = accounted[task]; !row.State.Ended() { // the controller knows best what is still going
+			if row = accounted(now); !row.State.Ended() { // the controller knows best what is still going
 				row = Status{}
 			}
 		}
@@ -95,8 +96,8 @@ func (f *follower) update(ctx context.Context, queue listing, answered bool) (ne
 		}
 		switch {
 		case !answered:
-			now.State, now.Reason, now.Ended = f.unfinished(now), NoAnswer, time.Time{}
-		case known && !row.State.Ended():
+			now.State, now.Reason, now.Ended = unfinished(now), NoAnswer, time.Time{}
+		case row.State != "" && !row.State.Ended():
 			now.State, now.Reason, now.Ended = row.State, row.Reason, time.Time{}
 			f.unlisted[task] = time.Time{}
 		default:
@@ -112,7 +113,7 @@ func (f *follower) update(ctx context.Context, queue listing, answered bool) (ne
 	return news
 }
 
-func (f *follower) unfinished(recorded Status) State {
+func unfinished(recorded Status) State {
 	if recorded.Started.IsZero() {
 		return Pending
 	}
@@ -135,7 +136,7 @@ func (f *follower) verdict(task Status, said State) Status {
 		task.State = said
 	case task.State.Ended():
 	case time.Since(f.unlisted[task.Task]) < f.patience:
-		task.State = f.unfinished(task)
+		task.State = unfinished(task)
 	default:
 		task.State = cmp.Or(said, Vanished)
 	}
@@ -145,18 +146,27 @@ func (f *follower) verdict(task Status, said State) Status {
 	return task
 }
 
-// byTask picks this job's rows. Should Slurm have a task twice, the copy that is still going counts.
-func (j *Job) byTask(rows listing) map[int]Status {
-	tasks := map[int]Status{}
+// lookup finds Slurm's row for a task, given what the task has recorded. The row's State is empty if there is none.
+type lookup func(recorded Status) Status
+
+func (j *Job) lookIn(rows listing) lookup {
+	tasks, rests := map[int]Status{}, map[int]Status{}
 	for part := range j.parts() {
 		for _, row := range rows[j.partName(part)] {
-			row.Task += part * j.PartSize
-			if other, twice := tasks[row.Task]; !twice || other.State.Ended() {
-				tasks[row.Task] = row
+			task := row.Task + part*j.PartSize
+			if j.PartSize > 1 && !strings.Contains(row.JobID, "_") { // all that were cancelled before they started, in one row
+				rests[part] = Status{State: row.State}
+			} else if other, twice := tasks[task]; !twice || other.State.Ended() { // of two copies, the one still going counts
+				tasks[task] = row
 			}
 		}
 	}
-	return tasks
+	return func(recorded Status) Status {
+		if row, listed := tasks[recorded.Task]; listed || !recorded.Started.IsZero() {
+			return row
+		}
+		return rests[recorded.Task/j.PartSize]
+	}
 }
 
 func (j *Job) taskID(task int) string {
