@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -40,8 +41,11 @@ func (f *Form) Draw(width, height int) draw.Block {
 	return dialog.Frame(f.env, box, content)
 }
 
-// drawFooting says what is wrong, or else helps. It keeps two rows, so that the form does not jump.
+// drawFooting says what is wrong, or else helps. If any field has help it keeps two rows, so that the form does not jump.
 func (f *Form) drawFooting(width, most int) []string {
+	if f.problem == "" && !slices.ContainsFunc(f.fields, func(field *Field) bool { return field.help != "" || field.problem != "" }) {
+		return nil
+	}
 	rows := draw.Paragraph(f.env.Theme.Pen(theme.Aside), human.Text(f.current.help), width)
 	if problem := cmp.Or(f.current.problem, f.problem); problem != "" {
 		rows = draw.Paragraph("", "! "+problem, width)

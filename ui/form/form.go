@@ -2,6 +2,7 @@
 package form
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,7 +42,7 @@ func Open(env *pane.Env, title, verb string, fields []*Field, submit func(*Form)
 	f := &Form{env: env, title: title, verb: verb, fields: fields, submit: submit}
 	for _, field := range fields {
 		if field.editor == nil && (field.kind == line || field.kind == long) {
-			field.editor = env.NewEditor(field.value, editor.Options{SingleLine: field.kind == line, Placeholder: field.placeholder, Language: field.language})
+			field.editor = env.NewEditor(field.value, editor.Options{SingleLine: field.kind == line, Placeholder: cmp.Or(field.placeholder, "…"), Language: field.language})
 		}
 	}
 	f.suggestions.Pick = f.complete
