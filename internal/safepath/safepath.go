@@ -80,6 +80,12 @@ func (s Scope) Resolve(path string) (string, error) {
 	return resolved, nil
 }
 
+// Root is the project's folder.
+func (s Scope) Root() string { return s.roots[0] }
+
+// DataRoots are the folders beside the project, resolved.
+func (s Scope) DataRoots() []string { return s.roots[1:] }
+
 // Private reports whether a resolved path is in omicos's own state (ledgers, credentials, grants),
 // which is never listed, previewed or imported into, even by the owner.
 func (s Scope) Private(resolved string) bool {

@@ -10,6 +10,8 @@ import (
 	"image/jpeg"
 	"image/png"
 	"io"
+
+	"golang.org/x/image/webp"
 )
 
 // A small file can claim any size, so these are checked before decoding.
@@ -19,7 +21,7 @@ const (
 )
 
 var (
-	// ErrFormat is returned for data that is not PNG, JPEG or GIF.
+	// ErrFormat is returned for data that is not PNG, JPEG, GIF or WebP.
 	ErrFormat = errors.New("not a PNG, JPEG or GIF image")
 	// ErrTooLarge is returned for more than 50 megapixels, or 32,768 on a side.
 	ErrTooLarge = errors.New("image too large to show")
@@ -39,6 +41,8 @@ func codecFor(data []byte) (codec, error) {
 		return codec{jpeg.DecodeConfig, jpeg.Decode}, nil
 	case bytes.HasPrefix(data, []byte("GIF8")):
 		return codec{gif.DecodeConfig, gif.Decode}, nil
+	case bytes.HasPrefix(data, []byte("RIFF")) && bytes.HasPrefix(data[min(8, len(data)):], []byte("WEBP")):
+		return codec{webp.DecodeConfig, webp.Decode}, nil
 	}
 	return codec{}, ErrFormat
 }

@@ -1,0 +1,72 @@
+package browser
+
+import (
+	"cmp"
+	"path/filepath"
+
+	tea "charm.land/bubbletea/v2"
+
+	"omicos/data/loadcode"
+	"omicos/kernel"
+	"omicos/ui/dialog"
+	"omicos/ui/draw"
+	"omicos/ui/keys"
+	"omicos/ui/pane"
+	"omicos/ui/render"
+)
+
+// review shows loading code before it goes into the notebook.
+type review struct {
+	env      *pane.Env
+	request  loadcode.Request
+	notebook string
+	code     string
+}
+
+func (p *Pane) offerCode() {
+	env := p.env
+	front := pane.Find[pane.Notebooks](env).Notebook()
+	r := &review{env: env, notebook: front.Name, request: loadcode.Request{
+		Path: p.preview.path, Root: env.Root, Dir: env.Root, Language: cmp.Or(front.Language, kernel.Python),
+	}}
+	if front.Name != "" {
+		// A kernel starts in the folder of the notebook that it is named after, which may be another one.
+		r.request.Dir = cmp.Or(env.Kernel(front.Kernel).Dir, filepath.Dir(p.absolute(cmp.Or(front.Kernel, front.Name))))
+	}
+	if p.preview.table != nil {
+		r.request.Sheet = p.preview.table.Sheet()
+	}
+	pane.Go(env, func() (string, error) { return loadcode.Write(env.Context, r.request) }, pane.Shown(env, func(code string) {
+		r.code = code
+		env.Open(r)
+	}))
+}
+
+func (r *review) scope() keys.Scope {
+	return keys.Scope{Name: "loading-code", Title: "Loading code", Actions: []keys.Action{
+		keys.Do("insert", "Put the code into the notebook", func() {
+			r.env.Close(r)
+			pane.Show[pane.Notebooks](r.env).Insert(r.code)
+		}, "enter", "i").Hinted("put into the notebook").Unless(r.noNotebook),
+		keys.Do("copy", "Copy the code", func() { r.env.Do(tea.SetClipboard(r.code)); r.env.Say("Copied.") }, "y").Hinted("copy"),
+		dialog.Dismiss(r.env, r, "close"),
+	}}
+}
+
+func (r *review) noNotebook() string {
+	return r.env.Because(r.notebook == "", "Open a notebook first, and this code can go into it.")
+}
+
+func (r *review) Focus() pane.Focus { return pane.Focus{Scopes: []keys.Scope{r.scope()}} }
+
+func (r *review) Draw(width, height int) draw.Block {
+	width = min(width, 88)
+	var content draw.Block
+	for _, row := range render.Markdown("```"+string(r.request.Language)+"\n"+r.code+"\n```", width-4, r.env.Theme) {
+		content.Add(" " + row)
+	}
+	content.Add("")
+	content.Below(aside(r.env, cmp.Or(r.noNotebook(), r.env.T("It becomes a new cell of %s, and is not run.", r.notebook)), width-2))
+	box := draw.Box{Title: r.env.T("Load %s", filepath.Base(r.request.Path)), Width: width, Height: min(height, len(content.Rows)+2)}
+	return dialog.Frame(r.env, box, content)
+}

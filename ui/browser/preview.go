@@ -1,0 +1,235 @@
+package browser
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	h5 "omicos/data/anndata"
+	"omicos/data/browse"
+	"omicos/data/loadcode"
+	"omicos/data/table"
+	"omicos/figures/termgfx"
+	"omicos/internal/human"
+	"omicos/internal/safepath"
+	"omicos/notebook"
+	"omicos/ui/anndata"
+	"omicos/ui/dialog"
+	"omicos/ui/draw"
+	"omicos/ui/pane"
+	"omicos/ui/render"
+	"omicos/ui/tableview"
+	"omicos/ui/theme"
+)
+
+const (
+	imageKey = "data-preview"
+	// The most that is read of a picture, of a notebook for its preview, and of text for the pager.
+	imageBytes, notebookBytes, pagerBytes = 64 << 20, 16 << 20, 16 << 20
+)
+
+// content is what the background learns of a path. Viewers of tables and HDF5 read for themselves.
+type content struct {
+	path, link string
+	info       fs.FileInfo
+	loadable   bool
+	err        error
+
+	isTable, isHDF5, isText bool
+	image                   []byte
+	lines                   []string
+	names                   []browse.Name
+}
+
+func readContent(scope safepath.Scope, path string) (c content) {
+	c.path = path
+	c.link, _ = os.Readlink(path)
+	if _, c.err = browse.Allowed(scope, path); c.err == nil {
+		c.info, c.err = os.Stat(path)
+	}
+	if c.err != nil {
+		return c
+	}
+	c.loadable = c.info.Mode().IsRegular() && loadcode.Offered(path)
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case c.info.IsDir():
+		c.names, c.err = browse.ReadFolder(scope, path)
+		c.names, c.loadable = slices.DeleteFunc(c.names, browse.Name.Hidden), loadcode.Is10x(path)
+	case !c.info.Mode().IsRegular():
+	case h5.Handles(path):
+		c.isHDF5 = true
+	case table.Named(path), strings.Contains(strings.ToLower(filepath.Base(path)), ".txt") && holdsTable(path):
+		c.isTable = true
+	case browse.KindOf(path) == browse.Image || extension == ".svg":
+		if c.err = termgfx.ErrTooLarge; c.info.Size() <= imageBytes {
+			c.image, _, c.err = browse.Head(path, imageBytes)
+		}
+	case extension == ".ipynb" && c.info.Size() <= notebookBytes:
+		c.lines, c.err = notebookLines(path)
+		c.isText = true
+	default:
+		var text browse.Preview
+		text, c.err = browse.ReadText(path, browse.PreviewBytes)
+		c.lines, c.isText = strings.Split(text.Text, "\n"), text.Kind == browse.Text
+	}
+	return c
+}
+
+// holdsTable tells a table from prose. Packed text has no other viewer.
+func holdsTable(path string) bool {
+	file, err := table.Open(path, table.Options{})
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	return file.Layout.Compression != "" || len(file.Header().Columns) > 1 && file.Layout.Separator != " "
+}
+
+func notebookLines(path string) (lines []string, err error) {
+	file, _, err := notebook.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, cell := range file.Cells {
+		lines = append(append(lines, strings.Split(human.Visible(cell.Source), "\n")...), "")
+	}
+	return lines, nil
+}
+
+// preview shows the content of one path.
+type preview struct {
+	content
+	env   *pane.Env
+	table *tableview.Viewer
+	hdf5  *anndata.Preview
+}
+
+// previewed reports whether the preview is that of the selection.
+func (p *Pane) previewed() bool {
+	r, ok := p.tree.selected()
+	return ok && p.preview != nil && p.preview.path == r.path()
+}
+
+// loadPreview leaves the old preview on screen until the new one is there, and then calls then, which may be nil.
+func (p *Pane) loadPreview(path string, then func()) {
+	p.previewing = true
+	scope := p.tree.scope
+	pane.Go(p.env, func() (content, error) { return readContent(scope(), path), nil }, func(c content, _ error) {
+		p.previewing = false
+		if r, ok := p.tree.selected(); !ok || r.path() != path || len(p.env.Dialogs) > 0 {
+			return
+		}
+		p.preview.close()
+		p.preview = &preview{content: c, env: p.env}
+		switch v := p.preview; {
+		case c.isTable:
+			v.table = tableview.NewFile(p.env, path)
+		case c.isHDF5:
+			v.hdf5 = anndata.NewPreview(p.env, path)
+		case c.image != nil:
+			v.err = p.env.Graphics.Add(imageKey, termgfx.Image{Data: c.image})
+		}
+		if _, inView := p.tree.infos[path]; inView && c.info != nil {
+			p.tree.infos[path] = c.info
+		}
+		if then != nil {
+			then()
+		}
+	})
+}
+
+func (v *preview) outdated(now fs.FileInfo) bool {
+	return now != nil && v.info != nil && (now.Size() != v.info.Size() || !now.ModTime().Equal(v.info.ModTime()))
+}
+
+func (v *preview) close() {
+	switch {
+	case v == nil:
+	case v.table != nil:
+		v.table.Close()
+	case v.hdf5 != nil:
+		v.hdf5.Close()
+	case v.image != nil:
+		v.env.Graphics.Remove(imageKey)
+	}
+}
+
+func (v *preview) open() {
+	switch env := v.env; {
+	case v.info != nil && v.info.Mode().IsRegular() && notebook.Supported(v.path):
+		pane.Show[pane.Notebooks](env).OpenFile(v.path)
+	case v.err != nil:
+		env.Warn("It cannot be read: %s.", cause(v.err))
+	case v.table != nil:
+		v.table.Expand()
+	case v.hdf5 != nil:
+		anndata.OpenFile(env, v.path)
+	case v.image != nil:
+		dialog.ShowFigures(env, []dialog.Figure{{Data: v.image, Extension: filepath.Ext(v.path)}})
+	case v.isText:
+		pane.Go(env, func() (browse.Preview, error) { return browse.ReadText(v.path, pagerBytes) }, pane.Shown(env, func(text browse.Preview) {
+			title := filepath.Base(v.path)
+			if text.Truncated {
+				title = env.T("%s (the first %s)", title, human.Bytes(pagerBytes))
+			}
+			dialog.Page(env, title, dialog.Lines(cmp.Or(text.Text, env.T("There is no viewer for this kind of file."))))
+		}))
+	default:
+		env.Warn("There is no viewer for this kind of file.")
+	}
+}
+
+func (v *preview) draw(width, height int) (b draw.Block) {
+	switch env := v.env; {
+	case v.err != nil:
+		return aside(env, env.T("It cannot be read: %s.", cause(v.err)), width)
+	case v.table != nil:
+		return v.table.Draw(width, height)
+	case v.hdf5 != nil:
+		return v.hdf5.Draw(width, height)
+	case v.image != nil:
+		size := env.Graphics.Fit(imageKey, termgfx.Size{Cols: width - 2, Rows: height})
+		for _, row := range env.Graphics.Rows(imageKey, size, 0, size.Rows) {
+			b.Add(draw.Spaces((width-size.Cols)/2) + row)
+		}
+	case v.info.IsDir():
+		return v.drawFolder(width, height)
+	case v.info.Size() == 0 && v.isText:
+		return aside(env, env.T("This file is empty."), width)
+	case v.isText:
+		for _, line := range v.lines[:min(len(v.lines), height)] {
+			b.Add(" " + render.Plain(strings.ReplaceAll(line[:min(len(line), 8*width)], "\t", "    "), width-2))
+		}
+	case v.loadable:
+		return aside(env, env.T("Only code can read this file. It is not run until you run it in a notebook."), width)
+	default:
+		return aside(env, env.T("There is no viewer for this kind of file."), width)
+	}
+	return b
+}
+
+func (v *preview) drawFolder(width, height int) draw.Block {
+	folders, _ := slices.BinarySearchFunc(v.names, 0, func(n browse.Name, _ int) int {
+		if n.Folder {
+			return -1
+		}
+		return 0
+	})
+	summary := v.env.T("folders: %d · files: %d", folders, len(v.names)-folders)
+	if v.loadable {
+		summary = v.env.T("A 10x matrix") + " · " + summary
+	}
+	b := aside(v.env, summary, width)
+	b.Add("")
+	for _, name := range v.names[:min(len(v.names), height)] {
+		if name.Folder {
+			b.Add(" " + v.env.Paint(theme.Function, shorten(name.Name+"/", width-2)))
+		} else {
+			b.Add(" " + shorten(name.Name, width-2))
+		}
+	}
+	return b
+}
