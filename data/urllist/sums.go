@@ -85,11 +85,15 @@ func readSums(source io.Reader) (map[string][]entry, error) {
 		if label, rest, found := strings.Cut(line, "("); found && slices.Contains([]string{"MD5", "SHA256", "SHA2-256"}, strings.TrimSpace(label)) {
 			line = strings.TrimSuffix(strings.TrimRight(rest, " ="), ")")
 		}
-		line, _, _ = strings.Cut(strings.Trim(line, " \t,;\"*"), "\t")
-		if e.path = path.Clean(strings.ReplaceAll(line, `\`, "/")); e.path == "-" {
-			e.path = "."
+		// The name may be all of the rest, or any field of it.
+		for _, name := range append(strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune("\t,;", r) }), line) {
+			if e.path = path.Clean(strings.ReplaceAll(strings.Trim(name, " \t,;\"*"), `\`, "/")); e.path == "-" {
+				e.path = "."
+			}
+			if e.path != "." || name == line {
+				byName[path.Base(e.path)] = append(byName[path.Base(e.path)], e)
+			}
 		}
-		byName[path.Base(e.path)] = append(byName[path.Base(e.path)], e)
 	}
 	return byName, err
 }

@@ -71,7 +71,10 @@ func (t *table) wanted(cells []string) func(name string) bool {
 	if slices.Contains(t.names, encode) {
 		return func(name string) bool { return name == encode || namesSum(name) }
 	}
-	return func(name string) bool { return namesLink(name) || namesSum(name) }
+	// SRA's RunHash and ReadHash are not sums of the file.
+	return func(name string) bool {
+		return namesSum(name) || name != "runhash" && name != "readhash" && (namesLink(name) || !slices.ContainsFunc(t.names, namesSum))
+	}
 }
 
 func isAbsent(cell string) bool {
@@ -89,7 +92,7 @@ func (t *table) parse(line string) (r row, err error) {
 			continue
 		}
 		for _, item := range items(cells[i]) {
-			if item = strings.TrimSpace(item); namesSum(name) && !strings.Contains(name, "type") {
+			if item = strings.TrimSpace(item); namesSum(name) && !strings.Contains(name, "type") || looksLikeSum(item) && !IsLink(item) {
 				err = cmp.Or(err, r.addSum(item))
 			} else if IsLink(item) || isENA(name) {
 				r.links = append(r.links, item)

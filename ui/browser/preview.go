@@ -89,7 +89,7 @@ func holdsTable(path string) bool {
 }
 
 func notebookLines(path string) (lines []string, err error) {
-	file, _, err := notebook.Load(path)
+	file, err := notebook.Read(path)
 	if err != nil {
 		return nil, err
 	}
