@@ -32,12 +32,20 @@ type row struct {
 	name                 string
 }
 
-// Read takes URLs one to a line, with or without sums beside them; wget and curl commands; or a
-// table with a header, such as ENA's file report. No error quotes a query string.
+// Read takes URLs one to a line, with or without sums beside them; wget and curl commands; a table
+// with a header, such as ENA's file report; or GEO's series matrix. No error quotes a query string.
 func Read(source io.Reader) (list List, err error) {
 	lines, err := readLines(source)
 	if err != nil {
 		return list, err
+	}
+	// GEO's series matrix and SOFT files also link to other records, which are not files.
+	if slices.ContainsFunc(lines, namesGEOFiles) {
+		for i, line := range lines {
+			if !namesGEOFiles(line) {
+				lines[i] = ""
+			}
+		}
 	}
 	parse, first := parseLine, 0
 	if t, at := findHeader(lines); t != nil {
@@ -63,6 +71,10 @@ func Read(source io.Reader) (list List, err error) {
 		return list, errors.New("it holds no URL; give one on each line, or a table with a column such as url or fastq_ftp")
 	}
 	return list, nil
+}
+
+func namesGEOFiles(line string) bool {
+	return strings.HasPrefix(line, "!Series_supplementary_file") || strings.HasPrefix(line, "!Sample_supplementary_file")
 }
 
 func (l *List) add(r row, byName map[string]int) error {

@@ -56,7 +56,7 @@ func TestLists(t *testing.T) {
 		{"Links, as sent by the core\nhttps://H/a.gz M1\nhttps://H/b.gz M2", pair},
 		{"Links, as sent by the core\nhttps://H/a.gz,M1\nhttps://H/b.gz,M2", pair},
 		{"url,check\nhttps://H/a.gz,M1\nhttps://H/b.gz,M2", pair},
-		{"!Sample_title\t\"x\"\t\"y\"\n!Sample_supplementary_file_1\t\"ftp://H/a.gz\"\t\"ftp://H/b.gz\"", "a.gz https://H/a.gz ;b.gz https://H/b.gz ;"},
+		{"!Sample_relation\t\"SRA: https://H/sra?term=1\"\t\"y\"\n!Sample_supplementary_file_1\t\"ftp://H/a.gz\"\t\"ftp://H/b.gz\"", "a.gz https://H/a.gz ;b.gz https://H/b.gz ;"},
 	}
 	for _, c := range lists {
 		rapid.Check(t, func(t *rapid.T) {

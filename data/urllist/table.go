@@ -15,7 +15,7 @@ type table struct {
 }
 
 func split(line string, separator rune) []string {
-	reader := csv.NewReader(strings.NewReader(line))
+	reader := csv.NewReader(strings.NewReader(strings.Trim(line, " ")))
 	reader.Comma, reader.LazyQuotes = separator, true
 	cells, _ := reader.Read()
 	for i := range cells {

@@ -94,7 +94,7 @@ func notebookLines(path string) (lines []string, err error) {
 		return nil, err
 	}
 	for _, cell := range file.Cells {
-		lines = append(append(lines, strings.Split(human.Visible(cell.Source), "\n")...), "")
+		lines = append(append(lines, strings.Split(human.Visible(cell.Source()), "\n")...), "")
 	}
 	return lines, nil
 }

@@ -1,0 +1,118 @@
+package loadcode
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"omicos/internal/testenv"
+	"omicos/kernel"
+)
+
+func gzipped(text string) string {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, _ = writer.Write([]byte(text))
+	_ = writer.Close()
+	return packed.String()
+}
+
+func run(t *testing.T, dir string, command ...string) string {
+	t.Helper()
+	process := exec.Command(command[0], command[1:]...)
+	process.Dir, process.Env = dir, append(os.Environ(), "LANG=C.UTF-8", "LC_ALL=C.UTF-8", "NUMBA_CACHE_DIR="+testenv.Cache("numba"))
+	result := testenv.Finish(process)
+	result.Expect(t, 0)
+	return result.Stdout
+}
+
+// Each table holds the ids 007 and 010 with the numbers 1.5 and 2, and each matrix the same counts.
+func TestTheCodeLoadsTheSameDataInPythonAndR(t *testing.T) {
+	python, rscript := testenv.Python(t, testenv.Full), testenv.Program(t, "Rscript")
+	root, _ := filepath.EvalSymlinks(t.TempDir())
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("id\tn\r\n007\t1.5\r\n010\t2\r\n")
+	const plain = "id,n\n007,1.5\n010,2\n"
+	tables := map[string]string{
+		`it's "a" $(b) \ 数据.csv`: plain, "class.CSV": "\ufeff" + plain, "10x.tsv.gz": gzipped("id\tn\n007\t1.5\n010\t2\n"), "wide.txt": wide,
+		"german.csv": "Ergebnisse;\n;\nid;n\n007;1,5\n010;2\n;\n", "names.csv": "\"\",\"n\"\n\"007\",1.5\n\"010\",2\n",
+		"short.txt": "\"n\"\t\"m\"\n\"007\"\t1.5\t0\n\"010\"\t2\t0\n", "packed.csv": gzipped(plain), "unpacked.csv.gz": plain,
+		"comments.tsv.gz": gzipped("# made today\nid\tn\tcolour\n007\t1.5\t#f00\n# batch 2\n010\t2\t#0f0\n"), "titled.csv": "# one\n\n# two\n" + plain,
+	}
+	for _, folder := range []string{"data", "notebooks"} {
+		_ = os.Mkdir(filepath.Join(root, folder), 0o700)
+	}
+	for name, content := range tables {
+		if err := os.WriteFile(filepath.Join(root, "data", name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	maker, _ := filepath.Abs("testdata/make.py")
+	run(t, root+"/data", python, maker)
+	run(t, root+"/data", rscript, "-e", `saveRDS(data.frame(id = c("007", "010"), n = c(1.5, 2)), "t.rds")`)
+	tables["t.xlsx"], tables["t.rds"], tables["t.parquet"] = "", "", ""
+
+	for language, with := range map[kernel.Language]struct{ program, table, matrix, variable string }{
+		kernel.Python: {python, "print(*(%[1]s['id'] if 'id' in %[1]s else %[1]s.index), *(f'{n:g}' for n in %[1]s['n']))",
+			"print(*%[1]s.var_names, *%[1]s.obs_names, int(%[1]s['y-1', 'C'].X.sum()))", "adata"},
+		kernel.R: {rscript, `cat(if ("id" %%in%% names(%[1]s)) %[1]s[["id"]] else rownames(%[1]s), %[1]s[["n"]] + 0, fill = TRUE)`,
+			`cat(rownames(%[1]s), colnames(%[1]s), %[1]s["C", "y-1"], fill = TRUE)`, "counts"},
+	} {
+		t.Run(string(language), func(t *testing.T) {
+			t.Parallel()
+			var codes, wants []string
+			load := func(name, show, variable, want string) {
+				// Debian has no R package for these two.
+				if language == kernel.R && (name == "t.parquet" || name == "m.h5ad") {
+					return
+				}
+				request := Request{Path: filepath.Join(root, "data", name), Root: root, Dir: root + "/notebooks", Language: language}
+				code, err := Write(context.Background(), request)
+				if err != nil || !strings.Contains(code, `"../data/`) {
+					t.Fatalf("%s: %v\n%s", name, err, code)
+				}
+				if variable == "" {
+					variable = request.variable()
+				}
+				codes, wants = append(codes, code+"\n"+fmt.Sprintf(show, variable)+"\n"), append(wants, want)
+			}
+			for name := range tables {
+				load(name, with.table, "", "007 010 1.5 2")
+			}
+			for _, name := range []string{"v3", "star", "geo/GSM1_matrix.mtx.gz", "m.h5", "m.h5ad"} {
+				load(name, with.matrix, with.variable, "A B C x-1 y-1 4")
+			}
+			script := filepath.Join(t.TempDir(), "load")
+			_ = os.WriteFile(script, []byte(strings.Join(codes, "")), 0o600)
+			got := strings.Split(run(t, root+"/notebooks", with.program, script), "\n")
+			for i, want := range wants {
+				if got[i] != want {
+					t.Errorf("got %q, want %q, from\n%s", got[i], want, codes[i])
+				}
+			}
+		})
+	}
+}
+
+func TestPathsLeadFromWhereTheKernelReallyIs(t *testing.T) {
+	top, _ := filepath.EvalSymlinks(t.TempDir())
+	for _, folder := range []string{"/p/a/b", "/scratch"} {
+		_ = os.MkdirAll(top+folder, 0o700)
+	}
+	_, _ = os.Symlink("a/b", top+"/p/near"), os.Symlink("../scratch", top+"/p/far")
+	for _, c := range [][3]string{
+		{"/p", "/p/far/x", "far/x"}, {"/p/near", "/p/x", "../../x"}, {"/p/far", "/p/x", top + "/p/x"},
+		{"/p", "/scratch/x", top + "/scratch/x"}, {"/p", "/p/~/x", "./~/x"},
+	} {
+		if got := (Request{Root: top + "/p", Dir: top + c[0], Language: kernel.R}).path(top + c[1]); got != `"`+c[2]+`"` {
+			t.Errorf("%q gave %s", c, got)
+		}
+	}
+}
