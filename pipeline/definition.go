@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omicos/kernel"
+	"omicos/pipeline/slurm"
 )
 
 // Definition is a pipeline's content. It never changes: an edit is another definition.
@@ -27,6 +28,9 @@ type Definition struct {
 	// Observe, if false, makes reuse go by declared files alone.
 	Observe *bool `json:"observe,omitempty"`
 }
+
+// Resources are what a job asks of Slurm.
+type Resources = slurm.Resources
 
 // Reference is a text that a definition pins.
 type Reference struct {

@@ -5,12 +5,13 @@ import (
 
 	"omicos/internal/op"
 	"omicos/kernel"
+	"omicos/pipeline/slurm"
 )
 
 // The owner's operations. A run's ID may be shortened to any unique beginning.
 var (
 	OpDefine = op.Def[Definition, Definition]{Name: "pipeline.define", Class: op.Approval, Summary: "Save a definition, running nothing"}
-	OpPlan   = op.Def[PlanInput, Plan]{Name: "pipeline.plan", Class: op.HumanOnly, Summary: "Say which steps would run, and why"}
+	OpPlan   = op.Def[PlanInput, Plan]{Name: "pipeline.plan", Class: op.Approval, Summary: "Say which steps would run, and why"}
 	OpStart  = op.Def[StartInput, Run]{Name: "pipeline.start", Class: op.Approval, Summary: "Start a run in the background"}
 
 	OpDefinitions = op.Def[ListInput, List[DefinitionSummary]]{Name: "pipeline.definitions", Class: op.Read, Summary: "List definitions"}
@@ -197,7 +198,8 @@ type Sample struct {
 	EndedAt     time.Time `json:"endedAt,omitzero"`
 	PeakBytes   int64     `json:"peakBytes,omitzero"`
 	// Note is the last line of its error.
-	Note string `json:"note,omitempty"`
+	Note  string        `json:"note,omitempty"`
+	Slurm *slurm.Status `json:"slurm,omitempty"`
 }
 
 // EventsInput asks for the events after a seq.

@@ -6,7 +6,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omicos/execution"
+	"omicos/internal/op"
 	"omicos/kernel"
+	"omicos/pipeline/slurm"
 	"omicos/store"
 )
 
@@ -64,10 +66,14 @@ type Run struct {
 	// Source is the file that the definition came from, if any.
 	Source   string   `json:"source,omitempty"`
 	Executor Executor `json:"executor,omitempty"`
-	State    State    `json:"state"`
+	// By started it, or last recovered it.
+	By    op.Actor `json:"by,omitzero"`
+	State State    `json:"state"`
 	// NextStep counts the steps that are committed, so it is the index in Steps of the one to come.
 	NextStep int `json:"nextStep"`
 	Epoch    int `json:"epoch"`
+	// Approval is the request in the approval queue, while the run waits.
+	Approval string `json:"approval,omitempty"`
 	// Approved has the gates that were passed, as EPOCH:STEP.
 	Approved []string `json:"approved"`
 	Inputs   []Pin    `json:"inputs"`
@@ -106,6 +112,8 @@ type StepStatus struct {
 	ExecutionID string   `json:"executionId,omitempty"`
 	Job         string   `json:"job,omitempty"`
 	Samples     *Samples `json:"samples,omitempty"`
+	// Slurm is set while Note has its words.
+	Slurm *slurm.Status `json:"slurm,omitempty"`
 }
 
 // Samples counts a fan-out's rows. The rest of Total is yet to start.
@@ -140,6 +148,8 @@ type Attempt struct {
 	PeakBytes   int64     `json:"peakBytes,omitzero"`
 	Job         string    `json:"job,omitempty"`
 	Node        string    `json:"node,omitempty"`
+	// Slurm is set if the job's end is why the attempt stopped.
+	Slurm *slurm.Status `json:"slurm,omitempty"`
 
 	OutputTail string               `json:"outputTail"`
 	Error      string               `json:"error,omitempty"`

@@ -1,0 +1,244 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"omicos/internal/jsonx"
+	"omicos/kernel"
+	"omicos/notebook/checkpoint"
+	"omicos/pipeline/segment"
+	"omicos/store"
+)
+
+// judge says whether earlier results still stand. It lives for one plan or one epoch of a run.
+type judge struct {
+	*Service
+	*layout
+	specs map[string]kernel.Spec
+	pins  []Pin
+	memos map[string]*memo
+	// seen has the inputs that some unit was seen to read.
+	seen map[string]bool
+	// coming, in a plan, has the step that will write each file, which cannot be judged yet.
+	coming map[string]string
+}
+
+func (s *Service) newJudge(l *layout, specs map[string]kernel.Spec) (*judge, error) {
+	j := &judge{Service: s, layout: l, specs: specs, memos: map[string]*memo{}, seen: map[string]bool{}}
+	for _, step := range l.Steps {
+		j.seen[s.path(step.Each)] = true // its rows are judged as parameters
+	}
+	return j, s.host.Ledger.View(func(tx store.Tx) error {
+		for _, p := range l.parts {
+			for _, u := range p.units {
+				if !memos.Has(tx, u.slot) {
+					continue
+				}
+				m, err := memos.Get(tx, u.slot)
+				if err != nil {
+					return err
+				}
+				j.memos[u.slot] = m
+				for _, file := range m.Trail.Files {
+					j.seen[string(file.Path)] = j.seen[string(file.Path)] || file.Read
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// trial judges the units of one part, and remembers what they have in common.
+type trial struct {
+	*judge
+	part      *part
+	basis     basis
+	code      string
+	variables checkpoint.Variables
+	verdicts  map[string]string
+}
+
+// try describes a part as it would run now. after is the attempt whose variables it would get.
+func (j *judge) try(ctx context.Context, p *part, after string) *trial {
+	spec := j.specs[j.Steps[p.first].interpreter()]
+	t := &trial{judge: j, part: p, code: j.code(p), variables: checkpoint.VariablesOf(spec.Env), verdicts: map[string]string{}}
+	t.basis = basis{Software: softwareOf(spec, t.code), Variables: blobHash(t.variables), Inputs: blobHash(j.pins)}
+	if p.continues {
+		t.basis.After = after
+	}
+	for _, step := range j.Steps[p.first:p.end] {
+		t.basis.Steps = append(t.basis.Steps, step.hash())
+	}
+	if !j.observed() {
+		upstream := map[string]string{}
+		for task := range j.tasks {
+			for _, path := range task.Files {
+				if task.Step < p.first {
+					entry, _ := j.hashes.Sum(ctx, j.path(path))
+					upstream[path] = entry.SHA256
+				}
+			}
+		}
+		t.basis.Upstream = blobHash(upstream)
+	}
+	return t
+}
+
+func blobHash(value any) string {
+	canonical, _ := jsonx.Canonical(value)
+	return store.Hash(canonical)
+}
+
+// stale says why a unit must run, or is empty. In a plan, unsure says what may yet make it run.
+func (t *trial) stale(ctx context.Context, u unit) (why, unsure string) {
+	m := t.memos[u.slot]
+	switch {
+	case m == nil:
+		return "it has not run before", ""
+	case m.Format != memoFormat:
+		return "its last attempt did not succeed", ""
+	}
+	for _, reason := range []func(*memo, unit) string{t.otherCode, t.otherParameters, t.otherEnvironment, t.otherInputs} {
+		if why := reason(m, u); why != "" {
+			return why, ""
+		}
+	}
+	if !t.observed() && len(t.coming) > 0 {
+		unsure = "if an earlier step changes its outputs"
+	} else if m.Basis.Upstream != t.basis.Upstream {
+		return "an earlier step's outputs have changed, or observe has", ""
+	}
+	pending := func(path string) bool {
+		if step := t.coming[path]; step != "" {
+			unsure = cmp.Or(unsure, fmt.Sprintf("if %s changes %s", step, t.shown(path)))
+		}
+		return t.coming[path] != ""
+	}
+	for _, pin := range m.Pins {
+		if !pending(t.path(pin.Path)) {
+			if why := t.changed(ctx, pin); why != "" {
+				return why, ""
+			}
+		}
+	}
+	if m.Trail.Gap != "" && t.observed() {
+		return "omicos could not see which files it read (" + m.Trail.Gap + "); observe = false goes by declared files", ""
+	}
+	files := slices.DeleteFunc(slices.Clone(m.Trail.Files), func(file checkpoint.File) bool {
+		return (file.Listed || !file.Want.Dir) && pending(string(file.Path))
+	})
+	trail := checkpoint.Trail{Own: segment.IsOwn, Hashes: t.hashes}
+	return t.shown(trail.Changed(&checkpoint.Checkpoint{Files: files})), unsure
+}
+
+func (t *trial) otherCode(m *memo, _ unit) string {
+	for _, step := range t.basis.Steps {
+		if slices.Contains(m.Basis.Steps, step) {
+			continue
+		} else if len(t.basis.Steps) == 1 {
+			return "it was edited"
+		}
+		return step.ID + " was edited or added"
+	}
+	if !slices.Equal(m.Basis.Steps, t.basis.Steps) {
+		return "steps were removed or moved"
+	} else if m.Basis.After != t.basis.After {
+		return "the steps whose variables it uses have changed or run again"
+	}
+	return ""
+}
+
+func (t *trial) otherParameters(m *memo, u unit) string {
+	var values jsonx.Object
+	_ = jsonx.Unmarshal(u.Parameters, &values)
+	for _, name := range slices.Sorted(maps.Keys(m.Parameters)) {
+		if m.Parameters[name] == hashParameters(values, name, t.code) {
+			continue
+		} else if name = strings.TrimSuffix(name, "*"); name == "" {
+			return "a parameter has changed"
+		}
+		return "the parameter " + name + " has changed"
+	}
+	// A parameter may also choose an input.
+	for _, task := range u.Tasks {
+		for _, path := range task.Inputs {
+			if !slices.ContainsFunc(m.Pins, func(pin Pin) bool { return pin.Path == path }) {
+				return "its input is now " + path
+			}
+		}
+	}
+	return ""
+}
+
+func (t *trial) otherEnvironment(m *memo, _ unit) string {
+	language := t.Steps[t.part.first].Language
+	if m.Basis.Software != t.basis.Software && language == Bash {
+		return "a program that it uses has changed"
+	} else if m.Basis.Software != t.basis.Software {
+		return "the " + language.Title() + " interpreter or its libraries have changed"
+	}
+	packages := t.once(m.Fingerprint, func() string {
+		if language != Bash && m.Interpreter.Environment().Fingerprint != m.Fingerprint {
+			return "the installed " + language.Title() + " packages differ from those it ran with"
+		}
+		return ""
+	})
+	if packages != "" || m.Basis.Variables == t.basis.Variables {
+		return packages
+	}
+	before, _ := blob[checkpoint.Variables](t.Service, m.Basis.Variables)
+	used, others := t.variables.Since(&checkpoint.Checkpoint{Variables: before, Files: m.Trail.Files})
+	words := segment.Words(t.code)
+	if used = append(used, slices.DeleteFunc(others, func(name string) bool { return !words[name] })...); len(used) > 0 {
+		return "the environment differs in " + some(used)
+	}
+	return ""
+}
+
+// otherInputs leaves an input to the units that were seen to read it. If none was, it counts for all.
+func (t *trial) otherInputs(m *memo, _ unit) string {
+	if m.Basis.Inputs == t.basis.Inputs {
+		return ""
+	}
+	return t.once(m.Basis.Inputs, func() string {
+		before, _ := blob[[]Pin](t.Service, m.Basis.Inputs)
+		for _, pin := range t.pins {
+			if !slices.Contains(before, pin) && !t.seen[t.path(pin.Path)] {
+				return pin.Path + " has changed"
+			}
+		}
+		return ""
+	})
+}
+
+func (t *trial) once(key string, verdict func() string) string {
+	if _, known := t.verdicts[key]; !known {
+		t.verdicts[key] = verdict()
+	}
+	return t.verdicts[key]
+}
+
+// willWrite notes, in a plan, the files that a unit declares and those that it wrote last time.
+func (j *judge) willWrite(u unit) {
+	note := func(path string, step int) {
+		j.coming[path], j.coming[filepath.Dir(path)] = j.Steps[step].ID, j.Steps[step].ID
+	}
+	if m := j.memos[u.slot]; m != nil {
+		for _, file := range m.Trail.Files {
+			if file.Wrote && file.Want.Inode != 0 {
+				note(string(file.Path), u.Tasks[0].Step)
+			}
+		}
+	}
+	for _, task := range u.Tasks {
+		for _, path := range task.Files {
+			note(j.path(path), task.Step)
+		}
+	}
+}

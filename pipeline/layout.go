@@ -1,0 +1,228 @@
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"omicos/internal/filehash"
+	"omicos/internal/jsonx"
+	"omicos/internal/op"
+	"omicos/notebook/params"
+	"omicos/pipeline/segment"
+	"omicos/store"
+)
+
+const maxSheetBytes = 100_000_000
+
+// layout is a definition cut into what is run, reused or submitted as a whole, with its paths filled in.
+type layout struct {
+	Definition
+	// inputs has the definition's own, and the sample sheets.
+	inputs []string
+	parts  []*part
+}
+
+// part is a segment, or the piece of one that a checkpoint ends: the steps from first up to end.
+type part struct {
+	first, end int
+	// continues says that it needs the variables of the part before it.
+	continues bool
+	onSlurm   bool
+	units     []unit
+}
+
+// unit is a part for one sample, or the whole of one that does not fan out.
+type unit struct {
+	segment.Unit
+	sample string
+	// slot names the memo of its last result.
+	slot string
+}
+
+// sheets has the rows of each sample sheet, as JSON objects with the sample's name beside them.
+type sheets map[string][]sheetRow
+
+type sheetRow struct {
+	Name   string         `json:"name"`
+	Values jsontext.Value `json:"values"`
+}
+
+func readSheets(d Definition, resolve func(string) (string, error)) (sheets, error) {
+	all := sheets{}
+	for _, step := range d.Steps {
+		if step.Each == "" || all[step.Each] != nil {
+			continue
+		}
+		rows, err := readSheet(step.Each, d.parameters().Declare(), resolve)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, op.Errorf(op.Invalid, "step %s: there is no sample sheet %s; paths are relative to the project's root", step.ID, step.Each)
+		} else if err != nil {
+			return nil, op.Errorf(op.Invalid, "step %s: the sample sheet %s: %v", step.ID, step.Each, err)
+		}
+		seen := map[string]bool{}
+		for _, row := range rows {
+			name := params.Text(row.Parameters[0].Value)
+			if seen[name] {
+				name = fmt.Sprintf("%s (line %d)", name, row.Line)
+			}
+			seen[name] = true
+			all[step.Each] = append(all[step.Each], sheetRow{name, params.JSON(row.Parameters)})
+		}
+	}
+	return all, nil
+}
+
+func readSheet(path string, declared params.Declared, resolve func(string) (string, error)) ([]params.Row, error) {
+	path, err := resolve(path)
+	if err != nil {
+		return nil, err
+	}
+	if stamp, err := filehash.StampOf(path); err != nil {
+		return nil, err
+	} else if stamp.Size > maxSheetBytes {
+		return nil, errors.New("it is over 100 MB")
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return params.ParseSheet(data, declared)
+}
+
+func newLayout(d Definition, options Options, rows sheets) (*layout, error) {
+	if !slices.Contains([]Executor{"", OnSlurm, Locally}, options.Executor) {
+		return nil, op.Errorf(op.Invalid, "the executor must be slurm or local")
+	}
+	c, parameters := &checker{}, d.parameters()
+	l := &layout{Definition: d, inputs: c.fill(d.Inputs, parameters)}
+	for i, step := range d.Steps {
+		shares := i > 0 && step.sharesKernelWith(d.Steps[i-1])
+		if !shares || d.Steps[i-1].Checkpoint != nil {
+			onSlurm := options.Executor == OnSlurm || options.Executor == "" && step.Resources != Resources{}
+			l.parts = append(l.parts, &part{first: i, continues: shares, onSlurm: onSlurm})
+		}
+		p := l.parts[len(l.parts)-1]
+		if p.end = i + 1; step.Gate && p.onSlurm && i > p.first {
+			c.fail("", "step %s: its gate would hold an allocation, since it shares variables with %s; give that step a checkpoint, or this one fresh = true", step.ID, d.Steps[i-1].ID)
+		}
+		if step.Each != "" && !slices.Contains(l.inputs, step.Each) {
+			l.inputs = append(l.inputs, step.Each)
+		}
+	}
+	// writers has the first step and sample that declares each path.
+	writers := map[string]writer{}
+	for _, p := range l.parts {
+		samples := rows[d.Steps[p.first].Each]
+		if samples == nil {
+			samples = []sheetRow{{}}
+		}
+		for _, row := range samples {
+			values, _ := params.FromJSON(row.Values).(params.Map)
+			u := unit{Unit: segment.Unit{Parameters: params.JSON(parameters.Merge(values))}, sample: row.Name}
+			identity := []any{cmp.Or(options.Source, d.Title), d.Steps[p.first].ID, row.Name}
+			for i := p.first; i < p.end; i++ {
+				task := l.task(c, writer{i, row.Name}, parameters.Merge(values), writers)
+				// Runs with other parameters in their paths leave each other's results standing.
+				if u.Tasks = append(u.Tasks, task); !slices.Equal(task.Files, d.Steps[i].written()) {
+					identity = append(identity, task.Files)
+				}
+			}
+			u.slot = store.Hash(jsonx.Raw(identity))
+			p.units = append(p.units, u)
+		}
+	}
+	if c.found != nil {
+		return nil, op.Errorf(op.Invalid, "%v", c.found)
+	}
+	return l, nil
+}
+
+func (s Step) sharesKernelWith(before Step) bool {
+	return !s.Fresh && !s.alone() && !before.alone() && s.Language == before.Language && s.Kernel == before.Kernel && s.Resources == before.Resources
+}
+
+type writer struct {
+	step   int
+	sample string
+}
+
+func (l *layout) task(c *checker, by writer, parameters params.Map, writers map[string]writer) segment.Task {
+	step := l.Steps[by.step]
+	c.subject = "step " + step.ID + ": "
+	task := segment.Task{
+		Step: by.step, Code: step.Code, File: step.File, Notebook: step.Notebook,
+		Inputs: c.fill(step.Inputs, parameters), Files: c.fill(step.written(), parameters),
+	}
+	for _, path := range task.Files {
+		switch first, taken := writers[path]; {
+		case slices.Contains(l.inputs, path) || slices.Contains(task.Inputs, path):
+			c.fail("", "%s is an input, so it cannot also be an output", path)
+		case !taken:
+			writers[path], task.Replaces = by, append(task.Replaces, path)
+		case first.step == by.step && first != by:
+			c.fail("", "the samples %s and %s would both write %s; put a column's name in the path, as in {sample}", first.sample, by.sample, path)
+		default:
+			writers[path] = by
+		}
+	}
+	return task
+}
+
+// fill puts parameters in place of the {name} fields of paths.
+func (c *checker) fill(templates []string, parameters params.Map) (paths []string) {
+	for _, template := range templates {
+		path, err := params.Expand(template, parameters)
+		if err != nil {
+			c.fail("", "%v", err)
+		}
+		c.path("", path)
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+// tasks visits every task of every unit, in order.
+func (l *layout) tasks(yield func(segment.Task) bool) {
+	for _, p := range l.parts {
+		for _, u := range p.units {
+			for _, task := range u.Tasks {
+				if !yield(task) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// code is all that a part may run.
+func (l *layout) code(p *part) (code string) {
+	if p.continues {
+		code = l.Steps[p.first-1].Checkpoint.RestoreCode
+	}
+	for _, step := range l.Steps[p.first:p.end] {
+		code += "\n" + step.Code
+	}
+	return code
+}
+
+func (l *layout) observed() bool { return l.Observe == nil }
+
+// statuses is every step before anything has run.
+func (l *layout) statuses() (steps []StepStatus) {
+	for _, p := range l.parts {
+		for _, step := range l.Steps[p.first:p.end] {
+			status := StepStatus{ID: step.ID, Title: step.Title, Gate: step.Gate, State: Pending}
+			if step.Each != "" {
+				status.Samples = &Samples{Total: len(p.units)}
+			}
+			steps = append(steps, status)
+		}
+	}
+	return steps
+}

@@ -1,0 +1,171 @@
+package segment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"omicos/internal/config"
+	"omicos/internal/proc"
+	"omicos/kernel"
+	"omicos/kernel/observe"
+	"omicos/notebook/params"
+	"omicos/notebook/run"
+)
+
+// stopGrace is how long interrupted code gets before its kernel is killed.
+const stopGrace = 3 * time.Second
+
+// Words is the set of names that code holds.
+func Words(code string) map[string]bool {
+	words := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		words[word] = true
+	}
+	return words
+}
+
+func (u Unit) parameters() params.Map {
+	parameters, _ := params.FromJSON(u.Parameters).(params.Map)
+	return parameters
+}
+
+// prelude goes to the project's root, gives a new kernel the parameters, and lets a script find its neighbours.
+func (r *Runner) prelude(a *attempt, fresh bool) string {
+	literal := func(value params.Value) string { return params.Literal(string(r.Spec.Language), value) }
+	var lines []string
+	switch r.Spec.Language {
+	case kernel.Shell:
+		return ""
+	case kernel.R:
+		lines = append(lines, "base::setwd("+literal(r.Spec.Dir)+")")
+	default:
+		lines = append(lines, "__import__('os').chdir("+literal(r.Spec.Dir)+")")
+		if script := r.path(a.File); a.File != "" {
+			lines = append(lines, "__file__ = "+literal(script), "__import__('sys').path.insert(0, "+literal(filepath.Dir(script))+")")
+		}
+	}
+	if fresh {
+		lines = append(lines, ParametersName+" = "+literal(a.unit.parameters()))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (r *Runner) runCode(ctx context.Context, a *attempt) error {
+	if err := r.begin(ctx, a); err != nil {
+		return err
+	}
+	if r.Spec.Language != kernel.Shell {
+		return r.kernel.run(ctx, a.Code, a.log.add)
+	}
+	// The variables share the first line, so that bash's line numbers are the user's.
+	variables, words := "", Words(a.Code)
+	for _, entry := range a.unit.parameters() {
+		if !words[entry.Name] {
+			continue
+		}
+		if _, err := params.Source("bash", params.Map{entry}); err == nil {
+			variables += entry.Name + "=" + params.Literal("bash", entry.Value) + "; "
+		}
+	}
+	err := r.kernel.run(ctx, variables+a.Code, a.log.add)
+	r.kernel.peak = r.kernel.Death().Exit.PeakBytes
+	return err
+}
+
+func (r *Runner) runNotebook(ctx context.Context, a *attempt) error {
+	saved, output := SavedNotebook(a.Files), os.DevNull
+	if saved != "" {
+		output = strings.NewReplacer("{", "{{", "}", "}}").Replace(r.path(saved))
+	}
+	// The interpreter is chosen already; this only keeps the run from looking for another.
+	chosen := config.Interpreter{Path: r.Spec.Command[0]}
+	plan, err := run.Load(run.Options{
+		Input: r.path(a.Notebook), Output: output, Dir: r.Spec.Dir, SkipTag: run.SkipTag, Reporter: cellReporter{log: &a.log},
+		Launcher: kernel.Launcher{Settings: config.Kernels{Python: chosen, Rscript: chosen}},
+		Start: func(ctx context.Context, _ kernel.Spec) (kernel.Kernel, error) {
+			err := r.begin(ctx, a)
+			return r.kernel, err
+		},
+	})
+	if err != nil {
+		return err
+	}
+	if NotebookCode(plan.Notebook, saved != "") != a.Code {
+		return fmt.Errorf("%s has changed since the pipeline was defined; run the pipeline's file again", a.Notebook)
+	}
+	plan, err = plan.Prepare(slices.DeleteFunc(a.unit.parameters(), func(entry params.Entry) bool {
+		return !slices.ContainsFunc(plan.Declared, func(d params.Declaration) bool { return d.Name == entry.Name })
+	}))
+	if err != nil {
+		return err
+	}
+	return plan.Run(ctx)
+}
+
+type cellReporter struct {
+	run.Silent
+	log *logFile
+}
+
+func (c cellReporter) Output(output kernel.Output) { c.log.add(output) }
+
+// watched is a kernel that keeps the memory and the files that its code uses.
+type watched struct {
+	kernel.Kernel
+	count   int
+	peak    int64
+	records []*observe.Record
+}
+
+func (w *watched) Execute(request kernel.Request, emit func(kernel.Output)) (kernel.Result, error) {
+	before := proc.MemoryOf(w.Info().PID)
+	result, err := w.Kernel.Execute(request, emit)
+	after := proc.MemoryOf(w.Info().PID)
+	if w.peak = max(w.peak, before.Resident, after.Resident); after.Peak > before.Peak {
+		w.peak = after.Peak
+	}
+	if death, died := errors.AsType[*kernel.Death](err); died {
+		w.peak = max(w.peak, death.Exit.PeakBytes)
+	}
+	w.records = append(w.records, result.Files)
+	return result, err
+}
+
+// take returns what has been used since the last take.
+func (w *watched) take() (peak int64, records []*observe.Record) {
+	peak, records, w.peak, w.records = w.peak, w.records, 0, nil
+	return peak, records
+}
+
+// run fails unless the code succeeds. When ctx ends, the code is interrupted, and then killed.
+func (w *watched) run(ctx context.Context, code string, emit func(kernel.Output)) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	returned, disarm := make(chan struct{}), func() bool { return true }
+	w.count++
+	result, err := w.Execute(kernel.Request{Code: code, Count: (w.count + 1) / 2, Sent: func() {
+		disarm = context.AfterFunc(ctx, func() {
+			w.Interrupt()
+			select {
+			case <-returned:
+			case <-time.After(stopGrace):
+				w.Kill()
+			}
+		})
+	}}, emit)
+	close(returned)
+	disarm()
+	if err == nil && result.Status != kernel.OK && result.Status != kernel.Exited {
+		return errors.New(cmp.Or(result.Summary(), string(result.Status)))
+	}
+	return err
+}

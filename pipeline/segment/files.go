@@ -1,0 +1,127 @@
+package segment
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"omicos/internal/filehash"
+	"omicos/internal/project"
+	"omicos/internal/safepath"
+	"omicos/kernel/observe"
+	"omicos/notebook/checkpoint"
+	"omicos/store"
+)
+
+// maxListed bounds the paths that an Event lists as read, and as written.
+const maxListed = 1000
+
+// tracker follows the files of one unit.
+type tracker struct {
+	*Runner
+	used checkpoint.Trail
+	// leftover has the outputs that were there before the unit began.
+	leftover map[string]filehash.Stamp
+}
+
+// IsOwn reports whether a path is no concern of a step's code.
+func IsOwn(path string) bool {
+	return checkpoint.IsLitter(path) || strings.Contains(path, "/"+project.LabFolder+"/")
+}
+
+func (r *Runner) newTracker(unit Unit) *tracker {
+	t := &tracker{Runner: r, used: checkpoint.Trail{Own: IsOwn, Hashes: r.Hashes}, leftover: map[string]filehash.Stamp{}}
+	for _, task := range unit.Tasks {
+		for _, path := range task.Replaces {
+			if stamp, err := filehash.StampOf(r.path(path)); err == nil {
+				t.leftover[path] = stamp
+			}
+		}
+	}
+	return t
+}
+
+// clearWay makes the folders of a task's files and sets its old outputs aside, so that neither the
+// code nor we can take a stale or half-written file for its work. settle puts back those it did not replace.
+func (t *tracker) clearWay(task Task) (settle func(), err error) {
+	aside := map[string]string{}
+	settle = func() {
+		for path, kept := range aside {
+			if _, err := os.Lstat(path); err == nil {
+				_ = os.Remove(kept)
+			} else {
+				_ = os.Rename(kept, path)
+			}
+		}
+	}
+	for _, declared := range task.Files {
+		path, err := safepath.Real(t.path(declared))
+		if err == nil {
+			err = os.MkdirAll(filepath.Dir(path), 0o777)
+		}
+		if now, missing := filehash.StampOf(path); err == nil && missing == nil && now == t.leftover[declared] {
+			name := ".omicos-save-" + store.Hash([]byte(path))[:16]
+			if aside[path] = filepath.Join(t.Folder, name); os.Rename(path, aside[path]) != nil {
+				aside[path] = filepath.Join(filepath.Dir(path), name) // on another file system
+				err = os.Rename(path, aside[path])
+			}
+		}
+		if err != nil {
+			return settle, fmt.Errorf("cannot prepare the output %s: %w", declared, err)
+		}
+	}
+	return settle, nil
+}
+
+// add takes what one task touched, and lists the files that it read and wrote.
+func (t *tracker) add(records []*observe.Record) (read, wrote []string) {
+	for _, record := range records {
+		if record == nil {
+			t.used.Add(nil)
+			continue
+		}
+		for _, access := range record.Accesses {
+			path := string(access.Path)
+			shown := strings.TrimPrefix(path, t.Spec.Dir+"/")
+			if access.Read && access.Before.Inode != 0 && !IsOwn(path) {
+				read = append(read, shown)
+			}
+			if access.Wrote && observe.StateOf(path).Inode != 0 && !IsOwn(path) {
+				wrote = append(wrote, shown)
+			}
+		}
+		// A log that many steps add to decides nothing; a step that reads it answers for that itself.
+		record.Accesses = slices.DeleteFunc(record.Accesses, func(access observe.Access) bool { return access.Appended && !access.Read })
+		t.used.Add(record)
+	}
+	listed := func(paths []string) []string {
+		slices.Sort(paths)
+		paths = slices.Compact(paths)
+		return paths[:min(len(paths), maxListed)]
+	}
+	return listed(read), listed(wrote)
+}
+
+// trail leaves out the temporary files that the unit made, which may go with its kernel or its node.
+func (t *tracker) trail() *Trail {
+	temporary := []string{"/tmp", "/var/tmp", "/dev/shm"}
+	for _, variable := range t.Spec.Env {
+		if folder, found := strings.CutPrefix(variable, "TMPDIR="); found {
+			temporary = append(temporary, filepath.Clean(folder))
+		}
+	}
+	files := slices.DeleteFunc(slices.Clone(t.used.Files()), func(file checkpoint.File) bool {
+		path := string(file.Path)
+		_, inProject := safepath.Within(t.Spec.Dir, path)
+		return !inProject && slices.ContainsFunc(temporary, func(folder string) bool {
+			_, inside := safepath.Within(folder, path)
+			return path == folder || inside && file.Wrote && !file.Before.Exists
+		})
+	})
+	if t.used.Gap != "" && t.Spec.Observe && observe.Available() != nil {
+		return &Trail{Gap: observe.Available().Error()}
+	}
+	return &Trail{files, t.used.Gap}
+}

@@ -1,0 +1,163 @@
+package segment
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/uuid"
+
+	"omicos/execution"
+	"omicos/internal/filehash"
+	"omicos/kernel"
+	"omicos/kernel/observe"
+)
+
+// ErrStopped means that a task did not succeed. Its Event has said why.
+var ErrStopped = errors.New("a step did not succeed")
+
+// Runner runs units in one kernel, which it starts when the first task needs it.
+type Runner struct {
+	// Spec's Dir is the project's root.
+	Spec kernel.Spec
+	// Folder takes the logs, and the old outputs of a running step.
+	Folder string
+	Hashes *filehash.Cache
+
+	kernel  *watched
+	started Kernel
+}
+
+// Lost reports whether the kernel was started and is gone.
+func (r *Runner) Lost() bool {
+	if r.kernel == nil {
+		return false
+	}
+	select {
+	case <-r.kernel.Ended():
+		return true
+	default:
+		return false
+	}
+}
+
+// Close lets the kernel exit.
+func (r *Runner) Close() {
+	if r.kernel != nil {
+		r.kernel.Close()
+	}
+}
+
+func (r *Runner) path(relative string) string { return filepath.Join(r.Spec.Dir, relative) }
+
+// Run runs a unit's tasks in order, until one does not succeed.
+func (r *Runner) Run(ctx context.Context, unit Unit, listener Listener) error {
+	files := r.newTracker(unit)
+	for i, task := range unit.Tasks {
+		if err := listener.Admit(task); err != nil {
+			return err
+		}
+		end := Event{ExecutionID: task.ExecutionID, State: execution.Succeeded}
+		if err := r.attempt(ctx, &attempt{Task: task, unit: unit, listener: listener, files: files}, &end); err != nil {
+			end.State, end.Error = execution.Failed, err.Error()
+			if _, died := errors.AsType[*kernel.Death](err); ctx.Err() != nil {
+				end.State, end.Error = execution.Canceled, context.Cause(ctx).Error()
+			} else if died {
+				end.State = execution.Interrupted
+			}
+		} else if i == len(unit.Tasks)-1 {
+			end.Trail = files.trail()
+		}
+		end.At = time.Now().UTC()
+		if err := listener.Report(end); err != nil {
+			return err
+		}
+		if end.State != execution.Succeeded {
+			return ErrStopped
+		}
+	}
+	return nil
+}
+
+// attempt is a task in progress.
+type attempt struct {
+	Task
+	unit     Unit
+	listener Listener
+	files    *tracker
+	log      logFile
+}
+
+func (r *Runner) attempt(ctx context.Context, a *attempt, end *Event) (err error) {
+	if end.Inputs, err = r.pin(ctx, "input", a.Inputs); err != nil {
+		return err
+	}
+	settle, err := a.files.clearWay(a.Task)
+	defer settle()
+	if err != nil {
+		return err
+	}
+	a.log.path = LogPath(r.Folder, a.ExecutionID)
+	if a.Notebook != "" {
+		err = r.runNotebook(ctx, a)
+	} else {
+		err = r.runCode(ctx, a)
+	}
+	if r.kernel != nil {
+		var records []*observe.Record
+		end.PeakBytes, records = r.kernel.take()
+		end.Read, end.Wrote = a.files.add(records)
+	}
+	end.Logged = a.log.size > 0
+	if err = errors.Join(err, a.log.close()); err != nil {
+		return err
+	}
+	// Code may swallow an interrupt, and leave half of its work.
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	end.Files, err = r.pin(ctx, "declared file", a.Files)
+	return err
+}
+
+// begin starts the kernel if need be, brings it to where every step starts, and reports that code will now be sent.
+func (r *Runner) begin(ctx context.Context, a *attempt) error {
+	fresh := r.kernel == nil
+	if fresh {
+		spec := r.Spec
+		spec.Observe = spec.Observe && observe.Available() == nil
+		started, err := kernel.Start(ctx, spec)
+		if err != nil {
+			return err
+		}
+		node, _ := os.Hostname()
+		r.kernel, r.started = &watched{Kernel: started}, Kernel{uuid.NewString(), node, started.Info(), started.Environment()}
+	}
+	if code := r.prelude(a, fresh); code != "" {
+		if err := r.kernel.run(ctx, code, func(kernel.Output) {}); err != nil {
+			return err
+		}
+	}
+	return a.listener.Report(Event{ExecutionID: a.ExecutionID, State: execution.Running, At: time.Now().UTC(), Kernel: &r.started})
+}
+
+func (r *Runner) pin(ctx context.Context, what string, paths []string) ([]Pin, error) {
+	return PinAll(ctx, r.Hashes, r.Spec.Dir, what, paths)
+}
+
+// PinAll hashes files in the project at root. what names them in an error.
+func PinAll(ctx context.Context, hashes *filehash.Cache, root, what string, paths []string) (pins []Pin, err error) {
+	for _, path := range paths {
+		entry, err := hashes.Sum(ctx, filepath.Join(root, path))
+		if errors.Is(err, os.ErrNotExist) {
+			return nil, fmt.Errorf("the %s %s is missing", what, path)
+		} else if err != nil {
+			return nil, fmt.Errorf("cannot pin the %s %s: %w", what, path, err)
+		}
+		pins = append(pins, Pin{path, entry})
+	}
+	return pins, nil
+}

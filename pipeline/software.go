@@ -1,0 +1,156 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"omicos/internal/config"
+	"omicos/internal/filehash"
+	"omicos/internal/jsonx"
+	"omicos/kernel"
+	"omicos/store"
+)
+
+// interpreter names the kind of kernel that a step needs.
+func (s Step) interpreter() string { return strings.TrimSpace(string(s.Language) + " " + s.Kernel) }
+
+// specs finds how each kind of kernel is started, so that a missing one shows before anything runs.
+func (l *layout) specs(ctx context.Context, root string, launcher kernel.Launcher) (map[string]kernel.Spec, error) {
+	specs := map[string]kernel.Spec{}
+	for _, step := range l.Steps {
+		if _, found := specs[step.interpreter()]; found {
+			continue
+		}
+		wish := kernel.Wish{Language: step.Language, Kernelspec: step.Kernel, Dir: root}
+		spec, err := kernel.Spec{}, error(nil)
+		if step.Language == Bash {
+			spec, err = shellSpec(ctx, launcher, wish)
+		} else {
+			var choice kernel.Choice
+			// As in Jupyter, a notebook from another machine may name a kernel that is not here.
+			if spec, choice, err = launcher.Spec(ctx, wish); choice.Missing != "" && step.Notebook == "" {
+				err = fmt.Errorf("there is no kernelspec %q; omicos doctor lists those installed", choice.Missing)
+			}
+		}
+		if err == nil && spec.Jupyter != nil {
+			err = fmt.Errorf("the kernelspec %q does not start a plain Python or R; choose one with --python or --rscript", step.Kernel)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("step %s: %w", step.ID, err)
+		}
+		spec.Observe = l.observed()
+		specs[step.interpreter()] = spec
+	}
+	return specs, nil
+}
+
+// shellSpec runs bash in the environment of the chosen Python, whose tools a command expects to find.
+func shellSpec(ctx context.Context, launcher kernel.Launcher, wish kernel.Wish) (kernel.Spec, error) {
+	wish.Language = kernel.Python
+	spec, _, err := launcher.Spec(ctx, wish)
+	if err != nil {
+		launcher.Settings.Python = config.Interpreter{Path: "bash"}
+		spec, _, err = launcher.Spec(ctx, wish)
+	}
+	spec.Language, spec.Jupyter = kernel.Shell, nil
+	spec.Command = []string{cmp.Or(lookPath(spec.Env, "bash"), "/bin/bash"), "-euo", "pipefail", "-c"}
+	return spec, err
+}
+
+func getenv(environment []string, name string) string {
+	for _, variable := range slices.Backward(environment) {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+func lookPath(environment []string, program string) string {
+	for _, folder := range filepath.SplitList(getenv(environment, "PATH")) {
+		if info, err := os.Stat(filepath.Join(folder, program)); err == nil && filepath.IsAbs(folder) && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			return filepath.Join(folder, program)
+		}
+	}
+	return ""
+}
+
+// softwareOf identifies what neither a fingerprint nor observation shows: the interpreter's own file and
+// which personal libraries exist; for a shell command, the programs that it names and the packages beside them.
+func softwareOf(spec kernel.Spec, code string) string {
+	home := getenv(spec.Env, "HOME")
+	python, r := home+"/.local/lib/python3*/site-packages", home+"/R/*/*"
+	programs := map[string]bool{spec.Command[0]: true}
+	var patterns []string
+	switch spec.Language {
+	case kernel.Python:
+		patterns = []string{python}
+	case kernel.R:
+		patterns = []string{r}
+	default:
+		words := strings.FieldsFunc(code, func(r rune) bool { return strings.ContainsRune(" \t\n;|&()`'\"", r) })
+		for _, word := range slices.Compact(slices.Sorted(slices.Values(words))) {
+			path := word
+			if !filepath.IsAbs(word) {
+				path = lookPath(spec.Env, word)
+			}
+			if filepath.Base(filepath.Dir(path)) != "bin" {
+				continue
+			}
+			programs[path] = true
+			prefix, name := filepath.Dir(filepath.Dir(path)), filepath.Base(path)
+			if system := prefix == "/usr" || prefix == "/"; name == "R" || name == "Rscript" {
+				patterns = append(patterns, r+"/*/DESCRIPTION", prefix+"/lib*/R/*library/*/DESCRIPTION", prefix+"/local/lib/R/*library/*/DESCRIPTION")
+			} else if strings.HasPrefix(name, "python") || !system {
+				patterns = append(patterns, python+"/*-info", prefix+"/lib/python3*/*-packages/*-info", prefix+"/local/lib/python3*/*-packages/*-info")
+			}
+		}
+	}
+	found := map[string][2]int64{}
+	for _, pattern := range slices.Compact(slices.Sorted(slices.Values(patterns))) {
+		paths, _ := filepath.Glob(pattern)
+		for _, path := range paths {
+			programs[path] = true
+		}
+	}
+	for path := range maps.Keys(programs) {
+		stamp, _ := filehash.StampOf(path)
+		found[path] = [2]int64{stamp.Size, stamp.Modified}
+	}
+	return store.Hash(jsonx.Raw([]any{spec.Command, found}))
+}
+
+// differences lists what has changed between two environments.
+func differences(before, after kernel.Environment) (changes []string) {
+	note := func(name, old, now string) {
+		if old != now {
+			changes = append(changes, fmt.Sprintf("%s %s → %s", name, cmp.Or(old, "absent"), cmp.Or(now, "absent")))
+		}
+	}
+	note(before.Language.Title(), before.Version, after.Version)
+	note("interpreter", before.Executable, after.Executable)
+	note("platform", before.Platform, after.Platform)
+	version := func(environment kernel.Environment, name string) string {
+		return *cmp.Or(environment.Packages[name], new(string))
+	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before.Packages)), maps.Keys(after.Packages))
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		note(name, version(before, name), version(after, name))
+	}
+	return changes
+}
+
+// some joins the first few of a list.
+func some(items []string) string {
+	const few = 5
+	if len(items) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
+	}
+	return strings.Join(items, ", ")
+}
