@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"omicos/internal/human"
 	"omicos/internal/jsonx"
 	"omicos/internal/project"
 )
@@ -56,21 +56,8 @@ func Of(p project.Project, output any) (Result, error) {
 	return Result{tree.within(MaxText), images}, nil
 }
 
-// Cut bounds plain text to about limit bytes. It keeps the start and the end, and says how much is missing.
-func Cut(text string, limit int) string {
-	const noteBytes = 40
-	if len(text) <= limit+noteBytes {
-		return text
-	}
-	head, tail := limit/3, len(text)-(limit-limit/3)
-	for head > 0 && !utf8.RuneStart(text[head]) {
-		head--
-	}
-	for tail < len(text) && !utf8.RuneStart(text[tail]) {
-		tail++
-	}
-	return fmt.Sprintf("%s\n[… %d characters left out …]\n%s", text[:head], utf8.RuneCountInString(text[head:tail]), text[tail:])
-}
+// Cut bounds a result that is plain text.
+func Cut(text string, limit int) string { return human.Cut(text, limit) }
 
 func figures(p project.Project, encoded jsontext.Value) (images []Image, missing int) {
 	var listed struct {

@@ -69,11 +69,11 @@ func (n *node) drop(names ...string) {
 	n.children = slices.DeleteFunc(n.children, func(child *node) bool { return slices.Contains(names, child.name) })
 }
 
-// thin takes from each receipt what only repeats: the two streams that its output holds, its
-// colours, and the list of packages that omicos_environment gives.
+// thin takes out what only repeats: a receipt's two streams, which its output holds, its colours,
+// and the packages that omicos_environment gives; and of a cell's run, all but what came of it.
 func (n *node) thin() {
 	if output := n.member("output"); output != nil && n.member("stdout") != nil && n.member("operationId") != nil {
-		n.drop("stdout", "stderr")
+		n.drop("stdout", "stderr", "digest")
 		output.text = human.Text(output.text)
 		if state := n.member("state"); state != nil && (state.text == "queued" || state.text == "running") {
 			n.add("next", "It goes on. Do not run it again: call omicos_execution_status with this id and wait=true.")
@@ -84,6 +84,14 @@ func (n *node) thin() {
 	}
 	for _, child := range n.children {
 		child.thin()
+	}
+	if n.member("source") != nil && n.member("runs") != nil {
+		n.drop("runs", "metadata")
+		if run := n.member("result"); run != nil {
+			run.children = slices.DeleteFunc(run.children, func(field *node) bool {
+				return !slices.Contains([]string{"id", "state", "output", "truncated", "error"}, field.name)
+			})
+		}
 	}
 }
 
@@ -109,7 +117,7 @@ func (n *node) within(limit int) string {
 func (n *node) write(out []byte, text, items, limit int) []byte {
 	switch n.kind {
 	case '"':
-		return quote(out, Cut(n.text, text))
+		return quote(out, human.Cut(n.text, text))
 	case '{', '[':
 	default:
 		return append(out, n.text...)

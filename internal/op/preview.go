@@ -15,7 +15,7 @@ type Part struct {
 	Language string `json:"language,omitempty"`
 	Text     string `json:"text"`
 	// Before, if set, is the text that Text replaces, so that the part shows as a difference.
-	Before *string `json:"before,omitempty"`
+	Before *string `json:"before,omitzero"`
 }
 
 // Explain gives a handled operation a Preview in place of its bare arguments. explain must change

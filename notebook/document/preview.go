@@ -34,12 +34,11 @@ func (s *Service) explainRun(call op.Call, in *RunCellInput) (op.Preview, error)
 }
 
 func (s *Service) explainUpdate(_ op.Call, in *UpdateInput) (op.Preview, error) {
-	cells, err := in.check()
-	if err != nil {
+	if err := in.check(); err != nil {
 		return op.Preview{}, err
 	}
 	if in.Action == "create" {
-		content, err := in.newContent(cells)
+		content, err := in.newContent()
 		if err != nil {
 			return op.Preview{}, err
 		}
@@ -55,7 +54,7 @@ func (s *Service) explainUpdate(_ op.Call, in *UpdateInput) (op.Preview, error) 
 			return op.Preview{}, err
 		}
 		after := d.content.Clone()
-		if err := applyEdits(after, in.edits(d.cells, cells), map[string]notebook.Cell{}); err != nil {
+		if err := in.apply(after); err != nil {
 			return op.Preview{}, err
 		}
 		preview := op.Preview{Title: "Edit " + d.path, Parts: differences(d.content, after)}
@@ -76,7 +75,7 @@ func differences(before, after *notebook.Notebook) (parts []op.Part) {
 		return op.Part{Label: label, Language: language, Before: &from, Text: to}
 	}
 	was, stays := positions(before), positions(after)
-	kept := slices.DeleteFunc(slices.Clone(before.Cells), func(cell notebook.Cell) bool { return stays[cell.ID] == 0 })
+	steady := unmoved(after, was)
 	same := 0
 	for i, cell := range after.Cells {
 		var changes []string
@@ -87,10 +86,9 @@ func differences(before, after *notebook.Notebook) (parts []op.Part) {
 			if old = before.Cells[at-1]; old.Source() != cell.Source() {
 				changes = append(changes, "changed")
 			}
-			if kept[0].ID != cell.ID {
-				changes = append(changes, fmt.Sprintf("was cell %d", at))
+			if !steady[at] {
+				changes = append(changes, fmt.Sprintf("moved from %d", at))
 			}
-			kept = kept[1:]
 		}
 		if old.Kind() != cell.Kind() {
 			changes = append(changes, fmt.Sprintf("from %s to %s", old.Kind(), cell.Kind()))
@@ -122,4 +120,23 @@ func positions(content *notebook.Notebook) map[string]int {
 		at[cell.ID] = i + 1
 	}
 	return at
+}
+
+// unmoved is the most former positions that are still in order, so that one moved cell counts as one.
+func unmoved(after *notebook.Notebook, was map[string]int) map[int]bool {
+	var ends []int // of the best run of each length
+	previous := map[int]int{}
+	for _, cell := range after.Cells {
+		if at := was[cell.ID]; at > 0 {
+			length, _ := slices.BinarySearch(ends, at)
+			if ends = slices.Replace(ends, length, min(length+1, len(ends)), at); length > 0 {
+				previous[at] = ends[length-1]
+			}
+		}
+	}
+	steady := map[int]bool{}
+	for at := slices.Max(append(ends, 0)); at > 0; at = previous[at] {
+		steady[at] = true
+	}
+	return steady
 }

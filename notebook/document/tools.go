@@ -27,6 +27,8 @@ const maxTitle = 200
 type StateInput struct {
 	ID     string `json:"id,omitempty" jsonschema:"a notebook's ID or its path in the project; without it, the list of notebooks"`
 	Export bool   `json:"export,omitzero" jsonschema:"give the notebook as .ipynb JSON, with each cell's run record"`
+	First  int    `json:"first_cell,omitzero" jsonschema:"with cell_count, read part of a long notebook; the first cell is 1"`
+	Count  int    `json:"cell_count,omitzero" jsonschema:"how many cells to read"`
 }
 
 // UpdateInput is the arguments of omicos_notebook_update.
@@ -36,7 +38,8 @@ type UpdateInput struct {
 	ID       string `json:"id,omitempty" jsonschema:"the notebook to save"`
 	Revision int    `json:"revision,omitzero" jsonschema:"the revision that you read"`
 	Language string `json:"language,omitempty" jsonschema:"python (the default) or r, for create"`
-	Cells    string `json:"cells_json,omitempty" jsonschema:"all cells in order, as JSON: [{id, kind, source}]; kind is code, markdown or raw; a new cell needs no id; a cell left out is removed"`
+	Cells    string `json:"cells_json,omitempty" jsonschema:"all cells in order, as JSON: [{id, kind, source}]; kind is code, markdown or raw; a new cell needs no id; {id} alone keeps a cell as it is; a cell left out is removed, unless patch is set"`
+	Patch    bool   `json:"patch,omitzero" jsonschema:"cells_json lists only changed and new cells, and all others stay; a new one goes after the cell listed before it, or else last"`
 	Imported string `json:"imported_json,omitempty" jsonschema:"an .ipynb file's JSON to create from; nothing is run"`
 }
 
@@ -52,8 +55,9 @@ type RunCellInput struct {
 // Document is a notebook as a tool gives it.
 type Document struct {
 	Heading
-	Metadata jsonx.Object   `json:"metadata"`
-	Cells    []DocumentCell `json:"cells"`
+	Metadata  jsonx.Object   `json:"metadata"`
+	CellCount int            `json:"cellCount"`
+	Cells     []DocumentCell `json:"cells"`
 }
 
 // DocumentCell is a cell as a tool gives it.
@@ -101,7 +105,11 @@ func (s *Service) registerTools(r op.Registry) {
 		case in.Export:
 			return s.export(call, in.ID)
 		}
-		return s.describe(call, in.ID)
+		described, err := s.describe(call, in.ID)
+		if described.Cells = described.Cells[min(max(in.First, 1)-1, len(described.Cells)):]; in.Count > 0 {
+			described.Cells = described.Cells[:min(in.Count, len(described.Cells))]
+		}
+		return described, err
 	})
 	ToolUpdate.Handle(r, s.update)
 	ToolRun.Handle(r, func(call op.Call, in RunCellInput) (CellRun, error) {
@@ -124,7 +132,7 @@ func (s *Service) describe(call op.Call, reference string) (Document, error) {
 // describe needs editing.
 func (d *document) describe(caller *op.Caller) (Document, error) {
 	view := d.view(caller, 0)
-	described := Document{Heading: view.Heading, Metadata: d.content.Metadata.Without("widgets")}
+	described := Document{Heading: view.Heading, Metadata: d.content.Metadata.Without("widgets"), CellCount: len(view.Cells)}
 	for i, cell := range view.Cells {
 		state := view.States[cell.ID]
 		entry := DocumentCell{Cell: cell, Metadata: d.content.Cells[i].Metadata(), Stale: state.Stale}
@@ -197,53 +205,41 @@ func RunRecord(receipt *execution.Receipt) jsonx.Object {
 }
 
 func (s *Service) update(call op.Call, in UpdateInput) (Document, error) {
-	cells, err := in.check()
-	if err != nil {
+	if err := in.check(); err != nil {
 		return Document{}, err
 	}
 	write := s.saveFromTool
 	if in.Action == "create" {
 		write = s.createFromTool
 	}
-	heading, err := write(call, in, cells)
+	heading, err := write(call, in)
 	if err != nil {
 		return Document{}, err
 	}
 	return s.describe(call, heading.ID)
 }
 
-// check returns the cells that were given, each with an ID.
-func (in UpdateInput) check() (cells []Cell, err error) {
+func (in UpdateInput) check() error {
 	switch {
 	case strings.TrimSpace(in.Title) == "" || utf8.RuneCountInString(in.Title) > maxTitle:
-		return nil, op.Errorf(op.Invalid, "title must have 1 to %d characters", maxTitle)
+		return op.Errorf(op.Invalid, "title must have 1 to %d characters", maxTitle)
 	case in.Action != "create" && in.Action != "save":
-		return nil, op.Errorf(op.Invalid, "action must be create or save, not %q", in.Action)
+		return op.Errorf(op.Invalid, "action must be create or save, not %q", in.Action)
 	case in.Action == "save" && (in.ID == "" || in.Revision == 0 || in.Imported != ""):
-		return nil, op.Errorf(op.Invalid, "save needs id and revision, and takes no imported_json")
-	case in.Cells == "":
-		return nil, nil
+		return op.Errorf(op.Invalid, "save needs id and revision, and takes no imported_json")
 	}
-	if err := jsonx.Unmarshal([]byte(in.Cells), &cells); err != nil {
-		return nil, op.Errorf(op.Invalid, "cells_json must be a JSON list of {id, kind, source}: %v", err)
-	}
-	for i := range cells {
-		if cells[i].ID == "" {
-			cells[i].ID = notebook.NewID()
-		}
-	}
-	return cells, nil
+	return nil
 }
 
-func (s *Service) createFromTool(call op.Call, in UpdateInput, cells []Cell) (Heading, error) {
-	content, err := in.newContent(cells)
+func (s *Service) createFromTool(call op.Call, in UpdateInput) (Heading, error) {
+	content, err := in.newContent()
 	if err != nil {
 		return Heading{}, err
 	}
 	return s.create(call, s.freeName(in.Title), in.Title, content)
 }
 
-func (in UpdateInput) newContent(cells []Cell) (*notebook.Notebook, error) {
+func (in UpdateInput) newContent() (*notebook.Notebook, error) {
 	language, err := kernel.ParseLanguage(in.Language)
 	if err != nil {
 		return nil, op.Errorf(op.Invalid, "%v", err)
@@ -254,35 +250,31 @@ func (in UpdateInput) newContent(cells []Cell) (*notebook.Notebook, error) {
 			return nil, op.Errorf(op.Invalid, "imported_json %v", err)
 		}
 	}
-	if in.Cells != "" {
-		err = applyEdits(content, cells, map[string]notebook.Cell{})
-	}
-	return content, err
+	return content, in.apply(content)
 }
 
-func (s *Service) saveFromTool(call op.Call, in UpdateInput, cells []Cell) (Heading, error) {
-	d, err := s.find(in.ID)
+func (in UpdateInput) apply(content *notebook.Notebook) error {
+	if in.Cells == "" {
+		return nil
+	}
+	cells, err := in.edits(editable(content))
+	if err != nil {
+		return err
+	}
+	return applyEdits(content, cells, map[string]notebook.Cell{})
+}
+
+func (s *Service) saveFromTool(call op.Call, in UpdateInput) (Heading, error) {
+	cells, err := edit(s, in.ID, func(d *document) ([]Cell, error) {
+		if err := d.checkRevision(in.Revision); err != nil {
+			return nil, err
+		}
+		return in.edits(d.cells)
+	})
 	if err != nil {
 		return Heading{}, err
 	}
-	return s.save(call, SaveInput{d.id, in.Revision, in.edits(d.view(call.Caller, 0).Cells, cells)}, in.Title)
-}
-
-// edits gives the cells to save. Tags are metadata, which a cell keeps unless the caller gives others.
-func (in UpdateInput) edits(present, given []Cell) []Cell {
-	if in.Cells == "" {
-		return present
-	}
-	tags := map[string][]string{}
-	for _, cell := range present {
-		tags[cell.ID] = cell.Tags
-	}
-	for i := range given {
-		if given[i].Tags == nil {
-			given[i].Tags = tags[given[i].ID]
-		}
-	}
-	return given
+	return s.save(call, SaveInput{in.ID, in.Revision, cells}, in.Title)
 }
 
 // freeName is a file name in the project's root that follows from title.

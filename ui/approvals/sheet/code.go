@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"omicos/internal/op"
 	"omicos/ui/dialog"
 	"omicos/ui/diff"
@@ -106,5 +108,5 @@ func mark(character rune) string { return fmt.Sprintf("‹%U›", character) }
 func invisible(character rune) bool {
 	const blankBraille = '\u2800'
 	return !unicode.IsPrint(character) || character > unicode.MaxASCII &&
-		(character == blankBraille || unicode.In(character, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector))
+		(character == blankBraille || unicode.Is(unicode.Other_Default_Ignorable_Code_Point, character) || ansi.StringWidth(string(character)) == 0)
 }

@@ -1,0 +1,152 @@
+package agents
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"omicos/approval"
+	"omicos/e2e/agents/client"
+	"omicos/execution"
+	"omicos/host"
+	"omicos/internal/op"
+	projects "omicos/internal/project"
+	"omicos/internal/rpc"
+	"omicos/internal/testenv"
+	"omicos/store"
+)
+
+func socketOf(p *testenv.Project) string {
+	socket, err := projects.Project{Root: p.Dir}.Socket()
+	if err != nil {
+		p.T.Fatal(err)
+	}
+	return socket
+}
+
+func dial(p *testenv.Project, role op.Role) *rpc.Client {
+	connection, err := rpc.Dial(socketOf(p), op.Caller{Role: role, Session: "test", Via: "test"})
+	if err != nil {
+		p.T.Fatal(err)
+	}
+	p.T.Cleanup(connection.Close)
+	return connection
+}
+
+// example makes a value that fits a schema.
+func example(name string, schema *jsonschema.Schema) any {
+	switch kind := append(schema.Types, schema.Type); {
+	case kind[len(kind)-1] == "" && len(kind) > 1:
+		return example(name, &jsonschema.Schema{Type: kind[len(kind)-2], Required: schema.Required, Properties: schema.Properties})
+	case schema.Type == "object":
+		value := object{}
+		for _, member := range schema.Required {
+			value[member] = example(member, schema.Properties[member])
+		}
+		return value
+	case schema.Type == "array":
+		return []any{}
+	case schema.Type == "integer" || schema.Type == "number":
+		return 1
+	case schema.Type == "boolean":
+		return false
+	case strings.HasSuffix(name, "_json"):
+		return "{}"
+	}
+	return "example"
+}
+
+// stage readies a project, and returns the arguments for tools that refuse an example before they ask.
+func stage(p *testenv.Project) map[string]object {
+	p.WriteNotebook("a.ipynb", "python3", "open('ran', 'w')")
+	p.Must("call", "omicos_notebook_state", `{"id": "a.ipynb"}`)
+	return map[string]object{
+		"omicos_notebook_run":    {"id": "a.ipynb", "cell_id": p.Notebook("a.ipynb").Cells[0].ID},
+		"omicos_notebook_update": {"action": "save", "id": "a.ipynb", "revision": 1, "cells_json": "[]"},
+	}
+}
+
+// traces is all that a call could have left, apart from the log of decisions.
+func traces(p *testenv.Project, owner op.Client) map[string]string {
+	found := map[string]string{}
+	_ = filepath.WalkDir(filepath.Dir(p.Dir), func(path string, entry fs.DirEntry, _ error) error {
+		if content, _ := os.ReadFile(path); !strings.HasPrefix(entry.Name(), "ledger") {
+			found[path] = store.Hash(content)
+		}
+		return nil
+	})
+	for after := uint64(0); ; {
+		events, err := host.OpEvents.Call(context.Background(), owner, host.EventsInput{After: after})
+		if err != nil {
+			p.T.Fatal(err)
+		} else if len(events) == 0 {
+			break
+		}
+		for _, event := range events {
+			if after = event.Number; event.Kind != "approval" {
+				found[event.Kind+" "+event.ID] = fmt.Sprint(event.Revision)
+			}
+		}
+	}
+	status, _ := host.OpStatus.Call(context.Background(), owner, op.None{})
+	found["kernels and work"] = fmt.Sprint(len(status.Kernels), status.Work)
+	return found
+}
+
+func TestNoToolHasAnyEffectWhenDeniedOrUnanswered(t *testing.T) {
+	p, ctx := project(t, "wait = 0.05"), context.Background()
+	ignored := client.Connect(p, "--toolsets", "all")
+	client.Decode[any](t, ignored.Call("omicos_execution_status", nil))
+	p.Write("../home/.config/omicos/config.toml", "")
+	denied, owner, staged := client.Connect(p, "--toolsets", "all"), dial(p, op.Owner), stage(p)
+	before := traces(p, owner)
+	for _, tool := range host.Operations().Tools() {
+		if tool.Class != op.Approval {
+			continue
+		}
+		schema, _ := tool.Input()
+		arguments := example("", schema).(object)
+		maps.Copy(arguments, staged[tool.Name])
+		if unanswered := ignored.Call(tool.Name, arguments); !strings.Contains(unanswered.Text(), "did not answer") {
+			t.Errorf("%s did not ask the owner; if it needs better arguments, add them to stage: %s", tool.Name, unanswered.Text())
+			continue
+		}
+		wait := denied.Begin(tool.Name, arguments, 0)
+		var id string
+		testenv.Eventually(t, "the request", func() bool {
+			for _, request := range overview(p).Waiting {
+				if request.Tool == tool.Name {
+					id = request.ID
+				}
+			}
+			return id != ""
+		})
+		if _, err := approval.OpDecide.Call(ctx, owner, approval.DecideInput{ID: id, Verdict: approval.Verdict{Reason: "not now"}}); err != nil {
+			t.Fatal(err)
+		}
+		refused(t, wait(), "not now")
+		if after := traces(p, owner); !maps.Equal(before, after) {
+			t.Fatalf("%s changed the project from\n%v\nto\n%v", tool.Name, before, after)
+		}
+	}
+}
+
+func TestAnAgentReachesNothingButTools(t *testing.T) {
+	p := project(t, "")
+	p.Must("call", execution.ToolHistory.Name)
+	agent := dial(p, op.Agent)
+	for name, operation := range host.Operations() {
+		if !operation.Tool && name != approval.OpOwn.Name {
+			if err := agent.Call(context.Background(), name, op.None{}, new(any)); op.CodeOf(err) != op.Denied {
+				t.Errorf("%s gave an agent %v", name, err)
+			}
+		}
+	}
+}
