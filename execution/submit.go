@@ -38,6 +38,8 @@ type Submission struct {
 	MayFail bool
 	// Observer may be nil.
 	Observer Observer
+	// first, if set, acts on the kernel before the code runs. If it fails, so does all that is queued.
+	first func(kernel.Kernel) error
 }
 
 // Observer follows one execution. Its calls come in order and must not call the Service.

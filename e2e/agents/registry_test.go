@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,20 +43,19 @@ func dial(p *testenv.Project, role op.Role) *rpc.Client {
 
 // example makes a value that fits a schema.
 func example(name string, schema *jsonschema.Schema) any {
-	switch kind := append(schema.Types, schema.Type); {
-	case kind[len(kind)-1] == "" && len(kind) > 1:
-		return example(name, &jsonschema.Schema{Type: kind[len(kind)-2], Required: schema.Required, Properties: schema.Properties})
-	case schema.Type == "object":
+	is := func(kind string) bool { return schema.Type == kind || slices.Contains(schema.Types, kind) }
+	switch {
+	case is("object"):
 		value := object{}
 		for _, member := range schema.Required {
 			value[member] = example(member, schema.Properties[member])
 		}
 		return value
-	case schema.Type == "array":
+	case is("array"):
 		return []any{}
-	case schema.Type == "integer" || schema.Type == "number":
+	case is("integer") || is("number"):
 		return 1
-	case schema.Type == "boolean":
+	case is("boolean"):
 		return false
 	case strings.HasSuffix(name, "_json"):
 		return "{}"

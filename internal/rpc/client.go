@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"context"
+	"io"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -18,6 +19,8 @@ const welcomeTimeout = 30 * time.Second
 // Client is one connection to a host, safe for concurrent use.
 type Client struct {
 	Welcome Welcome
+	// Node is where the host is, if that is not here.
+	Node string
 
 	stream  *stream
 	lastID  atomic.Uint64
@@ -31,8 +34,13 @@ func Dial(socket string, caller op.Caller) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Open(conn, caller)
+}
+
+// Open greets the host at the other end of conn, which it closes if that fails.
+func Open(conn io.ReadWriteCloser, caller op.Caller) (_ *Client, err error) {
 	c := &Client{stream: newStream(conn), gone: make(chan struct{})}
-	_ = conn.SetDeadline(time.Now().Add(welcomeTimeout))
+	defer time.AfterFunc(welcomeTimeout, c.Close).Stop()
 	if err = c.stream.write(hello{new(Version), caller}); err == nil {
 		err = c.stream.read(&c.Welcome)
 	}
@@ -43,7 +51,6 @@ func Dial(socket string, caller op.Caller) (*Client, error) {
 		_ = conn.Close()
 		return nil, err
 	}
-	_ = conn.SetDeadline(time.Time{})
 	go c.receive()
 	return c, nil
 }

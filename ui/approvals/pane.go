@@ -92,7 +92,7 @@ func (p *Pane) selected() (it item) {
 	return it
 }
 
-// arrange lists the items again. The selection stays on a request that waits, and otherwise goes to one that has come.
+// arrange lists the items again. The selection stays on a request that waits, or on an old one that is being read; else it goes to the top.
 func (p *Pane) arrange() {
 	before, waitedBefore := p.selected(), len(p.items) > 0 && p.items[0].request.State == approval.Waiting
 	known := map[string]bool{}
@@ -115,8 +115,10 @@ func (p *Pane) arrange() {
 			p.items = append(p.items, item{request: request})
 		}
 	}
-	p.list.Index = slices.IndexFunc(p.items, func(it item) bool { return it.id() == before.id() })
-	if len(waits) > 0 && !waits[before.id()] && (!waitedBefore || before.request.State == approval.Waiting) {
+	moveOn := len(waits) > 0 && (!waitedBefore || before.request.State == approval.Waiting)
+	if waits[before.id()] || p.list.Index > 0 && !moveOn {
+		p.list.Index = slices.IndexFunc(p.items, func(it item) bool { return it.id() == before.id() })
+	} else {
 		p.list.Index = 0
 	}
 	p.list.SetCount(len(p.items))
