@@ -55,13 +55,3 @@ type Options struct {
 
 // NoHeader is the HeaderLine of a file that begins with its first row.
 const NoHeader = -1
-
-// Description is what a table file holds.
-type Description struct {
-	Layout  Layout   `json:"layout"`
-	Bytes   int64    `json:"bytes"`
-	Columns []string `json:"columns"`
-	Rows    int      `json:"rows"`
-	// Estimated says that the file is too large to count at once.
-	Estimated bool `json:"estimated,omitzero"`
-}

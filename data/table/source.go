@@ -22,6 +22,8 @@ type Header struct {
 	Estimated bool
 	// Round says that numbers come from memory with all their digits, and are best shown with fewer.
 	Round bool
+	// DecimalComma says that numbers are written like 1,5.
+	DecimalComma bool
 	// Damage, if set, says why the rows end early.
 	Damage error
 }

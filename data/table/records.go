@@ -1,0 +1,259 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"omicos/internal/human"
+)
+
+const (
+	longestRecord = 128 << 20
+	// longestQuote is how far to look for a closing quote before taking the opening one for a plain character.
+	longestQuote = 8 << 20
+)
+
+// dialect is how a line is split. A space as separator stands for any run of blanks.
+type dialect struct {
+	separator byte
+	quotes    bool
+}
+
+// records splits text into records, and those into fields only as far as is asked.
+// encoding/csv knows neither bare CR, runs of blanks nor R's \", and splits every field.
+type records struct {
+	dialect
+	in     io.Reader
+	buffer []byte
+	unread []byte
+	err    error // from in
+	// noLF counts the unread bytes known to hold no line feed.
+	noLF int
+
+	// offset is where the record begins in the text, and size its length with its line end.
+	offset int64
+	size   int
+	line   []byte
+	// unclosed says that a quote was still open when the text ended.
+	unclosed bool
+	fields   [][]byte
+	rest     []byte // not split yet; nil when there is no more
+}
+
+func (r *records) reset(in io.Reader, offset int64) {
+	*r = records{dialect: r.dialect, in: in, offset: offset, buffer: r.buffer, fields: r.fields[:0]}
+}
+
+// next moves to the next record. A record cut short by a failure is not given.
+func (r *records) next() bool {
+	r.offset += int64(r.size)
+	r.unread, r.noLF, r.size = r.unread[r.size:], max(0, r.noLF-r.size), 0
+	for len(r.unread) == 0 || !r.parse() {
+		if r.err != nil {
+			return false
+		}
+		r.fill()
+	}
+	return true
+}
+
+// failure is why next returned false, unless the text simply ended.
+func (r *records) failure() error {
+	if errors.Is(r.err, io.EOF) {
+		return nil
+	}
+	return r.err
+}
+
+// ended reports whether the record has a line end.
+func (r *records) ended() bool { return r.size > len(r.line) }
+
+func (r *records) fill() {
+	if len(r.unread) >= longestRecord {
+		r.err = fmt.Errorf("a line is longer than %s, so this is probably not a table", human.Bytes(longestRecord))
+		return
+	}
+	if 2*len(r.unread) >= len(r.buffer) {
+		r.buffer = make([]byte, max(64<<10, 2*len(r.buffer)))
+	}
+	held := copy(r.buffer, r.unread)
+	for read := 0; held < len(r.buffer) && r.err == nil; held += read {
+		read, r.err = r.in.Read(r.buffer[held:])
+	}
+	r.unread = r.buffer[:held]
+}
+
+func (r *records) atEOF() bool { return errors.Is(r.err, io.EOF) }
+
+// lineEnd finds the end of the line that from is in, and sets line and size. It is false if more text is needed.
+func (r *records) lineEnd(from int) bool {
+	data, end := r.unread, max(from, r.noLF)
+	if found := bytes.IndexByte(data[end:], '\n'); found >= 0 {
+		end += found
+	} else {
+		end = len(data)
+	}
+	if from == 0 {
+		r.noLF = end
+	}
+	size := end + 1
+	if found := bytes.IndexByte(data[from:end], '\r'); found >= 0 {
+		if from+found+1 < end {
+			size = from + found + 1
+		}
+		end = from + found
+	}
+	if size > len(data) && !r.atEOF() {
+		return false
+	}
+	r.line, r.size = data[:end], min(size, len(data))
+	return true
+}
+
+// parse splits the record up to its last quote, since a quoted field may hold line ends.
+func (r *records) parse() bool {
+	if !r.lineEnd(0) {
+		return false
+	}
+	r.fields, r.rest, r.unclosed = r.fields[:0], r.line, false
+	for r.quotes && bytes.IndexByte(r.rest, '"') >= 0 {
+		for r.rest != nil && !r.opensQuote() {
+			r.split()
+		}
+		if r.rest != nil && !r.splitQuoted() {
+			r.size = 0
+			return false
+		}
+	}
+	return true
+}
+
+func (r *records) opensQuote() bool {
+	for _, c := range r.rest {
+		if c != ' ' && (c != '\t' || r.separator != ' ') {
+			return c == '"'
+		}
+	}
+	return false
+}
+
+// splitQuoted takes a field that begins with a quote. One that is not properly closed is taken as written.
+func (r *records) splitQuoted() bool {
+	start := len(r.line) - len(r.rest) + bytes.IndexByte(r.rest, '"') + 1
+	text := r.unread[start:min(len(r.unread), start+longestQuote)]
+	for _, escape := range [...]byte{'"', '\\'} {
+		length, after := r.closeQuote(text, escape)
+		if after == len(text) && len(text) < longestQuote && !r.atEOF() {
+			return false
+		}
+		if length < 0 {
+			r.unclosed = r.unclosed || after == len(text) && escape == '"'
+			continue
+		}
+		if after += start; after > len(r.line) && !r.lineEnd(after) {
+			return false
+		}
+		value := text[:length]
+		if bytes.IndexByte(value, '"') >= 0 {
+			value = bytes.ReplaceAll(value, []byte{escape, '"'}, []byte{'"'})
+		}
+		if r.fields, r.rest, r.unclosed = append(r.fields, value), nil, false; after < len(r.line) {
+			r.rest = r.line[after+1:]
+		}
+		return true
+	}
+	r.split()
+	return true
+}
+
+// closeQuote gives the length of a quoted value, or -1, and how far it read.
+func (r *records) closeQuote(text []byte, escape byte) (length, after int) {
+	for {
+		found := bytes.IndexByte(text[after:], '"')
+		if found < 0 {
+			return -1, len(text)
+		}
+		length, after = after+found, after+found+1
+		if escape == '"' && after < len(text) && text[after] == '"' {
+			after++
+		} else if escape == '"' || length == 0 || text[length-1] != escape {
+			break
+		}
+	}
+	for r.separator != ' ' && after < len(text) && text[after] == ' ' {
+		after++
+	}
+	if after < len(text) && !r.separates(text[after]) && text[after] != '\n' && text[after] != '\r' {
+		return -1, after
+	}
+	return length, after
+}
+
+func (d dialect) separates(c byte) bool { return c == d.separator || d.separator == ' ' && c == '\t' }
+
+// split takes one field as written.
+func (r *records) split() {
+	rest, end := r.rest, 0
+	if r.separator != ' ' {
+		for end < len(rest) && rest[end] != r.separator {
+			end++
+		}
+	} else if rest = bytes.TrimLeft(rest, " \t"); len(rest) == 0 {
+		r.rest = nil
+		return
+	} else if end = bytes.IndexAny(rest, " \t"); end < 0 {
+		end = len(rest)
+	}
+	if r.fields, r.rest = append(r.fields, rest[:end]), nil; end < len(rest) {
+		r.rest = rest[end+1:]
+	}
+}
+
+// field is empty past the record's end. It lasts until the next record.
+func (r *records) field(i int) []byte {
+	for i >= len(r.fields) && r.rest != nil {
+		r.split()
+	}
+	if i < len(r.fields) {
+		return r.fields[i]
+	}
+	return nil
+}
+
+func (r *records) all() [][]byte {
+	r.field(longestRecord)
+	return r.fields
+}
+
+// width counts the fields.
+func (r *records) width() int {
+	if r.rest == nil || r.separator == ' ' {
+		return len(r.all())
+	}
+	return len(r.fields) + 1 + bytes.Count(r.rest, []byte{r.separator})
+}
+
+// used counts the fields up to the last that is not blank.
+func (r *records) used() int {
+	for i, field := range slices.Backward(r.all()) {
+		if !blank(field) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+func (r *records) empty() bool { return blank(r.field(0)) && r.used() == 0 }
+
+func blank(field []byte) bool { return len(bytes.TrimSpace(field)) == 0 }
+
+func texts(fields [][]byte) []string {
+	out := make([]string, len(fields))
+	for i, field := range fields {
+		out[i] = string(bytes.ToValidUTF8(field, []byte("\uFFFD")))
+	}
+	return out
+}

@@ -1,0 +1,75 @@
+package table
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// line is what matters about a record for finding the header.
+type line struct {
+	index               int // counting blank ones
+	start, end          int64
+	width, used, filled int
+	// numbers marks which of the first fields are numbers, or say that one is missing.
+	numbers             uint64
+	first               string
+	quoted, prose, hash bool
+	// fractional says that every field is a number, and some could not be a label.
+	fractional bool
+	afterGap   bool
+}
+
+// remark reports whether the line could hardly be a row.
+func (l line) remark() bool {
+	return l.first == "#" && l.used == 1 || strings.HasPrefix(l.first, "# ") || strings.HasPrefix(l.first, "##")
+}
+
+func describeLine(r *records) line {
+	l := line{
+		start: r.offset, end: r.offset + int64(r.size), width: r.width(), used: r.used(), first: string(r.field(0)),
+		quoted: begins(r.line, `"`), prose: bytes.ContainsRune(r.field(0), ' '), hash: begins(r.field(0), "#", "!Series_", "!Sample_", "!series_"),
+	}
+	if r.separator == ' ' && l.first == "#" {
+		l.first = "# "
+	}
+	numeric := true
+	for i, field := range r.fields[:min(l.used, 64)] {
+		if _, isNumber := number(field, r.separator != ','); isNumber || missing(field) && !blank(field) {
+			l.numbers |= 1 << i
+			l.fractional = l.fractional || bytes.ContainsAny(field, ".,-")
+		} else {
+			numeric = false
+		}
+		if !blank(field) {
+			l.filled++
+		}
+	}
+	l.fractional = l.fractional && numeric
+	return l
+}
+
+// sample describes the first lines that are not blank. Of the comments above them it keeps the last few.
+func (t *text) sample(from int64) (lines []line, err error) {
+	const mostLines, mostBytes, leastLines, mostComments = 200, 256 << 10, 8, 32 << 20
+	index, body, gap := -1, -1, false
+	err = t.lines(from, func(r *records) bool {
+		if index++; r.empty() {
+			gap = true
+			return r.offset < mostComments
+		}
+		l := describeLine(r)
+		l.index, l.afterGap, gap = index, gap, false
+		if body < 0 && len(lines) == 2*mostLines {
+			lines = slices.Delete(lines, mostLines, mostLines+1)
+		}
+		if body < 0 && !l.hash {
+			body = len(lines)
+		}
+		if lines = append(lines, l); body < 0 {
+			return r.offset < mostComments
+		}
+		return len(lines) < body+leastLines || len(lines) < body+mostLines && l.end < lines[body].start+mostBytes
+	})
+	return lines, err
+}
