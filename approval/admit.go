@@ -22,7 +22,7 @@ const (
 // Admit runs an agent's call if the owner approves it or a grant covers it, and otherwise fails with
 // op.Denied. The registry's tools come here by themselves; call it for a tool that is not one of them.
 // The request is withdrawn when call ends, and the agent's grants when call.Connection does.
-func (q *Queue) Admit(call op.Call, attempt op.Attempt) (any, error) {
+func (q *Queue) Admit(call op.Call, attempt op.Attempt) (result any, err error) {
 	if err := call.Forbidden(attempt.Tool); err != nil {
 		return nil, err
 	}
@@ -36,25 +36,24 @@ func (q *Queue) Admit(call op.Call, attempt op.Attempt) (any, error) {
 	q.mu.Lock()
 	e, err := q.rejoin(asked)
 	q.mu.Unlock()
-	first := false
 	if e == nil && err == nil {
-		e, first, err = q.ask(call, attempt, asked)
+		e, err = q.ask(call, attempt, asked)
 	}
 	if err != nil {
 		return nil, err
 	}
-	consent, err := q.await(call, e)
-	var result any
-	if err == nil {
-		caller := *call.Caller
-		caller.Consent, call.Caller = consent, &caller
-		if first {
-			result, err = attempt.Run(call)
-		} else {
-			result, err = attempt.Repeat(call, e.Pinned)
-		}
+	ran := false
+	defer func() { q.leave(e, ran, err) }()
+	caller := *call.Caller
+	if caller.Consent, err = q.await(call, e); err != nil {
+		return nil, err
 	}
-	q.leave(e, consent != nil, err)
+	if call.Caller = &caller; e.run != nil {
+		result, err = e.run(call)
+	} else {
+		result, err = attempt.Repeat(call, e.Pinned)
+	}
+	ran = true
 	return result, err
 }
 
@@ -91,35 +90,35 @@ func (q *Queue) rejoin(asked record) (*entry, error) {
 }
 
 // ask makes the entry of a new call, unless a retry of it has got there first.
-func (q *Queue) ask(call op.Call, attempt op.Attempt, asked record) (e *entry, first bool, err error) {
+func (q *Queue) ask(call op.Call, attempt op.Attempt, asked record) (e *entry, err error) {
 	preview := bare(attempt)
 	if attempt.Explain != nil {
 		if preview, asked.Pinned, err = attempt.Explain(call); err != nil {
-			return nil, false, err
+			return nil, err
 		}
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if e, err = q.rejoin(asked); e != nil || err != nil {
-		return e, false, err
+		return e, err
 	}
 	if q.closed {
-		return nil, false, op.Errorf(op.Denied, "the project's host is stopping; nothing was done")
+		return nil, op.Errorf(op.Denied, "the project's host is stopping; nothing was done")
 	}
 	e = q.newEntry(asked.From, preview)
 	e.Tool, e.OperationID, e.Arguments, e.Pinned = asked.Tool, asked.OperationID, asked.Arguments, asked.Pinned
-	e.waiters, e.connection = 1, call.Connection.Done()
+	e.run, e.waiters, e.connection = attempt.Run, 1, call.Connection.Done()
 	if grant, covered := q.grants.covering(e); covered {
 		e.letThrough(grant)
 		close(e.decided)
 		q.endWith(e.connection, grant)
 	} else if err := q.hold(call, e); err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	if key := e.retryKey(); key != "" {
 		q.calls[key] = e
 	}
-	return e, true, nil
+	return e, nil
 }
 
 // hold puts a call in the queue. It needs mu.

@@ -53,6 +53,7 @@ func (q *Queue) decide(call op.Call, in DecideInput) (Request, error) {
 	}
 	q.dequeue(e)
 	if grant.ID != "" {
+		q.log.soon(grant.record())
 		q.announceExpiry(grant)
 		q.endWith(e.connection, grant)
 		q.releaseCovered()

@@ -60,7 +60,7 @@ func (q *Queue) Register(r op.Registry) {
 	OpGet.Handle(r, q.get)
 	OpLog.Handle(r, func(_ op.Call, in LogInput) (store.Page[Request], error) { return q.log.page(in.Before) })
 	OpDecide.Handle(r, q.decide)
-	OpRevoke.Handle(r, func(_ op.Call, in ID) (Grant, error) { return q.revoke(in.ID) })
+	OpRevoke.Handle(r, q.revoke)
 	OpOwn.Handle(r, q.own)
 	OpGrantable.Handle(r, func(op.Call, op.None) ([]string, error) { return q.grantable(), nil })
 }

@@ -40,7 +40,8 @@ type entry struct {
 	// decided closes when the state leaves Waiting.
 	decided chan struct{}
 
-	// For a call:
+	// For a call. run is the one that was shown; an entry read back from the log has none.
+	run func(op.Call) (any, error)
 	connection <-chan struct{}
 	waiters    int
 	// patience is how long it waits once a person has seen it.
@@ -92,14 +93,18 @@ func (q *Queue) newEntry(from op.Actor, preview op.Preview) *entry {
 	if len(preview.Parts) > 0 {
 		e.Headline = human.Headline(preview.Parts[0].Text, headlineWidth)
 	}
-	for e.ID == "" || q.find(e.ID) != nil || q.log.has(e.ID) {
-		e.ID = newID()
-	}
+	e.ID = q.newID()
 	return e
 }
 
-// newID is short enough to type.
-func newID() string { return uuid.NewString()[:8] }
+// newID names a request or a grant, in few enough letters to type. It needs mu.
+func (q *Queue) newID() string {
+	for {
+		if id := uuid.NewString()[:8]; q.find(id) == nil && !q.log.has(id) {
+			return id
+		}
+	}
+}
 
 // find returns a waiting entry, or nil. It needs mu.
 func (q *Queue) find(id string) *entry {

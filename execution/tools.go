@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/kernel"
 	"omicos/store"
@@ -110,12 +111,9 @@ func (s *Service) registerTools(r op.Registry) {
 		if in.ID != "" {
 			return s.ToolResult(call, s.resolve(in.ID), !in.Wait)
 		}
-		return s.History(HistoryInput{Language: cmp.Or(in.Language, "python")}, 20)
+		return s.toolHistory(call, HistoryInput{Language: in.Language}, 20)
 	})
-	ToolHistory.Handle(r, func(_ op.Call, in HistoryInput) (store.Page[Receipt], error) {
-		in.Language = cmp.Or(in.Language, "python")
-		return s.History(in, 0)
-	})
+	ToolHistory.Handle(r, func(call op.Call, in HistoryInput) (store.Page[Receipt], error) { return s.toolHistory(call, in, 0) })
 	ToolCancel.Handle(r, func(call op.Call, in CancelInput) (Receipt, error) {
 		in.ID = s.resolve(in.ID)
 		s.Cancel(in.ID)
@@ -141,12 +139,29 @@ func (s *Service) runTool(call op.Call, language kernel.Language, in RunInput) (
 
 // ToolResult waits for an execution as long as a tool may.
 func (s *Service) ToolResult(call op.Call, id string, background bool) (Receipt, error) {
-	if background {
-		return s.Get(id)
-	}
 	ctx, cancel := context.WithTimeout(call, ToolWait)
 	defer cancel()
-	return s.Wait(ctx, id)
+	if background {
+		cancel()
+	}
+	receipt, err := s.Wait(ctx, id)
+	if call.Role != op.Owner {
+		receipt = receipt.WithoutPackages()
+	}
+	return receipt, err
+}
+
+// toolHistory gives an agent only the gist of each receipt, since a model reads all of the list.
+func (s *Service) toolHistory(call op.Call, in HistoryInput, limit int) (store.Page[Receipt], error) {
+	const gist = 1000
+	in.Language = cmp.Or(in.Language, "python")
+	page, err := s.History(in, limit)
+	for i := 0; i < len(page.Items) && call.Role != op.Owner; i++ {
+		r := &page.Items[i]
+		r.Code, r.Error, r.Environment = human.Cut(r.Code, gist), human.Cut(r.Error, gist), nil
+		r.Text = Text{Output: human.Cut(r.Output, gist), Truncated: r.Truncated}
+	}
+	return page, err
 }
 
 // look describes the kernel that a reading tool names, and returns it if it is running.
@@ -174,7 +189,7 @@ func (s *Service) scienceContext(call op.Call, in ContextInput) (found ScienceCo
 	if found.Variables, err = s.variables()(call, KernelRef{Kernel: found.Kernel.Name}); err != nil {
 		found.Note = "no variables are listed: " + err.Error()
 	}
-	page, err := s.History(HistoryInput{Language: string(found.Kernel.Language)}, 10)
+	page, err := s.toolHistory(call, HistoryInput{Language: string(found.Kernel.Language)}, 10)
 	found.Executions = page.Items
 	return found, err
 }

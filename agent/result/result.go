@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"omicos/internal/human"
 	"omicos/internal/jsonx"
 	"omicos/internal/project"
@@ -48,7 +46,7 @@ func Of(p project.Project, output any) (Result, error) {
 		return Result{}, err
 	}
 	tree.thin()
-	images, missing := figures(p, encoded)
+	images, missing := figures(p, tree)
 	if missing > 0 {
 		tree.add("imagesLeftOut", fmt.Sprintf("%d; a result carries at most %d, as PNG or JPEG of up to %.1f MB. The files are at the artifacts' paths",
 			missing, MaxImages, MaxImageBytes/1e6))
@@ -59,27 +57,18 @@ func Of(p project.Project, output any) (Result, error) {
 // Cut bounds a result that is plain text.
 func Cut(text string, limit int) string { return human.Cut(text, limit) }
 
-func figures(p project.Project, encoded jsontext.Value) (images []Image, missing int) {
-	var listed struct {
-		Artifacts []struct {
-			Path string `json:"path"`
-			Mime string `json:"mime"`
-		} `json:"artifacts"`
-	}
-	if jsonx.Unmarshal(encoded, &listed) != nil {
-		return nil, 0
-	}
-	for _, artifact := range listed.Artifacts {
-		path := filepath.Clean(artifact.Path)
+func figures(p project.Project, tree *node) (images []Image, missing int) {
+	for _, artifact := range tree.member("artifacts").items() {
+		path, mime := filepath.Clean(artifact.member("path").value()), artifact.member("mime").value()
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(p.Root, path)
 		}
-		if !slices.Contains([]string{"image/png", "image/jpeg"}, artifact.Mime) || !strings.HasPrefix(path, p.Private()+string(filepath.Separator)) {
+		if !slices.Contains([]string{"image/png", "image/jpeg"}, mime) || !strings.HasPrefix(path, p.Private()+string(filepath.Separator)) {
 			continue
 		}
 		if info, err := os.Stat(path); err == nil && info.Size() <= MaxImageBytes && len(images) < MaxImages {
 			if data, err := os.ReadFile(path); err == nil {
-				images = append(images, Image{artifact.Mime, data})
+				images = append(images, Image{mime, data})
 				continue
 			}
 		}

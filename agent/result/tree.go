@@ -2,6 +2,7 @@ package result
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -61,6 +62,10 @@ func (n *node) member(name string) *node {
 	return nil
 }
 
+// items and value take a member that is missing for an empty one.
+func (n *node) items() []*node { return cmp.Or(n, &node{}).children }
+func (n *node) value() string  { return cmp.Or(n, &node{}).text }
+
 func (n *node) add(name, text string) {
 	n.children = append(n.children, &node{name: name, kind: '"', text: text})
 }
@@ -75,7 +80,7 @@ func (n *node) thin() {
 	if output := n.member("output"); output != nil && n.member("stdout") != nil && n.member("operationId") != nil {
 		n.drop("stdout", "stderr", "digest")
 		output.text = human.Text(output.text)
-		if state := n.member("state"); state != nil && (state.text == "queued" || state.text == "running") {
+		if state := n.member("state").value(); state == "queued" || state == "running" {
 			n.add("next", "It goes on. Do not run it again: call omicos_execution_status with this id and wait=true.")
 		}
 		if environment := n.member("environment"); environment != nil {

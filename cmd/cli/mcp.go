@@ -9,6 +9,7 @@ import (
 
 	"omicos/agent/mcpserver"
 	"omicos/host"
+	"omicos/internal/config"
 	"omicos/internal/op"
 	"omicos/internal/rpc"
 )
@@ -65,9 +66,12 @@ func newMCPConfig(app *app, toolsets *[]string) *cobra.Command {
 			return err
 		}
 		server := []string{self, "-C", w.project.Root, "mcp"}
-		for _, flag := range [][2]string{{"--toolsets", strings.Join(*toolsets, ",")}, {"--python", app.settings.Python}, {"--rscript", app.settings.Rscript}} {
-			if flag[1] != "" {
-				server = append(server, flag[:]...)
+		if len(*toolsets) > 0 {
+			server = append(server, "--toolsets", strings.Join(*toolsets, ","))
+		}
+		for _, interpreter := range []config.Interpreter{w.config.Kernels.Python, w.config.Kernels.Rscript} {
+			if strings.HasPrefix(interpreter.Origin, "--") {
+				server = append(server, interpreter.Origin, interpreter.Path)
 			}
 		}
 		for _, setup := range mcpserver.Setups(server, *remote) {

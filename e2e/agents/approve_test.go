@@ -49,7 +49,7 @@ func TestTheOwnerAnswersFromTheCommandLine(t *testing.T) {
 	for _, row := range strings.Split(strings.TrimSpace(p.Must("approvals", "--log")), "\n")[1:] {
 		outcomes = append(outcomes, strings.Fields(row)[4])
 	}
-	equal(t, strings.Join(outcomes, " "), "approved granted approved denied approved")
+	equal(t, strings.Join(outcomes, " "), "withdrawn approved granted withdrawn approved denied approved")
 }
 
 // speakToHost answers a request over the socket, claiming to be the owner, so that only the host's own check applies.

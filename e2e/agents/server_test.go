@@ -139,5 +139,5 @@ func TestEightAgentsAtOnceLoseAndDuplicateNothing(t *testing.T) {
 		p.JSON(&page, "approvals", "--log", "--json", "--before", before)
 		logged, before = logged+len(page.Items), page.Next
 	}
-	equal(t, logged, count*calls)
+	equal(t, logged, count*calls+count /* the grants */)
 }

@@ -111,7 +111,7 @@ func (p *Pane) arrange() {
 		p.items = append(p.items, item{grant: &grant})
 	}
 	for _, request := range p.log.Items {
-		if !waits[request.ID] {
+		if !slices.ContainsFunc(p.overview.Grants, func(grant approval.Grant) bool { return grant.ID == request.ID }) {
 			p.items = append(p.items, item{request: request})
 		}
 	}

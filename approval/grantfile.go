@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,13 +12,9 @@ import (
 	"omicos/internal/atomicfile"
 	"omicos/internal/config"
 	"omicos/internal/jsonx"
-	"omicos/internal/op"
 	"omicos/internal/project"
 	"omicos/store"
 )
-
-// MaxGrant is the longest that a grant can last.
-const MaxGrant = 24 * time.Hour
 
 const grantsFormat = 1
 
@@ -103,60 +98,3 @@ func (g *grants) write(all []Grant) error {
 	return atomicfile.WriteBytes(g.path(), jsonx.Raw(grantsFile{grantsFormat, g.project.Root, all}), 0o600)
 }
 
-// newGrant checks what the owner wants to grant to a request's agent.
-func (q *Queue) newGrant(e *entry, by op.Actor, in DecideInput) (Grant, error) {
-	if !(in.Seconds > 0 && in.Seconds <= MaxGrant.Seconds()) {
-		return Grant{}, op.Errorf(op.Invalid, "a grant needs a time, of at most %.0f hours", MaxGrant.Hours())
-	}
-	tools, known := slices.Compact(slices.Sorted(slices.Values(in.Tools))), q.grantable()
-	if len(tools) == 0 {
-		tools = []string{e.Tool}
-	}
-	for _, tool := range tools {
-		if tool != e.Tool && !slices.Contains(known, tool) {
-			return Grant{}, op.Errorf(op.Invalid, "%q is not a tool that needs approval; omicos call lists the tools", tool)
-		}
-	}
-	now := time.Now().UTC()
-	return Grant{ID: newID(), Agent: e.From, Tools: tools, By: by, GrantedAt: now, ExpiresAt: now.Add(seconds(in.Seconds))}, nil
-}
-
-// announceExpiry tells the screens when a grant has run out.
-func (q *Queue) announceExpiry(grant Grant) {
-	time.AfterFunc(time.Until(grant.ExpiresAt), func() { q.changes.Bump() })
-}
-
-// endWith revokes a grant when its agent disconnects. It needs mu.
-func (q *Queue) endWith(connection <-chan struct{}, grant Grant) {
-	if q.grants.followed[grant.ID] {
-		return
-	}
-	q.grants.followed[grant.ID] = true
-	go func() {
-		select {
-		case <-connection:
-		case <-time.After(time.Until(grant.ExpiresAt)):
-		}
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		if q.closed {
-			return // it is the host that left, and the agent will connect to the next
-		}
-		if err := q.grants.remove(grant.ID); err != nil {
-			log.Print(err)
-		}
-		q.changes.Bump()
-	}()
-}
-
-func (q *Queue) revoke(id string) (Grant, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for _, grant := range q.grants.inForce(time.Now()) {
-		if grant.ID == id {
-			defer q.changes.Bump()
-			return grant, q.grants.remove(id)
-		}
-	}
-	return Grant{}, op.Errorf(op.NotFound, "there is no grant %q in force; omicos approvals lists them", id)
-}
