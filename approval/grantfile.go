@@ -97,4 +97,3 @@ func (g *grants) write(all []Grant) error {
 	}
 	return atomicfile.WriteBytes(g.path(), jsonx.Raw(grantsFile{grantsFormat, g.project.Root, all}), 0o600)
 }
-

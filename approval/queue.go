@@ -41,7 +41,7 @@ type entry struct {
 	decided chan struct{}
 
 	// For a call. run is the one that was shown; an entry read back from the log has none.
-	run func(op.Call) (any, error)
+	run        func(op.Call) (any, error)
 	connection <-chan struct{}
 	waiters    int
 	// patience is how long it waits once a person has seen it.

@@ -30,7 +30,7 @@ func TestThePrintedConfigurationWorksThroughSSH(t *testing.T) {
 			}
 		}
 	}
-	text := p.Must("mcp", "config", "json", "--ssh", "HOSTALIAS", "--python", testenv.Python(t, testenv.Full))
+	text := p.Must("mcp", "config", "json", "--ssh", "rig", "--python", testenv.Python(t, testenv.Full))
 	if err := json.Unmarshal([]byte(text), &printed); err != nil {
 		t.Fatal(err)
 	}
@@ -38,6 +38,6 @@ func TestThePrintedConfigurationWorksThroughSSH(t *testing.T) {
 	holder := client.Connect(p)
 	client.Decode[any](t, holder.Call("omicos_execution_status", nil))
 	server := printed.MCPServers.Omicos
-	agent := client.Start(p, "auto", slices.Concat([]string{server.Command, "-F", filepath.Join(folder, "SSHCONFIG")}, server.Args)...)
+	agent := client.Start(p, "auto", slices.Concat([]string{server.Command, "-F", filepath.Join(folder, "ssh_config")}, server.Args)...)
 	equal(t, approved(p, agent, "omicos_run_python", run("6 * 7", "1")).Output, "42\n")
 }

@@ -67,9 +67,21 @@ func example(name string, schema *jsonschema.Schema) any {
 func stage(p *testenv.Project) map[string]object {
 	p.WriteNotebook("a.ipynb", "python3", "open('ran', 'w')")
 	p.Must("call", "omicos_notebook_state", `{"id": "a.ipynb"}`)
+	const gated = `{"title": %q, "steps": [{"id": "one", "gate": true, "code": "open('ran', 'w')"}]}`
+	var definition, run struct {
+		ID       string
+		Revision int
+	}
+	p.JSON(&definition, "call", "omicos_pipeline_define", fmt.Sprintf(`{"definition_json": %q}`, fmt.Sprintf(gated, "staged")))
+	p.JSON(&run, "call", "omicos_pipeline_start", fmt.Sprintf(`{"definition_id": %q, "operation_id": "staged"}`, definition.ID))
+	waiting(p, 1)
+	p.JSON(&run, "call", "omicos_pipeline_state", fmt.Sprintf(`{"run_id": %q}`, run.ID))
 	return map[string]object{
-		"omicos_notebook_run":    {"id": "a.ipynb", "cell_id": p.Notebook("a.ipynb").Cells[0].ID},
-		"omicos_notebook_update": {"action": "save", "id": "a.ipynb", "revision": 1, "cells_json": "[]"},
+		"omicos_pipeline_define":  {"definition_json": fmt.Sprintf(gated, "another")},
+		"omicos_pipeline_start":   {"definition_id": definition.ID},
+		"omicos_pipeline_control": {"run_id": run.ID, "revision": run.Revision, "action": "continue"},
+		"omicos_notebook_run":     {"id": "a.ipynb", "cell_id": p.Notebook("a.ipynb").Cells[0].ID},
+		"omicos_notebook_update":  {"action": "save", "id": "a.ipynb", "revision": 1, "cells_json": "[]"},
 	}
 }
 

@@ -99,7 +99,7 @@ func (p *Pane) arrange() {
 	for _, it := range p.items {
 		known[it.id()] = true
 	}
-	waits := map[string]bool{}
+	waits, inForce := map[string]bool{}, map[string]bool{}
 	p.items = nil
 	for _, request := range p.overview.Waiting {
 		p.items, waits[request.ID] = append(p.items, item{request: request}), true
@@ -108,10 +108,10 @@ func (p *Pane) arrange() {
 		}
 	}
 	for _, grant := range p.overview.Grants {
-		p.items = append(p.items, item{grant: &grant})
+		p.items, inForce[grant.ID] = append(p.items, item{grant: &grant}), true
 	}
 	for _, request := range p.log.Items {
-		if !slices.ContainsFunc(p.overview.Grants, func(grant approval.Grant) bool { return grant.ID == request.ID }) {
+		if !waits[request.ID] && !inForce[request.ID] {
 			p.items = append(p.items, item{request: request})
 		}
 	}
