@@ -1,0 +1,91 @@
+package tui
+
+import (
+	"bytes"
+	"crypto/md5"
+	"encoding/pem"
+	"fmt"
+	"image"
+	"image/png"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"omicos/internal/testenv"
+)
+
+// finds selects a file in the Data pane.
+func (u user) finds(query, name string) user {
+	u.t.Helper()
+	return u.press("/").sees("Find a file").press(query).sees("1/1").press(enter).loses("Find a file").sees("╭ " + name)
+}
+
+func TestDataPanePreviewsWhateverTheOwnerCanRead(t *testing.T) {
+	p := python(t, "1")
+	var picture bytes.Buffer
+	_ = png.Encode(&picture, image.NewGray(image.Rect(0, 0, 200, 100)))
+	p.Write("figures/umap.png", picture.String())
+	p.Write("../scratch/run7/notes.md", "lane 2 failed\x1b[2J\n")
+	p.Write(".hidden", "")
+	_, _ = os.Symlink("../scratch", p.Path("raw")), syscall.Mkfifo(p.Path("pipe.csv"), 0o600)
+
+	u := workbench(p, small).sees("2 Data").press("2").sees("▸ figures", "▸ raw", "1/4").loses(".hidden")
+	u.press(".").sees(".hidden").loses(".omicos-lab")
+	u.finds("r7notes", "notes.md").sees(`lane 2 failed\x1b[2J`, "18 B")
+	p.Write("../scratch/run7/notes.md", "lane 2 mended\n")
+	p.Write("../scratch/run7/new.bin", "\x00")
+	u.sees("lane 2 mended", "new.bin").press(enter).sees("/ search").press(esc).sees("/ find")
+	u.finds("umap", "umap.png").sees("▀")
+	u.finds("pipe", "pipe.csv").sees("no viewer")
+	u.press("-").sees("▸ scratch", "▸ study").press(esc).sees("╭ study")
+	u.finds("ipynb", "a.ipynb").press(enter).sees("^R run")
+}
+
+func TestLoadingCodeGoesIntoTheNotebookUnrun(t *testing.T) {
+	p := python(t)
+	p.Write("data/cell counts.tsv", "sample\tcells\n007\t12\n")
+	p.Write("analysis/x", "")
+	p.WriteNotebook("analysis/b.ipynb", "python3", "1")
+	u := workbench(p, tall, "analysis/b.ipynb").sees("^R run").press("2").finds("counts", "cell counts.tsv").sees("007", "i load")
+	u.press("i").sees(`"../data/cell counts.tsv"`, "is not run").press(enter).sees("^R run", "cell_counts = pd.read_csv(")
+	testenv.Contains(t, p.Must("history", "--json"), "[]")
+	u.press(ctrl('e')).sees("✓")
+	testenv.Contains(t, p.Must("exec", "cell_counts['sample'][0]"), "'007'")
+}
+
+func TestImportsAreStartedAndFollowedInThePane(t *testing.T) {
+	p := python(t)
+	data := bytes.Repeat([]byte("ACGT"), 1<<20)
+	var stalls atomic.Bool
+	stalls.Store(true)
+	web := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if w.Header().Set("ETag", `"1"`); !stalls.Swap(false) {
+			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
+			return
+		}
+		w.Header().Set("Content-Length", fmt.Sprint(len(data)))
+		_, _ = w.Write(data[:len(data)/2])
+		<-r.Context().Done()
+	}))
+	defer web.Close()
+	defer web.CloseClientConnections()
+	p.Write("../site.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw})))
+	p.Write("../run/one.txt", "1")
+	p.Write("../run/two.txt", "2")
+	p.Env = append(p.Env, "SSL_CERT_FILE="+p.Path("../site.pem"))
+
+	u := workbench(p, small).sees("2 Data").press("2").sees("a.ipynb")
+	u.press("c").sees("Import files").paste("../run/*.txt").press(ctrl('s')).sees("matches its source", "one.txt", "two.txt")
+	u.press("c").sees("Import files").paste("../run/one.txt").press(ctrl('s')).sees("already exists").press(esc, esc).loses("Import files")
+	u.press("d").sees("URL or list").paste(web.URL+"/reads.bin?sig=SECRET").press(down, down, down).paste(fmt.Sprintf("%x", md5.Sum(data)))
+	u.press(ctrl('s')).sees("Servers: "+web.URL, "1 of 1 files").press("y").sees("━━━━─", "/s", " left", "Data ●1")
+	u.press(tab, "p").sees("paused at 2.1 MB").press("r").sees("verified against its sum").press(enter).sees("SHA-256", "/reads.bin")
+	if strings.Contains(u.Screen(), "SECRET") || p.Read("reads.bin") != string(data) {
+		t.Errorf("the file is wrong, or the screen is\n%s", u.Screen())
+	}
+}
