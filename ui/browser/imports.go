@@ -115,14 +115,14 @@ func (l *importList) height(screen int, focused bool) int {
 	return min(rows, len(l.Receipts)) + 2
 }
 
-func (l *importList) draw(width, height int, active bool) draw.Block {
+func (l *importList) draw(width, height int, active bool, key string) draw.Block {
 	env := l.env
 	box := draw.Box{Title: heading(env, env.T("Imports"), width, active), Width: width, Height: height, Active: active}
 	if l.Moving+l.Paused > 0 {
 		box.Status = env.Paint(theme.Aside, env.T("%d under way · %d paused", l.Moving, l.Paused))
 	}
 	if !active {
-		l.list.Index = 0
+		l.list.Index, box.Position = 0, env.Paint(theme.Aside, render.Plain(key, width))
 	} else if l.More {
 		box.Position = env.Paint(theme.Aside, env.T("omicos data imports lists more"))
 	}

@@ -18,10 +18,12 @@ import (
 
 // Draw implements pane.View.
 func (p *Pane) Draw(width, height int) draw.Block {
-	if p.tree.top == nil {
-		p.tree.show(p.env.Root)
+	if !p.drawn {
+		p.drawn = true
+		p.tree.read(p.tree.top)
 		p.imports.watch(func() { p.tree.due = true })
 	}
+	p.inImports = p.inImports && len(p.imports.Receipts) > 0
 	importsHeight := p.imports.height(height, p.inImports)
 	height -= importsHeight
 	treeWidth := min(max(width*3/10, 32), 56, width/2+4)
@@ -29,7 +31,7 @@ func (p *Pane) Draw(width, height int) draw.Block {
 	screen.Beside(p.drawPreview(width-treeWidth, height))
 	if importsHeight > 0 {
 		p.imports.list.Pick = func() { p.inImports = true }
-		screen.Below(p.imports.draw(width, importsHeight, p.inImports))
+		screen.Below(p.imports.draw(width, importsHeight, p.inImports, p.env.Key(p.scope(), "switch")))
 	}
 	p.tree.refresh()
 	return screen
@@ -125,10 +127,7 @@ func (p *Pane) drawPreview(width, height int) draw.Block {
 	if !ok {
 		return box.Around(env.Theme, p.drawWelcome(width-2))
 	}
-	// A dialog may be showing the present preview's viewer.
-	if !p.previewing && len(env.Dialogs) == 0 && (!p.previewed() || p.preview.outdated(p.tree.infos[r.path()])) {
-		p.loadPreview(r.path(), nil)
-	}
+	p.refreshPreview(r.path())
 	shown := p.preview
 	if shown == nil {
 		return box.Around(env.Theme, draw.Block{})

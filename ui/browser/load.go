@@ -25,6 +25,10 @@ type review struct {
 
 func (p *Pane) offerCode() {
 	env := p.env
+	if !p.preview.loadable {
+		env.Warn("There is loading code for tables, H5AD, RDS and 10x data.")
+		return
+	}
 	front := pane.Find[pane.Notebooks](env).Notebook()
 	r := &review{env: env, notebook: front.Name, request: loadcode.Request{
 		Path: p.preview.path, Root: env.Root, Dir: env.Root, Language: cmp.Or(front.Language, kernel.Python),

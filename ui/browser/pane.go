@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"omicos/data/loadcode"
 	"omicos/execution"
 	"omicos/internal/config"
 	"omicos/internal/project"
@@ -26,16 +28,18 @@ type Pane struct {
 	env     *pane.Env
 	tree    tree
 	preview *preview
-	// previewing is set while a file is being read for its preview.
-	previewing bool
-	imports    importList
-	inImports  bool
+	// reading is the path being read for the next preview, if any.
+	reading      string
+	readingSince time.Time
+	drawn        bool
+	imports      importList
+	inImports    bool
 }
 
 // New returns the pane.
 func New(env *pane.Env) *Pane {
 	root := env.Root
-	return &Pane{env: env, imports: importList{env: env}, tree: tree{env: env, scope: sync.OnceValue(func() safepath.Scope {
+	return &Pane{env: env, imports: importList{env: env}, tree: tree{env: env, top: &folder{path: root}, scope: sync.OnceValue(func() safepath.Scope {
 		p := project.Project{Root: root}
 		p.StateDir = p.RememberedStateDir()
 		return safepath.New(p, config.Data{})
@@ -64,8 +68,10 @@ func (p *Pane) filesScope() keys.Scope {
 	empty := func() string { return p.env.Because(len(t.rows) == 0, "This folder is empty.") }
 	return keys.Scope{Name: "files", Title: "Files", Within: "data", Actions: append(pane.ListActions(&t.list),
 		keys.Do("open", "Open the file or folder", p.open, "enter").Hinted("open").Unless(empty),
-		keys.Do("load", "Show the code that loads it, for the notebook", p.offerCode, "i").Hinted("load").Unless(func() string {
-			return p.env.Because(!p.previewed() || !p.preview.loadable, "There is loading code for tables, H5AD, RDS and 10x data.")
+		keys.Do("load", "Show the code that loads it, for the notebook", func() { p.withPreview(p.offerCode) }, "i").Hinted("load").Unless(func() string {
+			r, ok := t.selected()
+			loadable := ok && (r.Folder && p.previewed() && p.preview.loadable || !r.Folder && loadcode.Offered(r.Name.Name))
+			return p.env.Because(!loadable, "There is loading code for tables, H5AD, RDS and 10x data.")
 		}),
 		keys.Do("expand", "Expand the folder", t.stepIn, "right", "l"),
 		keys.Do("collapse", "Collapse the folder, or go to the one that holds this", t.stepOut, "left", "h"),
@@ -75,7 +81,7 @@ func (p *Pane) filesScope() keys.Scope {
 		keys.Do("descend", "Show only this folder", func() { t.show(p.folder()) }, "+", "=").Unless(empty),
 		keys.Do("go", "Go to a path", p.askPath, "o"),
 		keys.Do("home", "Go back to the project", func() { t.show(p.env.Root) }, "~", "esc").Hinted("project").Unless(func() string {
-			return p.env.Because(t.top == nil || t.top.path == p.env.Root, "This is the project's folder.")
+			return p.env.Because(t.top.path == p.env.Root, "This is the project's folder.")
 		}),
 		keys.Do("hidden", "Show or hide dot-files", func() { t.hidden = !t.hidden; t.flatten() }, "."),
 		keys.Do("copy-path", "Copy the path", p.copyPath, "y").Unless(empty),
@@ -133,10 +139,8 @@ func (p *Pane) open() {
 		p.tree.stepOut()
 	case r.Folder:
 		p.tree.stepIn()
-	case p.previewed():
-		p.preview.open()
 	default:
-		p.loadPreview(r.path(), func() { p.preview.open() })
+		p.withPreview(func() { p.preview.open() })
 	}
 }
 

@@ -1,0 +1,122 @@
+"""Times a verified import against cp, sync and openssl, and the Data pane in a huge folder.
+
+Usage: imports.py OMICOS
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import statistics
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from pathlib import Path
+
+from measure import seconds
+
+LARGE_MIB, FILES, ROUNDS = 2000, 100_000, 3
+
+
+def verdict(what: str, value: float, most: float, unit: str) -> bool:
+    print(
+        f"{what}: {value:.2f}{unit}, at most {most:g}{unit}: {'met' if value <= most else 'MISSED'}"
+    )
+    return value <= most
+
+
+def host_peak_mb(omicos: str, project: Path) -> float:
+    status = subprocess.check_output([omicos, "status", "--json"], cwd=project)
+    report = Path(f"/proc/{json.loads(status)['process']['pid']}/status").read_text()
+    return int(report.split("VmHWM:")[1].split()[0]) / 1000
+
+
+def time_import(omicos: str, project: Path, mebibytes: int) -> tuple[float, float, float]:
+    """The median seconds of the floor and of omicos, and the host's peak memory."""
+    source, copy = project.parent / "reads.bin", project / "reads.bin"
+    block = os.urandom(1 << 20)
+    with source.open("wb") as file:
+        file.writelines(block for _ in range(mebibytes))
+    os.sync()
+    digest = subprocess.check_output(["openssl", "dgst", "-sha256", "-r", source], text=True)[:64]
+    floor = f"cp --reflink=never {source} . && sync {copy} && openssl dgst -sha256 {copy}"
+    commands = (
+        ["sh", "-c", floor],
+        [omicos, "data", "import", str(source), ".", "--sha256", digest],
+    )
+    times: tuple[list[float], list[float]] = ([], [])
+    for _ in range(ROUNDS):
+        for command, taken in zip(commands, times):
+            copy.unlink(missing_ok=True)
+            os.sync()
+            taken.append(seconds(command, project))
+    peak = host_peak_mb(omicos, project)
+    seconds([omicos, "stop"], project)
+    copy.unlink()
+    return statistics.median(times[0]), statistics.median(times[1]), peak
+
+
+def time_pane(omicos: str, project: Path) -> tuple[float, float, float]:
+    """Milliseconds from a key to the first rows, to the last row, and to a search's match."""
+    terminal, screen = os.openpty()
+    termios.tcsetwinsize(screen, (36, 120))
+    tui = subprocess.Popen(
+        [omicos, "tui"], cwd=project, stdin=screen, stdout=screen, start_new_session=True
+    )
+
+    def press(keys: str, until: str) -> float:
+        time.sleep(0.5)
+        while select.select([terminal], [], [], 0)[0]:
+            os.read(terminal, 1 << 16)
+        start, shown = time.perf_counter(), b""
+        os.write(terminal, keys.encode())
+        while until.encode() not in shown:
+            if not select.select([terminal], [], [], 20)[0]:
+                raise SystemExit(f"the pane never showed {until}")
+            shown += os.read(terminal, 1 << 16)
+        return (time.perf_counter() - start) * 1000
+
+    try:
+        time.sleep(1)
+        return press("2", "123 B"), press("G", "zzzz"), press("/nedle", "needle")
+    finally:
+        tui.terminate()
+        tui.wait()
+        seconds([omicos, "stop", "--force"], project)
+
+
+def main() -> int:
+    omicos = str(Path(sys.argv[1]).resolve())
+    with tempfile.TemporaryDirectory() as top:
+        os.environ.update(HOME=top, TERM="xterm-256color")
+        project = Path(top, "study")
+        project.mkdir()
+        _, _, small_peak = time_import(omicos, project, LARGE_MIB // 10)
+        floor, ours, peak = time_import(omicos, project, LARGE_MIB)
+        print(f"{LARGE_MIB} MiB: omicos {ours:.2f} s, cp + sync + openssl {floor:.2f} s")
+        print(f"the host's peak: {peak:.0f} MB, and {small_peak:.0f} MB at a tenth of the size")
+
+        for i in range(FILES):
+            (project / f"SRR{i:07d}_S1_L001_R1_001.fastq.gz").touch()
+        (project / "SRR0050000_needle").touch()
+        (project / "zzzz").touch()
+        (project / "0_first").write_text("x" * 123)
+        listing = min(seconds(["ls", "-l"], project) for _ in range(ROUNDS)) * 1000
+        first, last, found = time_pane(omicos, project)
+        print(f"{FILES:,} files: first screen {first:.0f} ms, ls -l {listing:.0f} ms")
+
+    met = [
+        verdict("import against the floor", ours / floor, 1.5, "×"),
+        verdict("memory at ten times the size", peak / small_peak, 1.25, "×"),
+        verdict("first screen against ls -l", first / listing, 0.5, "×"),
+        verdict("jump to the last file", last, 50, " ms"),
+        verdict("fuzzy find, from opening it", found, 300, " ms"),
+    ]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
