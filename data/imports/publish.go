@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"crypto/md5"
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
 	"os"
@@ -15,19 +15,18 @@ import (
 	"omicos/internal/atomicfile"
 )
 
-// publish checks the staged file as it is on disk, and gives it its name. It never writes
-// to the file, which after a crash may be the project's already.
-func (a attempt) publish() error {
+// publish reads the staged file back into sum, which must come to want, and gives it its name.
+// It never writes to the file, which after a crash may be the project's already.
+func (a attempt) publish(sum hash.Hash, want string) error {
 	if !a.publishing() {
 		if err := a.save(func(r *record) { r.State = Finalizing }); err != nil {
 			return err
 		}
 	}
-	sum, err := a.verify()
-	if err != nil {
+	if err := a.verify(sum, want); err != nil {
 		return err
 	}
-	if err := a.save(func(r *record) { r.State, r.TransferComplete, r.SHA256 = Committing, true, sum }); err != nil {
+	if err := a.save(func(r *record) { r.State, r.TransferComplete, r.SHA256 = Committing, true, r.ManifestSHA256 }); err != nil {
 		return err
 	}
 	if err := cmp.Or(context.Cause(a), a.checkFolder()); err != nil {
@@ -47,7 +46,7 @@ func (a attempt) publish() error {
 	s := a.service
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err = s.change(records, func(r *record) {
+	err := s.change(records, func(r *record) {
 		r.Verification, r.TargetStamp = r.verification(), stamp
 		r.end(Completed)
 	}, a.job)
@@ -57,32 +56,32 @@ func (a attempt) publish() error {
 	return err
 }
 
-func (a attempt) verify() (string, error) {
+func (a attempt) verify(sum hash.Hash, want string) error {
 	file, err := a.folder.Open(a.staged())
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", errDamaged()
+		return errDamaged()
 	} else if err != nil {
-		return "", err
+		return err
 	}
 	defer func() { _ = file.Close() }()
-	sum, legacySum, also := sha256.New(), md5.New(), io.Discard
+	legacySum, also := md5.New(), io.Discard
 	if a.ExpectedMD5 != "" {
 		also = legacySum
 	}
-	same, err := a.beginsAsConfirmed(file, sum, also)
+	err = a.hashConfirmed(file, sum, also)
 	info, statErr := file.Stat()
 	const mismatch = "the file's %s is %s, not the expected %s; nothing was published"
 	switch {
 	case err != nil || statErr != nil:
-		return "", cmp.Or(err, statErr)
-	case !same || info.Size() != a.Received:
-		return "", errDamaged()
-	case a.ExpectedSHA256 != "" && hexSum(sum) != a.ExpectedSHA256:
-		return "", hopeless(mismatch, "SHA-256", hexSum(sum), a.ExpectedSHA256)
+		return cmp.Or(err, statErr)
+	case hexSum(sum) != want || info.Size() != a.Received:
+		return errDamaged()
+	case a.ExpectedSHA256 != "" && a.ManifestSHA256 != a.ExpectedSHA256:
+		return hopeless(mismatch, "SHA-256", a.ManifestSHA256, a.ExpectedSHA256)
 	case a.ExpectedMD5 != "" && hexSum(legacySum) != a.ExpectedMD5:
-		return "", hopeless(mismatch, "MD5", hexSum(legacySum), a.ExpectedMD5)
+		return hopeless(mismatch, "MD5", hexSum(legacySum), a.ExpectedMD5)
 	}
-	return hexSum(sum), nil
+	return nil
 }
 
 // linked reports whether the target is the staged file itself, and not merely a file like it.

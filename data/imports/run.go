@@ -2,8 +2,10 @@ package imports
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"log"
 	"os"
@@ -34,12 +36,16 @@ func (s *Service) run(ctx context.Context, j *job) (err error) {
 	if err := a.checkFolder(); err != nil {
 		return err
 	}
-	if !j.BodyComplete {
-		if err := a.transfer(); err != nil {
-			return err
-		}
+	if j.BodyComplete {
+		return a.publish(sha256.New(), j.ManifestSHA256)
 	}
-	return a.publish()
+	// SHA-256 is slower than a disk. The transfer takes it, and a CRC of the same bytes then shows that the file holds them.
+	castagnoli := crc32.MakeTable(crc32.Castagnoli)
+	copied := crc32.New(castagnoli)
+	if err := a.transfer(copied); err != nil {
+		return err
+	}
+	return a.publish(crc32.New(castagnoli), hexSum(copied))
 }
 
 func (a attempt) save(change func(*record)) error {

@@ -26,7 +26,8 @@ func (a attempt) openSource() (source io.ReadCloser, err error) {
 			return nil, err
 		}
 	}
-	if same, err := a.beginsAsConfirmed(source, sha256.New(), io.Discard); err != nil || !same {
+	sum := sha256.New()
+	if err := a.hashConfirmed(source, sum, io.Discard); err != nil || !a.confirms(sum) {
 		_ = source.Close()
 		return nil, cmp.Or(err, errSourceDiffers)
 	}

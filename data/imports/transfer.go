@@ -30,8 +30,8 @@ type mark struct {
 	sum    string
 }
 
-// transfer appends the rest of the source to the staged file.
-func (a attempt) transfer() error {
+// transfer appends the rest of the source to the staged file. copied gets all of the file's bytes.
+func (a attempt) transfer(copied hash.Hash) error {
 	if err := a.save(func(r *record) { r.State, r.Staged = Uploading, true }); err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (a attempt) transfer() error {
 	}
 	defer func() { _ = file.Close() }()
 	sum := sha256.New()
-	if same, err := a.beginsAsConfirmed(file, sum, io.Discard); err != nil || !same {
+	if err := a.hashConfirmed(file, sum, copied); err != nil || !a.confirms(sum) {
 		return cmp.Or(err, errDamaged())
 	}
 	if err := file.Truncate(a.Received); err != nil {
@@ -55,7 +55,7 @@ func (a attempt) transfer() error {
 	if err := a.checkRoom(); err != nil {
 		return err
 	}
-	return a.receive(source, file, sum)
+	return a.receive(io.TeeReader(source, copied), file, sum)
 }
 
 func errDamaged() error {
@@ -89,17 +89,20 @@ func (a attempt) openStaged() (*os.File, error) {
 	return file, nil
 }
 
-// beginsAsConfirmed reads as many bytes as were confirmed into sum and also, and reports whether they are the same.
-func (a attempt) beginsAsConfirmed(source io.Reader, sum hash.Hash, also io.Writer) (bool, error) {
+func (a attempt) confirms(sum hash.Hash) bool {
+	return a.Received == 0 || hexSum(sum) == a.ManifestSHA256
+}
+
+// hashConfirmed reads as many bytes as were confirmed into sum and also.
+func (a attempt) hashConfirmed(source io.Reader, sum hash.Hash, also io.Writer) error {
 	source = a.meter.begin(Progress{Checking: a.Received > 0, Of: a.Received}, io.LimitReader(source, a.Received))
 	if a.Received == 0 {
-		return true, nil
+		return nil
 	}
-	err := pump(a, source, func(piece []byte) error {
+	return pump(a, source, func(piece []byte) error {
 		_, err := also.Write(piece)
 		return err
 	}, func(piece []byte) { sum.Write(piece) })
-	return hexSum(sum) == a.ManifestSHA256, err
 }
 
 // checkRoom spares a shared disk from being filled by a file that cannot fit.

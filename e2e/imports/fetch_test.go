@@ -130,6 +130,20 @@ func TestDamagedStagingFailsVisibly(t *testing.T) {
 	}
 }
 
+func TestStagingIsReadBackBeforeItIsPublished(t *testing.T) {
+	s := newStudy(t)
+	web := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write(payload()[:5*mib])
+		testenv.Eventually(t, "a chunk", func() bool { return s.latest().Received > 0 })
+		staged, _ := os.OpenFile(s.staged(), os.O_WRONLY, 0)
+		_, _ = staged.WriteAt([]byte{^payload()[77]}, 77)
+		_ = staged.Close()
+		_, _ = w.Write(payload()[5*mib:])
+	})
+	s.Fails(1, says("short or changed"), "data", "fetch", web.URL+"/x.bin", "data", "--sha256", sumOf(payload()))
+	s.holds()
+}
+
 func TestPauseAndWhatChangesMeanwhile(t *testing.T) {
 	s, web := newStudy(t), serve(t, partly(`"v1"`, 6*mib, true))
 	s.Must("data", "fetch", web.URL+"/x.bin", "data", "--background")
