@@ -41,7 +41,8 @@ func compressionOf(head []byte) string {
 }
 
 func decompressed(source content, compression string) content {
-	return &decoded{source: source, decode: func(in io.Reader) (out io.Reader, err error) {
+	return &decoded{source: source, decode: func(in io.Reader) (_ io.Reader, err error) {
+		var out io.Reader
 		switch compression {
 		case "gzip":
 			out, err = gzip.NewReader(in)
