@@ -75,7 +75,7 @@ func stage(p *testenv.Project) map[string]object {
 	p.JSON(&definition, "call", "omicos_pipeline_define", fmt.Sprintf(`{"definition_json": %q}`, fmt.Sprintf(gated, "staged")))
 	p.JSON(&run, "call", "omicos_pipeline_start", fmt.Sprintf(`{"definition_id": %q, "operation_id": "staged"}`, definition.ID))
 	waiting(p, 1)
-	p.JSON(&run, "call", "omicos_pipeline_state", fmt.Sprintf(`{"run_id": %q}`, run.ID))
+	p.JSON(&struct{ Run any }{&run}, "call", "omicos_pipeline_state", fmt.Sprintf(`{"run_id": %q}`, run.ID))
 	return map[string]object{
 		"omicos_pipeline_define":  {"definition_json": fmt.Sprintf(gated, "another")},
 		"omicos_pipeline_start":   {"definition_id": definition.ID},
