@@ -9,9 +9,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"strings"
 )
 
-//go:embed python/bootstrap.py python/_omicos/*.py r/*.R
+//go:embed python/bootstrap.py python/*/*.py r/*.R
 var files embed.FS
 
 // Driver is what one language needs to start.
@@ -19,7 +20,7 @@ type Driver struct {
 	// Flags go between the interpreter and the script.
 	Flags     []string
 	Bootstrap []byte
-	// Sources holds each file's name and text, all followed by a NUL.
+	// Sources holds each file's path from the bootstrap script, and its text, all followed by a NUL.
 	Sources []byte
 }
 
@@ -28,12 +29,18 @@ func For(language string) (Driver, error) {
 	switch language {
 	case "python":
 		// -u also unbuffers C's stdout, so an unfinished line stays in its cell.
-		return load("python/bootstrap.py", "python/_omicos/*.py", "-u")
+		return load("python/bootstrap.py", "python/*/*.py", "-u")
 	case "r":
 		return load("r/bootstrap.R", "r/*.R")
 	}
 	return Driver{}, fmt.Errorf("there is no driver for the language %q", language)
 }
+
+// AnnDataPackage is the name of the Python package that audits and plots AnnData.
+const AnnDataPackage = "omicos_anndata"
+
+// AnnDataFiles are that package's files.
+func AnnDataFiles() (fs.FS, error) { return fs.Sub(files, "python/"+AnnDataPackage) }
 
 func load(bootstrap, pattern string, flags ...string) (Driver, error) {
 	driver := Driver{Flags: flags}
@@ -47,7 +54,7 @@ func load(bootstrap, pattern string, flags ...string) (Driver, error) {
 			return driver, err
 		}
 		if name != bootstrap {
-			driver.Sources = fmt.Appendf(driver.Sources, "%s\x00%s\x00", path.Base(name), text)
+			driver.Sources = fmt.Appendf(driver.Sources, "%s\x00%s\x00", strings.TrimPrefix(name, path.Dir(bootstrap)+"/"), text)
 		}
 	}
 	driver.Bootstrap, err = files.ReadFile(bootstrap)
