@@ -43,36 +43,41 @@ func (r *Runner) newTracker(unit Unit) *tracker {
 	return t
 }
 
-// clearWay makes the folders of a task's files and sets its old outputs aside, so that neither the
-// code nor we can take a stale or half-written file for its work. settle puts back those it did not replace.
+// clearWay makes the folders of a task's files and sets its old outputs aside, so that neither the code nor
+// we can take a stale or half-written file for its work. settle puts back those that it did not replace,
+// also the ones that an attempt which was killed had set aside.
 func (t *tracker) clearWay(task Task) (settle func(), err error) {
-	aside := map[string]string{}
+	var paths []string
 	settle = func() {
-		for path, kept := range aside {
-			if _, err := os.Lstat(path); err == nil {
-				_ = os.Remove(kept)
-			} else {
-				_ = os.Rename(kept, path)
+		for _, path := range paths {
+			for _, aside := range t.asides(path) {
+				if _, err := os.Lstat(path); err == nil {
+					_ = os.Remove(aside)
+				} else {
+					_ = os.Rename(aside, path)
+				}
 			}
 		}
 	}
 	for _, declared := range task.Files {
 		path, err := safepath.Real(t.path(declared))
 		if err == nil {
-			err = os.MkdirAll(filepath.Dir(path), 0o777)
+			paths, err = append(paths, path), os.MkdirAll(filepath.Dir(path), 0o777)
 		}
-		if now, missing := filehash.StampOf(path); err == nil && missing == nil && now == t.leftover[declared] {
-			name := ".omicos-save-" + store.Hash([]byte(path))[:16]
-			if aside[path] = filepath.Join(t.Folder, name); os.Rename(path, aside[path]) != nil {
-				aside[path] = filepath.Join(filepath.Dir(path), name) // on another file system
-				err = os.Rename(path, aside[path])
-			}
+		if now, missing := filehash.StampOf(path); err == nil && missing == nil && now == t.leftover[declared] && os.Rename(path, t.asides(path)[0]) != nil {
+			err = os.Rename(path, t.asides(path)[1])
 		}
 		if err != nil {
 			return settle, fmt.Errorf("cannot prepare the output %s: %w", declared, err)
 		}
 	}
 	return settle, nil
+}
+
+// asides are where an old output waits: out of the code's sight or, on another file system, beside itself.
+func (t *tracker) asides(path string) [2]string {
+	name := ".omicos-save-" + store.Hash([]byte(path))[:16]
+	return [2]string{project.Project{Root: t.Spec.Dir}.Private(name), filepath.Join(filepath.Dir(path), name)}
 }
 
 // add takes what one task touched, and lists the files that it read and wrote.

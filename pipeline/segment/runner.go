@@ -23,7 +23,7 @@ var ErrStopped = errors.New("a step did not succeed")
 type Runner struct {
 	// Spec's Dir is the project's root.
 	Spec kernel.Spec
-	// Folder takes the logs, and the old outputs of a running step.
+	// Folder takes the logs.
 	Folder string
 	Hashes *filehash.Cache
 

@@ -1,0 +1,153 @@
+package pipeline_test
+
+import (
+	"fmt"
+	"os"
+	"testing"
+	"time"
+
+	"omicos/internal/testenv"
+)
+
+func TestOnlyWhatAChangeReachesRunsAgain(t *testing.T) {
+	s := newStudy(t)
+	s.Write("counts.csv", "1 2")
+	s.Write("secret.txt", "x")
+	s.Write("helper.py", "FACTOR = 1")
+	s.Write("p.toml", "inputs = ['counts.csv']\n[parameters]\nk = 1\nunused = 0\n"+
+		python("load", "total = sum(map(int, open('counts.csv').read().split()))")+
+		python("save", "open('out/total', 'w').write(str(total))", "outputs = ['out/total']")+
+		shell("copy", "cat out/total secret.txt > out/copy", "outputs = ['out/copy']")+
+		python("scale", "import helper; open('out/k', 'w').write(str(pipeline_parameters['k'] * helper.FACTOR))", "outputs = ['out/k']"))
+	s.runs("load save copy scale")
+
+	s.edit("p.toml", "str(total)", "str(total + 0)")
+	testenv.Contains(t, s.Must("pipeline", "run", "p.toml", "--dry-run"), "save was edited", "if save changes out/total", "be reused")
+	equal(t, s.ran(), "")
+	s.runs("load save") // save needs the variables of load; what it writes is the same
+
+	s.Write("counts.csv", "1 2")
+	_ = os.Chtimes(s.Path("out/total"), time.Now(), time.Now())
+	s.edit("p.toml", "unused = 0", "unused = 1")
+	s.runs("")
+	s.Write("counts.csv", "2 2")
+	s.runs("load save copy")
+	s.Write("secret.txt", "y")
+	s.runs("copy")
+	equal(t, s.Read("out/copy"), "4y")
+	s.Write("helper.py", "FACTOR = 10")
+	s.runs("scale")
+	s.runs("scale", "-p", "k", "3")
+	equal(t, s.Read("out/k"), "30")
+	s.Write("out/copy", "no")
+	_ = os.Remove(s.Path("out/k"))
+	s.runs("copy scale")
+	s.Must("pipeline", "run", "p.toml", "--force")
+	equal(t, s.ran(), "load save copy scale")
+}
+
+func TestWhatAStepDependsOnWithoutSayingSo(t *testing.T) {
+	s := newStudy(t)
+	s.Write("plates/a", "")
+	s.Write("lib/tool.py", "import __main__\ndef k(): return __main__.pipeline_parameters['k']")
+	s.Write("site/pkg-1.0.dist-info/METADATA", "")
+	s.Write("seen-by-none", "1")
+	s.Env = append(s.Env, "PYTHONPATH="+s.Path("site"), "GENOME=hg19")
+	s.Write("p.toml", "inputs = ['seen-by-none']\n[parameters]\nk = 1\n"+shell("list", "ls plates")+shell("ask", "test -e flag || true")+
+		shell("genome", "echo $GENOME")+python("import", "from lib import tool; tool.k()"))
+	passed := []string{"--pass-env", "GENOME"}
+	s.runs("list ask genome import", passed...)
+	for _, change := range []struct {
+		make func()
+		runs string
+	}{
+		{func() { s.Write("plates/b", "") }, "list"},
+		{func() { s.Write("flag", "") }, "ask"},
+		{func() { s.Env = append(s.Env, "GENOME=hg38") }, "genome"},
+		{func() { s.edit("p.toml", "k = 1", "k = 2") }, "import"},
+		{func() { _ = os.Rename(s.Path("site/pkg-1.0.dist-info"), s.Path("site/pkg-2.0.dist-info")) }, "import"},
+		{func() { s.Write("seen-by-none", "2") }, "list ask genome import"},
+	} {
+		change.make()
+		s.runs(change.runs, passed...)
+	}
+}
+
+func TestACheckpointSplitsASegment(t *testing.T) {
+	s := newStudy(t)
+	s.Write("p.toml", python("fit", "x = 20; open('x.txt', 'w').write(str(x))",
+		`checkpoint = { files = ["x.txt"], restore_code = "x = int(open('x.txt').read()); open('ran', 'a').write('restore ')" }`)+
+		python("report", "open('report', 'w').write(str(x + 1))", "outputs = ['report']"))
+	s.runs("fit report")
+	s.edit("p.toml", "x + 1", "x + 2")
+	s.runs("restore report")
+	equal(t, s.Read("report"), "22")
+	s.edit("p.toml", "x = 20", "x = 30")
+	s.runs("fit report")
+	equal(t, s.Read("report"), "32")
+}
+
+func TestAFanOutRunsOnlyTheSamplesThatNeedIt(t *testing.T) {
+	s := newStudy(t)
+	s.Write("s.csv", "\ufeffsample;dose\r\n007;1\r\nB;2\r\nC;3\r\n")
+	s.Write("p.toml", shell("each", `test "$dose" != 2; echo "$sample $dose" > "out/$sample"`, "each = 's.csv'", "outputs = ['out/{sample}']")+
+		python("gather", "import glob; open('all', 'w').write(''.join(open(f).read() for f in sorted(glob.glob('out/*'))))"))
+	s.Fails(1, []string{"failed for 1 of 3 samples; B:", "status 1"}, "pipeline", "run", "p.toml", "-j", "1")
+	equal(t, s.ran(), "each007 eachB eachC")
+	testenv.Contains(t, s.Must("pipeline", "show", "p.toml"), "2 of 3 samples done, 1 failed", "    B")
+	s.edit("s.csv", "B;2", "B;4")
+	s.runs("eachB gather")
+	s.Write("s.csv", s.Read("s.csv")+"a b;5\r\n")
+	s.runs("eacha b gather")
+	equal(t, s.Read("all"), "007 1\nB 4\nC 3\na b 5\n")
+
+	s.Write("s.csv", "sample,dose\n../up,1\n")
+	s.Fails(1, []string{"may not climb"}, "pipeline", "run", "p.toml")
+	s.Write("s.csv", "sample,dose\nA,1\nA,3\n")
+	s.Fails(1, []string{"would both write out/A"}, "pipeline", "run", "p.toml")
+}
+
+func TestWithoutObservationDeclaredFilesDecide(t *testing.T) {
+	s := newStudy(t)
+	s.Write("in", "1")
+	s.Write("p.toml", "observe = false\n"+shell("a", "cp in a", "inputs = ['in']", "outputs = ['a']")+shell("b", "cp a b", "outputs = ['b']"))
+	s.runs("a b")
+	s.Write("in", "2")
+	s.runs("a b")
+	s.edit("p.toml", "cp in a", "cat in > a")
+	s.runs("a")
+}
+
+func TestAnOldOutputIsNeitherTrustedNorLost(t *testing.T) {
+	s := newStudy(t)
+	s.Write("p.toml", shell("a", "test -e out || echo first > out", "outputs = ['out']"))
+	s.runs("a")
+	s.edit("p.toml", "first", "second")
+	s.runs("a")
+	s.edit("p.toml", "> out", "> elsewhere")
+	s.Fails(1, []string{"the declared file out is missing"}, "pipeline", "run", "p.toml")
+	equal(t, s.Read("out"), "second\n")
+}
+
+func TestAllKindsOfStepMix(t *testing.T) {
+	s := newStudy(t)
+	testenv.Program(t, "Rscript")
+	s.Write("steps/de.R", "setwd('/')\nx <- pipeline_parameters$k * 2; plot(1:3); writeLines('scratch', tempfile())")
+	s.Write("steps/first.py", "import neighbour\nif __name__ == '__main__': open('a', 'w').write(neighbour.TEXT + __file__[-8:])")
+	s.Write("steps/neighbour.py", "TEXT = 'by '")
+	s.WriteNotebook("nb/report.ipynb", "python3", "#tags: parameters\nk = 0", "print(k, open('b').read())")
+	s.Write("p.toml", "[parameters]\nk = 1.5\n[[steps]]\nid = 'py'\nfile = 'steps/first.py'\noutputs = ['a']\n[[steps]]\nid = 'r'\nfile = 'steps/de.R'\n"+
+		"[[steps]]\nid = 'r2'\nlanguage = 'R'\ncode = 'cat(x, readLines(\"a\", warn = FALSE), file = \"b\")'\noutputs = ['b']\n"+
+		"[[steps]]\nid = 'nb'\nnotebook = 'nb/report.ipynb'\noutputs = ['out/report.ipynb']\n")
+	testenv.Contains(t, s.Must("pipeline", "run", "p.toml"), "1.5 3 by first.py")
+	equal(t, s.Notebook("out/report.ipynb").Cells[2].Text(), "1.5 3 by first.py\n")
+	run := s.show()
+	plotted, wrote := run.Attempts[1], run.Attempts[2]
+	equal(t, fmt.Sprint(s.Exists(plotted.Artifacts[0].Path), plotted.PeakBytes > 1e6, wrote.Read, wrote.Wrote), "true true [a] [b]")
+	testenv.Contains(t, s.Must("history", plotted.ExecutionID), "Figure", "plot(1:3)", "Environment  R")
+	testenv.Contains(t, s.Must("pipeline", "log", "--step", "nb"), "1.5 3")
+	s.runs("")
+	s.edit("nb/report.ipynb", "print(k,", "print(k * 2,")
+	testenv.Contains(t, s.Must("pipeline", "run", "p.toml"), "3.0 3 by")
+	equal(t, len(s.show().Attempts), 1)
+}
