@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"omicos/internal/jsonx"
 )
@@ -18,6 +19,8 @@ type columnar struct {
 	file   *parquet.File
 	leaves []*parquet.Column // in the order shown
 	known  Header
+	// halves are the leaves of 16-bit floats, which the library takes for bytes.
+	halves map[int]bool
 }
 
 // recovered turns the library's panics over impossible files into errors.
@@ -33,11 +36,16 @@ func (f *File) openParquet(file *io.SectionReader) (err error) {
 	if _, _ = file.ReadAt(tail, file.Size()-4); string(tail) != "PAR1" || file.Size() < 12 {
 		return cutShort("its Parquet footer is missing")
 	}
-	c := &columnar{}
+	c := &columnar{halves: map[int]bool{}}
 	if c.file, err = parquet.OpenFile(file, file.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
 		return explained("Parquet", fmt.Errorf("%v", err))
 	}
 	c.addLeaves(c.file.Root())
+	for _, element := range c.file.Metadata().Schema {
+		if _, half := element.LogicalType.Value.(*format.Float16Type); element.Type.Valid {
+			c.halves[len(c.halves)] = half
+		}
+	}
 	if len(c.leaves) == 0 {
 		return errors.New("the Parquet file has no columns")
 	}
@@ -104,6 +112,9 @@ func (c *columnar) walkGroup(ctx context.Context, group parquet.RowGroup, start,
 	for i, column := range w.columns {
 		leaf := c.leaves[column]
 		cursors[i] = cursor{leaf: leaf, show: valueWriter(leaf.Type()), pages: group.ColumnChunks()[leaf.Index()].Pages(), row: start}
+		if c.halves[leaf.Index()] {
+			cursors[i].show = appendHalf
+		}
 		defer cursors[i].close()
 	}
 	for row = w.first; row < end; row = w.visit(row, cells) {

@@ -38,8 +38,6 @@ func valueWriter(kind parquet.Type) func([]byte, parquet.Value) []byte {
 		}
 	case *format.UUIDType:
 		return func(to []byte, v parquet.Value) []byte { return append(to, uuid.UUID(v.ByteArray()).String()...) }
-	case *format.Float16Type:
-		return appendHalf
 	case *format.IntType:
 		if !logical.IsSigned {
 			return func(to []byte, v parquet.Value) []byte {
