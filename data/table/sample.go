@@ -12,9 +12,11 @@ type line struct {
 	start, end          int64
 	width, used, filled int
 	// numbers marks which of the first fields are numbers, or say that one is missing.
-	numbers             uint64
-	first               string
-	quoted, prose, hash bool
+	numbers      uint64
+	first        string
+	quoted, hash bool
+	// prose says that the first field has a space, and sentence that one follows the first separator.
+	prose, sentence bool
 	// fractional says that every field is a number, and some could not be a label.
 	fractional bool
 	afterGap   bool
@@ -30,6 +32,7 @@ func describeLine(r *records) line {
 		start: r.offset, end: r.offset + int64(r.size), width: r.width(), used: r.used(), first: string(r.field(0)),
 		quoted: begins(r.line, `"`), prose: bytes.ContainsRune(r.field(0), ' '), hash: begins(r.field(0), "#", "!Series_", "!Sample_", "!series_"),
 	}
+	l.sentence = r.separator == ' ' || begins(r.field(1), " ")
 	if r.separator == ' ' && l.first == "#" {
 		l.first = "# "
 	}

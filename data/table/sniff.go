@@ -97,8 +97,8 @@ func isTitle(lines []line, width int) bool {
 	if l.used >= width || header < 0 {
 		return false
 	}
-	// R's header lacks one field, and has no prose or gap after it.
-	if l.width == width-1 && (l.quoted && !l.prose || !l.prose && !lines[1].afterGap && l.used > 1) {
+	// R's header lacks one field too, but is no sentence and has no gap below it.
+	if l.width == width-1 && !lines[1].afterGap && (l.quoted && !l.prose || l.used > 1 && !l.sentence) {
 		return false
 	}
 	lone := l.used == 1 && (width > 2 || l.prose && lines[header].numbers == 0)
@@ -126,18 +126,17 @@ func isRow(l line, below []line) bool {
 func (t *text) sniff(from int64, separators string, headerLine int) (best shape, err error) {
 	chosen := separators[0]
 	for i, separator := range []byte(separators) {
-		t.separator = separator
+		// These two are common within values, so they come last and must fit well.
+		common := i > 0 && (separator == '|' || separator == ' ')
+		if t.separator = separator; common && best.score > doubt {
+			break
+		}
 		lines, err := t.sample(from)
 		if len(lines) == 0 {
 			return best, cmp.Or(err, errEmpty)
 		}
 		s := shapeOf(lines)
-		if separator == ' ' || separator == '|' { // both are common within values
-			if s.score *= 0.9; s.score < doubt {
-				s.score = 0
-			}
-		}
-		if i == 0 || s.score > best.score {
+		if i == 0 || s.score > best.score && (!common || s.score > doubt) {
 			best, chosen = s.overruled(lines, headerLine), separator
 		}
 		if best.score == 1 {
