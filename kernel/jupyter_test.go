@@ -25,7 +25,7 @@ func TestBash(t *testing.T) {
 	s.equal(string(s.Info().LanguageInfo.Get("file_extension")), `".sh"`)
 
 	_, noVariables := s.Variables()
-	_, noTable := s.Table("sample", 0, 1)
+	_, noTable := s.Cells("sample", nil, nil)
 	testenv.Contains(t, fmt.Sprint(noVariables, noTable), "this Bash kernel", "list variables", "read a table")
 }
 

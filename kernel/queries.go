@@ -57,10 +57,6 @@ func (k *supervised) Help(code string, cursor int) (string, error) {
 	return ask[string](k, "help", name)
 }
 
-func (k *supervised) Table(name string, firstRow, rows int) (Table, error) {
-	return ask[Table](k, "table", firstRow, rows, name)
-}
-
 // nameAt returns the dotted name that cursor touches or, between arguments, the one being called.
 func nameAt(code string, cursor int) string {
 	outsideName := func(r rune) bool { return r < 0x80 && !strings.ContainsRune(nameCharacters, r) }

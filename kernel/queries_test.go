@@ -50,12 +50,14 @@ const anndataCell = `import anndata, numpy as np, pandas as pd, scipy.sparse
 obs = pd.DataFrame({"leiden": ["0", "1", "0"], "lane": [1.5, 2.0, 3.0]}, index=["a", "b", "c"])
 adata = anndata.AnnData(scipy.sparse.eye(3, 2, format="csr"), obs=obs, obsm={"X_umap": np.zeros((3, 2))})`
 
-func (s *session) table(name string, first, rows int) string {
-	table, err := s.Table(name, first, rows)
+// table gives a variable's names, and some rows of its labels and other columns.
+func (s *session) table(name string, rows []int, columns ...int) string {
+	whole, err := s.Cells(name, nil, nil)
 	if err != nil {
 		return err.Error()
 	}
-	return fmt.Sprint(table)
+	part, err := s.Cells(name, rows, append([]int{0}, columns...))
+	return fmt.Sprint(whole.Rows, whole.Names, part.Cells, err)
 }
 
 func TestSingleCellObjectsAreSummarised(t *testing.T) {
@@ -63,9 +65,13 @@ func TestSingleCellObjectsAreSummarised(t *testing.T) {
 	s.run(anndataCell + "\ncounts = adata.X")
 	adata := s.variables()["adata"]
 	s.equal(fmt.Sprint(adata.Shape, adata.Details, adata.Tabular, adata.Bytes > 0), "[3 2] [obs: leiden, lane obsm: X_umap] true true")
-	s.equal(s.table("adata", 1, 5), "{[ leiden lane] [[b 1 2] [c 0 3]] 3 2}")
-	s.equal(s.table("counts", 0, 1), "{[ 0 1] [[0 1 0]] 3 2}")
-	testenv.Contains(t, s.table("np", 0, 1), "only data frames")
+	s.equal(s.table("adata", []int{0, 2}, 2), "3 [ leiden lane] [[a c] [1.5 3.0]] <nil>")
+	s.equal(s.table("counts", []int{0, 1}, 2), "3 [ 0 1] [[0 1] [0.0 1.0]] <nil>")
+	s.equal(s.table("counts", []int{3}), "3 [ 0 1] [] <nil>")
+	s.run("small = np.float32([0.1, 2]); series = pd.Series(small, name='x'); columns = counts.tocsc()")
+	s.equal(s.table("small", []int{0}, 1)+s.table("series", []int{0}, 1), "2 [ 0] [[0] [0.1]] <nil>2 [ x] [[0] [0.1]] <nil>")
+	s.equal(s.table("columns", []int{0, 2}, 1)+s.table("counts", []int{1}), "3 [ 0 1] [[0 2] [1.0 0.0]] <nil>3 [ 0 1] [[1]] <nil>")
+	testenv.Contains(t, s.table("np", nil), "only data frames")
 
 	r := start(t, baseR, true)
 	r.run(`cells <- SeuratObject::pbmc_small
@@ -73,8 +79,10 @@ experiment <- SummarizedExperiment::SummarizedExperiment(list(counts = diag(2)),
 	found := r.variables()
 	r.equal(fmt.Sprint(found["cells"].Shape, found["cells"].Details[2]), "[230 80]reductions: pca, tsne")
 	r.equal(fmt.Sprint(found["experiment"].Details), "[assays: counts colData: group]")
-	r.equal(r.table("experiment", 1, 5), "{[ group] [[2 y]] 2 1}")
-	r.equal(r.table("iris", 0, 1), "{[ Sepal.Length Sepal.Width Petal.Length Petal.Width Species] [[1 5.1 3.5 1.4 0.2 setosa]] 150 5}")
+	r.equal(r.table("experiment", []int{1}, 1), "2 [ group] [[2] [y]] <nil>")
+	r.equal(r.table("mtcars", []int{0, 31}, 1), "32 [ mpg cyl disp hp drat wt qsec vs am gear carb] [[Mazda RX4 Volvo 142E] [21 21.4]] <nil>")
+	r.run(`sparse <- Matrix::Matrix(c(0, NA, 1 / 3, 0), 2, sparse = TRUE)`)
+	r.equal(r.table("sparse", []int{0, 1}, 1, 2), "2 [ 1 2] [[1 2] [0 NA] [0.333333333333333 0]] <nil>")
 }
 
 func (s *session) completes(code, want string) {

@@ -53,20 +53,13 @@ func (f *File) Describe() Description {
 	return Description{Layout: f.Layout, Bytes: f.info.Size(), Columns: h.Columns, Rows: h.Rows, Estimated: h.Estimated, Notes: f.Notes}
 }
 
-// Grouped writes a count with commas. A guess keeps two digits, after a tilde.
-func Grouped(count int, guess bool) string {
-	text := strconv.Itoa(count)
-	if guess && len(text) > 2 {
-		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(float64(count), 'e', 1, 64), 64)
-		text = strconv.Itoa(int(rounded))
+// RowCount writes a number of rows. A guess keeps two digits, after a tilde.
+func RowCount(count int, guess bool) string {
+	if !guess {
+		return human.Thousands(count)
 	}
-	for at := len(text) - 3; at > 0; at -= 3 {
-		text = text[:at] + "," + text[at:]
-	}
-	if guess {
-		return "~" + text
-	}
-	return text
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(float64(count), 'e', 1, 64), 64)
+	return "~" + human.Thousands(int(rounded))
 }
 
 // String words a description in a few lines, which are not safe for a terminal.
@@ -94,8 +87,8 @@ func (d Description) String() string {
 	}
 	add(true, "format", strings.TrimSuffix(kind+", "+l.Compression, ", ")+", "+human.Bytes(d.Bytes))
 	add(l.Sheet != "", "sheet", l.Sheet+" (of "+strings.Join(l.Sheets, ", ")+")")
-	add(true, "rows", Grouped(d.Rows, d.Estimated))
-	add(true, "columns", Grouped(len(d.Columns), false)+": "+names)
+	add(true, "rows", RowCount(d.Rows, d.Estimated))
+	add(true, "columns", human.Thousands(len(d.Columns))+": "+names)
 	add(l.Format == Text && l.NoHeader, "header", "none")
 	add(l.Skip > 0, "skipped", human.Count(l.Skip, "line")+" at the top")
 	add(l.DecimalComma, "numbers", "have a decimal comma")
@@ -107,5 +100,5 @@ func (d Description) String() string {
 
 // Size gives the numbers of rows and columns.
 func (d Description) Size() string {
-	return fmt.Sprintf("[%s × %s]", Grouped(d.Rows, d.Estimated), Grouped(len(d.Columns), false))
+	return fmt.Sprintf("[%s × %s]", RowCount(d.Rows, d.Estimated), human.Thousands(len(d.Columns)))
 }

@@ -10,8 +10,8 @@ import (
 func TestVariablesOpenAsTables(t *testing.T) {
 	p := python(t, "import pandas\ncounts = pandas.DataFrame({'reads': range(0, 50_000, 10)})\nlabel = 'pbmc'")
 	u := open(p, small).press("V").sees("Variables appear here").press(esc, ctrl('e')).sees("✓")
-	u.press("V").sees("DataFrame", "5000×1", "'pbmc'").press(enter).sees("reads", "rows 1–17 of 5000")
-	u.press("G").sees("49990", "–5000 of 5000").press("q", esc).loses("Variables")
+	u.press("V").sees("DataFrame", "5000×1", "'pbmc'").press(enter).sees("reads", "row 1 of 5,000")
+	u.press("G").sees("49990", "row 5,000 of 5,000").press("q", esc).loses("Variables")
 }
 
 func TestASeuratObjectIsSummarised(t *testing.T) {

@@ -169,7 +169,7 @@ func (v *Viewer) showRow() {
 	start(v, v.env.T("reading"), func(ctx context.Context, source table.Source, _ *table.Progress) ([][]string, error) {
 		return source.Cells(ctx, []int{row}, table.Run(0, len(h.Columns)))
 	}, func(rows [][]string) {
-		dialog.Page(v.env, v.env.T("Row %s", count(row+1)), v.listed(h, slices.Concat(rows...)))
+		dialog.Page(v.env, v.env.T("Row %s", human.Thousands(row+1)), v.listed(h, slices.Concat(rows...)))
 	})
 }
 

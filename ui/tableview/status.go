@@ -8,12 +8,11 @@ import (
 	"time"
 
 	"omicos/data/table"
+	"omicos/internal/human"
 	"omicos/ui/draw"
 	"omicos/ui/render"
 	"omicos/ui/theme"
 )
-
-func count(n int) string { return table.Grouped(n, false) }
 
 func arrow(order table.Order) string {
 	if order.Descending {
@@ -58,7 +57,7 @@ func (v *Viewer) remarks(h table.Header, width int) (rows []string) {
 		arranged = append(arranged, v.env.T("sorted by %s", v.nameOf(h, order.Column)+" "+arrow(*order)))
 	}
 	if s := v.selection; s != nil && len(s.Rows) < s.Matches {
-		arranged = slices.Insert(arranged, 0, v.env.T("the first %s of %s rows", count(len(s.Rows)), count(s.Matches)))
+		arranged = slices.Insert(arranged, 0, v.env.T("the first %s of %s rows", human.Thousands(len(s.Rows)), human.Thousands(s.Matches)))
 	}
 	add(theme.Marker, arranged)
 	if l := v.layout(); v.file != nil {
@@ -75,13 +74,13 @@ func (v *Viewer) remarks(h table.Header, width int) (rows []string) {
 }
 
 func (v *Viewer) status(h table.Header, width int) string {
-	rows, columns := table.Grouped(h.Rows, h.Estimated), count(len(h.Columns))
+	rows, columns := table.RowCount(h.Rows, h.Estimated), human.Thousands(len(h.Columns))
 	if v.selection != nil {
-		rows = count(len(v.selection.Rows))
+		rows = human.Thousands(len(v.selection.Rows))
 	}
 	size := v.env.T("%s rows × %s columns", rows, columns)
 	if v.Active {
-		size = v.env.T("row %s of %s · column %s of %s", count(min(v.cursor.Row+1, v.rows(h))), rows, count(v.cursor.Column+1), columns)
+		size = v.env.T("row %s of %s · column %s of %s", human.Thousands(min(v.cursor.Row+1, v.rows(h))), rows, human.Thousands(v.cursor.Column+1), columns)
 	}
 	cell, _ := v.page.cell(v.cursor)
 	left := ""

@@ -50,25 +50,25 @@ func (s *summary) describe(found table.Summary) {
 	const mostBins, fewValues = 12, 30
 	fact := func(label, value string) string { return s.env.Paint(theme.Aside, label) + " " + value }
 	add := func(facts ...string) { s.facts = append(s.facts, strings.Join(facts, "   ")) }
-	different, others := count(len(found.Values)), found.Rows-found.Missing-found.Numbers
+	different, others := human.Thousands(len(found.Values)), found.Rows-found.Missing-found.Numbers
 	if found.MoreValues {
 		different = "> " + different
 	}
-	add(fact(s.env.T("rows"), count(found.Rows)), fact(s.env.T("missing"), count(found.Missing)), fact(s.env.T("distinct"), different))
+	add(fact(s.env.T("rows"), human.Thousands(found.Rows)), fact(s.env.T("missing"), human.Thousands(found.Missing)), fact(s.env.T("distinct"), different))
 	s.bars, s.total = found.Values, found.Rows
 	if found.Numbers <= others {
 		if found.MoreValues {
-			add(s.env.T("Only the first %s different values were counted.", count(len(found.Values))))
+			add(s.env.T("Only the first %s different values were counted.", human.Thousands(len(found.Values))))
 		}
 		return
 	}
 	if others > 0 {
-		add(fact(s.env.T("infinite"), count(found.Infinite)), fact(s.env.T("text"), count(others-found.Infinite)))
+		add(fact(s.env.T("infinite"), human.Thousands(found.Infinite)), fact(s.env.T("text"), human.Thousands(others-found.Infinite)))
 	}
 	add(fact(s.env.T("mean"), figure(found.Mean)), fact(s.env.T("SD"), figure(found.SD)), fact(s.env.T("min"), figure(found.Min)), fact(s.env.T("max"), figure(found.Max)))
 	add(fact("25%", figure(found.Quantile(0.25))), fact(s.env.T("median"), figure(found.Quantile(0.5))), fact("75%", figure(found.Quantile(0.75))))
 	if len(found.Sample) < found.Numbers {
-		add(s.env.T("Quartiles and bins are of a random %s values.", count(len(found.Sample))))
+		add(s.env.T("Quartiles and bins are of a random %s values.", human.Thousands(len(found.Sample))))
 	}
 	if found.Whole && len(found.Values) <= fewValues { // such as clusters
 		slices.SortFunc(s.bars, func(a, b table.Tally) int { return table.CompareCells(a.Value, b.Value) })
@@ -125,7 +125,7 @@ func (s *summary) Draw(width, height int) draw.Block {
 	}
 	content.Below(s.list.Draw(s.env.Theme, box.Width-2, rows, !s.binned || len(s.bars) > rows, func(i, width int) string {
 		bar := s.bars[i]
-		share := fmt.Sprintf(" %*s %5.1f%%", len(count(tallest)), count(bar.Count), 100*float64(bar.Count)/float64(s.total))
+		share := fmt.Sprintf(" %*s %5.1f%%", len(human.Thousands(tallest)), human.Thousands(bar.Count), 100*float64(bar.Count)/float64(s.total))
 		length := float64(width-labelWidth-1-len(share)) * float64(bar.Count) / float64(tallest)
 		return draw.Spread(draw.Pad(render.Plain(bar.Value, labelWidth), labelWidth)+" "+s.env.Paint(theme.Marker, block(length)), s.env.Paint(theme.Aside, share), width)
 	}))

@@ -12,11 +12,13 @@ import (
 	"omicos/execution"
 	"omicos/internal/human"
 	"omicos/kernel"
+	"omicos/ui/anndata"
 	"omicos/ui/dialog"
 	"omicos/ui/draw"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
 	"omicos/ui/render"
+	"omicos/ui/tableview"
 	"omicos/ui/theme"
 )
 
@@ -39,7 +41,7 @@ type Panel struct {
 func New(env *pane.Env) *Panel { return &Panel{env: env} }
 
 // Scopes lists the keys of the panel and of its tables.
-func Scopes() []keys.Scope { return []keys.Scope{new(Panel).scope(), new(table).scope()} }
+func Scopes() []keys.Scope { return append(tableview.Scopes(), new(Panel).scope()) }
 
 func (p *Panel) scope() keys.Scope {
 	none := func() string { return p.env.Because(len(p.variables) == 0, "There are no variables.") }
@@ -53,8 +55,10 @@ func (p *Panel) scope() keys.Scope {
 func (p *Panel) Focus() pane.Focus { return pane.Focus{Scopes: []keys.Scope{p.scope()}} }
 
 func (p *Panel) open() {
-	if v := p.variables[p.list.Index]; v.Tabular {
-		openTable(p.env, p.Kernel, v.Name)
+	if v := p.variables[p.list.Index]; v.Type == "AnnData" {
+		anndata.OpenVariable(p.env, p.Kernel, v.Name)
+	} else if v.Tabular {
+		tableview.OpenVariable(p.env, p.Kernel, v.Name)
 	} else {
 		p.summarise()
 	}

@@ -85,23 +85,39 @@ help_text <- function(name) {
   paste(text, collapse = "\n")
 }
 
-table_rows <- function(name, first, count) {
+column_text <- function(column) {
+  if (length(dim(column)) == 2L) column <- apply(as.matrix(column), 1L, toString)
+  I(substr(iconv(enc2utf8(paste(column)), "UTF-8", "UTF-8", sub = "byte"), 1L, 10000L))
+}
+
+# Rows and columns count from 0, and column 0 holds the rows' labels.
+table_cells <- function(name, rows, columns) {
   value <- get(name, envir = globalenv())
   if (is_experiment(value)) value <- annotations(value)
   if (length(dim(value)) != 2L) stop("only data frames and matrices are tables")
-  rows <- first + seq_len(max(0L, min(count, nrow(value) - first)))
-  part <- value[rows, seq_len(min(ncol(value), 500L)), drop = FALSE]
-  if (!is.data.frame(part)) part <- as.data.frame(as.matrix(part))
-  fields <- lapply(part, function(column) {
-    if (is.double(column) && !is.object(column)) column <- signif(column, 6L)
-    substr(paste(column), 1L, 200L)
-  })
-  labels <- paste(if (is.null(rownames(value))) rows else rownames(value)[rows])
-  record <- function(i) I(c(labels[[i]], vapply(fields, `[[`, "", i, USE.NAMES = FALSE)))
-  list(
-    columns = I(c("", names(part))), rows = lapply(seq_along(rows), record),
-    totalRows = nrow(value), totalColumns = ncol(value)
-  )
+  size <- list(rows = nrow(value), columns = ncol(value) + 1L)
+  if (length(rows) == 0L) {
+    names <- if (is.null(colnames(value))) seq_len(ncol(value)) else colnames(value)
+    return(c(size, list(names = column_text(c("", names)))))
+  }
+  rows <- rows + 1L
+  if (max(rows) > nrow(value) || any(columns > ncol(value))) {
+    return(size)
+  }
+  others <- columns[columns > 0L]
+  cells <- if (is.data.frame(value) || inherits(value, "DataFrame")) {
+    lapply(others, function(i) {
+      column <- value[[i]]
+      if (length(dim(column)) == 2L) column[rows, , drop = FALSE] else column[rows]
+    })
+  } else {
+    part <- as.matrix(value[rows, others, drop = FALSE])
+    lapply(seq_along(others), function(i) part[, i])
+  }
+  if (0L %in% columns) {
+    cells <- c(list(if (is.null(rownames(value))) rows else rownames(value)[rows]), cells)
+  }
+  c(size, list(cells = lapply(cells, column_text)))
 }
 
 answer <- function(payload) {
@@ -109,6 +125,7 @@ answer <- function(payload) {
   parts <- c(strsplit(text, "\n", fixed = TRUE)[[1L]], "")
   # These may hold line ends of their own.
   fields <- strsplit(substring(text, nchar(parts[[1L]]) + 2L, nchar(text)), "\036")[[1L]]
+  numbers <- function(list) as.integer(strsplit(list, " ", fixed = TRUE)[[1L]])
   find_answer <- function() {
     send("B")
     switch(parts[[1L]],
@@ -118,7 +135,7 @@ answer <- function(payload) {
       save = save_state(fields[[1L]], as.numeric(fields[[2L]]), fields[-(1:2)]),
       load = load_state(fields[[1L]]),
       reads = names_needed(fields),
-      table = table_rows(parts[[4L]], as.integer(parts[[2L]]), as.integer(parts[[3L]]))
+      table = table_cells(parts[[4L]], numbers(parts[[2L]]), numbers(parts[[3L]]))
     )
   }
   to_json(tryCatch(
