@@ -33,13 +33,17 @@ func ReadFile(root, path string, overrides params.Map) (Definition, error) {
 	if err != nil {
 		return Definition{}, err
 	}
+	return Parse(root, path, data, overrides)
+}
+
+// Parse is ReadFile for text that need not be saved. path names it in errors, and gives the default title.
+func Parse(root, path string, data []byte, overrides params.Map) (d Definition, err error) {
 	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
 	asJSON, lineOf := jsontext.Value(data), lineInJSON
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
 		asJSON, err = tomlAsJSON(data)
 		lineOf = lineInTOML
 	}
-	var d Definition
 	if err == nil {
 		d, err = decode(asJSON)
 	}

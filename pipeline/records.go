@@ -112,7 +112,6 @@ type StepStatus struct {
 	ExecutionID string   `json:"executionId,omitempty"`
 	Job         string   `json:"job,omitempty"`
 	Samples     *Samples `json:"samples,omitempty"`
-	// Slurm is set while Note has its words.
 	Slurm *slurm.Status `json:"slurm,omitempty"`
 }
 
@@ -148,7 +147,6 @@ type Attempt struct {
 	PeakBytes   int64     `json:"peakBytes,omitzero"`
 	Job         string    `json:"job,omitempty"`
 	Node        string    `json:"node,omitempty"`
-	// Slurm is set if the job's end is why the attempt stopped.
 	Slurm *slurm.Status `json:"slurm,omitempty"`
 
 	OutputTail string               `json:"outputTail"`
