@@ -79,6 +79,7 @@ func (l *live) submit(p *part, spec kernel.Spec, courses []*course) error {
 	submitted, err := cluster.Submit(l.ctx, slurm.Request{
 		Dir: job.slurmFolder(), Name: step.ID, Command: []string{self, "pipeline", JobCommand, job.Folder}, WorkDir: spec.Dir,
 		Tasks: len(units), MaxRunning: l.run.Jobs, Resources: l.resourcesOf(step),
+		Waiting: func(error) { l.tell("Slurm is not answering; omicos keeps trying to submit the job") },
 	})
 	if err != nil && l.ctx.Err() != nil {
 		submitted, err = cluster.Open(job.slurmFolder()) // sbatch may have got through
@@ -177,25 +178,24 @@ func (l *live) follow(cluster slurm.Cluster, job *slurm.Job, tasks []task) error
 				}
 			}
 		}
-		l.showQueue(tasks)
+		l.tell(whereabouts(tasks))
 	}
 	return nil
 }
 
-// showQueue says where the job stands or, of an array, why the rest of it waits.
-func (l *live) showQueue(tasks []task) {
-	var shown *slurm.Status
+// whereabouts says where a job stands or, of an array, why the rest of it waits.
+func whereabouts(tasks []task) string {
 	for _, t := range tasks {
 		if t.status.State == slurm.Pending || t.status.State == slurm.Running && (len(tasks) == 1 || t.status.Reason != "") {
-			shown = &t.status
-			break
+			return t.status.Words()
 		}
 	}
-	note := ""
-	if shown != nil {
-		note = shown.Words()
-	}
-	if step := l.run.NextStep; step < tasks[0].part.end && l.run.Steps[step].State.Active() && l.run.Steps[step].Note != note {
-		l.note(func() { l.run.Steps[step].Note, l.run.Steps[step].Slurm = note, shown })
+	return ""
+}
+
+// tell puts a note on the step that is under way.
+func (l *live) tell(note string) {
+	if step := l.run.NextStep; step < len(l.Steps) && l.run.Steps[step].State.Active() && l.run.Steps[step].Note != note {
+		l.note(func() { l.run.Steps[step].Note = note })
 	}
 }

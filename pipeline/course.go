@@ -12,7 +12,6 @@ import (
 	"omicos/internal/human"
 	"omicos/kernel"
 	"omicos/pipeline/segment"
-	"omicos/pipeline/slurm"
 	"omicos/store"
 )
 
@@ -27,9 +26,8 @@ type course struct {
 	basis basis
 	// folder has its logs.
 	folder string
-	// job is its task's ID, and ending how the job ended if that is what stopped it.
-	job    string
-	ending *slurm.Status
+	// job is Slurm's ID of its task.
+	job string
 
 	attempts map[string]*Attempt
 	kernel   *segment.Kernel
@@ -190,7 +188,7 @@ func (c *course) conclude(task segment.Task, a *Attempt, event segment.Event) er
 	result := c.memoOf(a, event.Trail)
 	c.note(func() {
 		ran := a.State == Running
-		a.State, a.EndedAt, a.PeakBytes, a.Slurm, a.Job = State(event.State), event.At, event.PeakBytes, c.ending, cmp.Or(a.Job, c.job)
+		a.State, a.EndedAt, a.PeakBytes, a.Job = State(event.State), event.At, event.PeakBytes, cmp.Or(a.Job, c.job)
 		a.OutputTail, a.OutputHash, a.Artifacts = human.Last(receipt.Output, maxTail), store.Hash([]byte(receipt.Output)), receipt.Artifacts
 		a.Inputs, a.Files, a.Read, a.Wrote = plainPins(event.Inputs), plainPins(event.Files), event.Read, event.Wrote
 		// The last line says what went wrong, also where a traceback ends in something else.
@@ -231,11 +229,11 @@ func (c *course) advance(task segment.Task, a *Attempt, ran bool) {
 			samples.Failed++
 		}
 	case a.State != Succeeded:
-		status.State, status.EndedAt, status.Note, status.Slurm = a.State, a.EndedAt, lastLine(a.Error), a.Slurm
+		status.State, status.EndedAt, status.Note = a.State, a.EndedAt, lastLine(a.Error)
 	case task.Restore:
 		c.event("checkpoint/restored", fields{"attemptId": a.ID, "checkpointAttemptId": c.checkpoint.AttemptID})
 	default:
-		status.State, status.EndedAt, status.Note, status.Slurm = Succeeded, a.EndedAt, "", nil
+		status.State, status.EndedAt, status.Note = Succeeded, a.EndedAt, ""
 		c.keepCheckpoint(task.Step, a.ID, a.Files)
 		c.commitStep(task.Step)
 	}

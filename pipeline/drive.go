@@ -198,7 +198,7 @@ func (l *live) endFanOut(p *part, err error) error {
 	if err == nil && l.Steps[p.first].Each != "" {
 		l.note(func() {
 			status := &l.run.Steps[p.first]
-			status.State, status.EndedAt, status.Note, status.Slurm = Succeeded, time.Now().UTC(), "", nil
+			status.State, status.EndedAt, status.Note = Succeeded, time.Now().UTC(), ""
 			l.commitStep(p.first)
 		})
 	}
@@ -249,7 +249,7 @@ func (l *live) end(state State, event, reason string) {
 		if status := &l.run.Steps[i]; status.State == Waiting {
 			status.State = Pending
 		} else if status.State.Active() {
-			status.State, status.EndedAt, status.Note, status.Slurm = state, time.Now().UTC(), "", nil
+			status.State, status.EndedAt, status.Note = state, time.Now().UTC(), ""
 		}
 	}
 	l.event(event, fields{"reason": reason})

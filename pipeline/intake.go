@@ -56,7 +56,6 @@ func (t *task) takeIn(cluster slurm.Cluster, path, said string) error {
 	case t.held != nil && (state == slurm.Completed || state == slurm.Failed):
 		return t.abandon(t.held.State, t.held.Error)
 	}
-	t.ending = &t.status
 	state, reason := execution.Interrupted, "its job "+t.status.JobID+" "+t.status.Words()
 	switch t.status.State {
 	case slurm.Cancelled:

@@ -5,7 +5,6 @@ import (
 
 	"omicos/internal/op"
 	"omicos/kernel"
-	"omicos/pipeline/slurm"
 )
 
 // The owner's operations. A run's ID may be shortened to any unique beginning.
@@ -198,8 +197,7 @@ type Sample struct {
 	EndedAt     time.Time `json:"endedAt,omitzero"`
 	PeakBytes   int64     `json:"peakBytes,omitzero"`
 	// Note is the last line of its error.
-	Note  string        `json:"note,omitempty"`
-	Slurm *slurm.Status `json:"slurm,omitempty"`
+	Note string `json:"note,omitempty"`
 }
 
 // EventsInput asks for the events after a seq.

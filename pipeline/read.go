@@ -160,7 +160,7 @@ func (s *Service) samples(_ op.Call, in SamplesInput) ([]Sample, error) {
 			if _, known := places[a.Sample]; !known {
 				places[a.Sample], samples = len(samples), append(samples, Sample{})
 			}
-			samples[places[a.Sample]] = Sample{a.Sample, a.Position, a.ExecutionID, a.State, a.StartedAt, a.EndedAt, a.PeakBytes, lastLine(a.Error), a.Slurm}
+			samples[places[a.Sample]] = Sample{a.Sample, a.Position, a.ExecutionID, a.State, a.StartedAt, a.EndedAt, a.PeakBytes, lastLine(a.Error)}
 		}
 		return samples, err
 	})

@@ -8,7 +8,6 @@ import (
 	"omicos/execution"
 	"omicos/internal/op"
 	"omicos/kernel"
-	"omicos/pipeline/slurm"
 	"omicos/store"
 )
 
@@ -112,7 +111,6 @@ type StepStatus struct {
 	ExecutionID string   `json:"executionId,omitempty"`
 	Job         string   `json:"job,omitempty"`
 	Samples     *Samples `json:"samples,omitempty"`
-	Slurm *slurm.Status `json:"slurm,omitempty"`
 }
 
 // Samples counts a fan-out's rows. The rest of Total is yet to start.
@@ -147,7 +145,6 @@ type Attempt struct {
 	PeakBytes   int64     `json:"peakBytes,omitzero"`
 	Job         string    `json:"job,omitempty"`
 	Node        string    `json:"node,omitempty"`
-	Slurm *slurm.Status `json:"slurm,omitempty"`
 
 	OutputTail string               `json:"outputTail"`
 	Error      string               `json:"error,omitempty"`
