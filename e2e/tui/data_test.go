@@ -28,7 +28,11 @@ func (u user) finds(query, name string) user {
 func TestDataPanePreviewsWhateverTheOwnerCanRead(t *testing.T) {
 	p := python(t, "1")
 	var picture bytes.Buffer
-	_ = png.Encode(&picture, image.NewGray(image.Rect(0, 0, 200, 100)))
+	slope := image.NewGray(image.Rect(0, 0, 200, 100))
+	for i := range slope.Pix {
+		slope.Pix[i] = byte(i / 80)
+	}
+	_ = png.Encode(&picture, slope)
 	p.Write("figures/umap.png", picture.String())
 	p.Write("../scratch/run7/notes.md", "lane 2 failed\x1b[2J\n")
 	p.Write(".hidden", "")
@@ -40,7 +44,7 @@ func TestDataPanePreviewsWhateverTheOwnerCanRead(t *testing.T) {
 	p.Write("../scratch/run7/notes.md", "lane 2 mended\n")
 	p.Write("../scratch/run7/new.bin", "\x00")
 	u.sees("lane 2 mended", "new.bin").press(enter).sees("/ search").press(esc).sees("/ find")
-	u.finds("umap", "umap.png").sees("▀")
+	u.finds("umap", "umap.png").until("a picture", func(screen string) bool { return strings.ContainsAny(screen, "▀▄") })
 	u.finds("pipe", "pipe.csv").sees("no viewer")
 	u.press("-").sees("▸ scratch", "▸ study").press(esc).sees("╭ study")
 	u.finds("ipynb", "a.ipynb").press(enter).sees("^R run")

@@ -38,7 +38,7 @@ func (p *Pane) offerCode() {
 		r.request.Dir = cmp.Or(env.Kernel(front.Kernel).Dir, filepath.Dir(p.absolute(cmp.Or(front.Kernel, front.Name))))
 	}
 	if p.preview.table != nil {
-		r.request.Sheet = "" // SHEET
+		r.request.Sheet = p.preview.table.Sheet()
 	}
 	pane.Go(env, func() (string, error) { return loadcode.Write(env.Context, r.request) }, pane.Shown(env, func(code string) {
 		r.code = code
