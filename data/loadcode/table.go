@@ -119,7 +119,12 @@ func (r Request) pandasTable(s sheet) string {
 	read.add(s.DecimalComma, `decimal=","`)
 	read.add(s.Skip > 0, "skiprows=%d", s.Skip)
 	read.add(s.NoHeader, "header=None")
-	read.add(s.RowNames, "index_col=0")
+	after := ""
+	if s.RowNames && !s.ShortHeader && slices.Contains(s.codes, 0) {
+		// With index_col, pandas would make numbers of them whatever dtype says.
+		after = fmt.Sprintf("\n%s = %[1]s.set_index(%[1]s.columns[0]).rename_axis(None)", r.variable())
+	}
+	read.add(s.RowNames && after == "", "index_col=0")
 	var types []string
 	for _, column := range s.codes {
 		key := strconv.Itoa(column)
@@ -129,7 +134,7 @@ func (r Request) pandasTable(s sheet) string {
 		types = append(types, key+": str")
 	}
 	read.add(types != nil, "dtype={%s}", strings.Join(types, ", "))
-	return before + read.assign(r.variable()+" = ", "    ")
+	return before + read.assign(r.variable()+" = ", "    ") + after
 }
 
 func (r Request) rTable(s sheet) string {
