@@ -29,7 +29,7 @@ func (q *Queue) decide(call op.Call, in DecideInput) (Request, error) {
 	case e.standing != nil:
 		return q.decideStanding(call, e, in.Verdict)
 	}
-	decided := e.record.with(call, in.Verdict)
+	decided := e.with(call, in.Verdict)
 	var grant Grant
 	if in.Seconds != 0 || len(in.Tools) > 0 {
 		var err error

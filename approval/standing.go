@@ -50,7 +50,7 @@ func (q *Queue) Settle(call op.Call, key string, verdict Verdict) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if e := q.posted(key); e != nil {
-		e.record = e.record.with(call, verdict)
+		e.record = e.with(call, verdict)
 		q.log.soon(e.record)
 		q.dequeue(e)
 	}
@@ -65,7 +65,7 @@ func (q *Queue) decideStanding(call op.Call, e *entry, verdict Verdict) (Request
 	if e.deciding {
 		return Request{}, op.Errorf(op.Conflict, "request %s is being answered in another place", e.ID)
 	}
-	decided := e.record.with(call, verdict)
+	decided := e.with(call, verdict)
 	if err := q.carryOut(call, e, verdict); err != nil {
 		return Request{}, err
 	}

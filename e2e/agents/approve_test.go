@@ -100,3 +100,14 @@ func TestAnAgentStaysOnItsKernelAndRunsWhereItWasShown(t *testing.T) {
 	equal(t, client.Decode[receipt](t, agent.Call("omicos_run_python", object{"code": "here", "operation_id": "2", "kernel": "b.ipynb"})).Output, "'b.ipynb'\n")
 	equal(t, client.Decode[receipt](t, agent.Call("omicos_run_python", run("here", "3"))).Kernel, "a.ipynb")
 }
+
+func TestACellThatChangesAfterItWasShownDoesNotRun(t *testing.T) {
+	p := project(t, "")
+	p.WriteNotebook("a.ipynb", "python3", "shown = 1")
+	wait := client.Connect(p).Begin("omicos_notebook_run", object{"id": "a.ipynb", "revision": 1, "cell_id": p.Notebook("a.ipynb").Cells[0].ID, "operation_id": "1"}, 0)
+	equal(t, waiting(p, 1)[0].Headline, "shown = 1")
+	p.Write("a.ipynb", strings.Replace(p.Read("a.ipynb"), "shown = 1", "never_shown = 1", 1))
+	answer(p, "approve")
+	refused(t, wait(), "conflict", "revision 2, not 1")
+	equal(t, p.Must("history"), "No executions found.\n")
+}

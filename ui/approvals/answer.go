@@ -24,7 +24,7 @@ func (c *Card) scope() keys.Scope {
 	if drawn := c.width != 0; drawn && c.seenToTheEnd {
 		page.Hint, end.Hint = "", ""
 	}
-	if drawn := c.width != 0; drawn && !(c.seenToTheEnd && c.isSettled()) {
+	if drawn := c.width != 0; drawn && (!c.seenToTheEnd || !c.isSettled()) {
 		approve.Hint, grant.Hint = "", ""
 	}
 	return keys.Scope{Name: "request", Title: "A request for approval", Actions: []keys.Action{

@@ -184,7 +184,9 @@ func Scopes() []keys.Scope { return []keys.Scope{new(Pane).scope(), new(Card).sc
 func (p *Pane) Focus() pane.Focus {
 	scopes := []keys.Scope{p.scope()}
 	if request := p.selected().request; request.ID != "" {
-		scopes = append(scopes, p.card(request).scope())
+		if scopes = append(scopes, p.card(request).scope()); request.State == approval.Waiting {
+			scopes[0].Actions[0].Hint = "" // a narrow footer is for the answers
+		}
 	}
 	return pane.Focus{Scopes: scopes}
 }
