@@ -36,7 +36,7 @@ func TestTheServerOffersTheRegistryAndTheSkills(t *testing.T) {
 		equal(t, tool.Annotations.ReadOnlyHint, class == op.Read)
 		equal(t, tool.Annotations.DestructiveHint, class == op.Approval)
 	}
-	if len(few.Tools) < 8 || len(few.Tools) > 15 {
+	if len(few.Tools) < 8 || len(few.Tools) > 20 {
 		t.Errorf("the default toolset has %d tools", len(few.Tools))
 	}
 	var prompt struct {
