@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"encoding/csv"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -44,12 +42,7 @@ func newDataTable(app *app, name, rowsAre string) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if *asJSON {
-				return printJSON(map[string]any{"columns": header.Columns, "rows": rows})
-			}
-			w := csv.NewWriter(os.Stdout)
-			w.Comma = '\t'
-			return w.WriteAll(append([][]string{header.Columns}, rows...))
+			return printTable(header.Columns, rows, *asJSON)
 		})
 	}
 	return command
