@@ -65,7 +65,7 @@ func (e Element) detail() string {
 	switch {
 	case e.Encoding == "csr" || e.Encoding == "csc":
 		filled := float64(e.Stored) / max(1, float64(e.Shape[0])*float64(e.Shape[1]))
-		return fmt.Sprintf("%s, sparse %s, %.3g%% filled", dimensions(e.Shape), strings.ToUpper(e.Encoding), 100*filled)
+		return fmt.Sprintf("%s, %.3g%% filled, %s", strings.ToUpper(e.Encoding), 100*filled, dimensions(e.Shape))
 	case e.Categories > 0:
 		return human.Thousands(e.Categories) + ": " + listed + strings.Repeat(", …", min(1, e.Categories-len(examples)))
 	case len(e.Shape) > 0 && listed != "":

@@ -30,7 +30,7 @@ func TestEveryLayoutIsReadWithOnlyH5py(t *testing.T) {
 	}
 
 	for _, name := range []string{"new.h5ad", "old.h5ad", "both.h5mu"} {
-		testenv.Contains(t, info(name), "X float32 4 × 3, sparse CSR, 41.7% filled", "raw float32 4 × 3", "by_gene float32 4 × 3, sparse CSC",
+		testenv.Contains(t, info(name), "X float32 CSR, 41.7% filled, 4 × 3", "raw float32 CSR", "by_gene float32 CSC",
 			"X_umap float64 4 × 2", "kind category 3: T, NK, B", "share float32 0.1, NA, 2.5, 1e-07", "b^[[31m", "log1p dict base", "title string sample")
 	}
 	equal(t, "0.7's obs", page("obs", "old.h5ad", "--skip", "2"),
@@ -40,7 +40,7 @@ func TestEveryLayoutIsReadWithOnlyH5py(t *testing.T) {
 	equal(t, "a page past the end", page("var", "bare.h5ad", "--skip", "9"), `[""] []`)
 	equal(t, "a modality", page("var", "both.h5mu", "--modality", "adt"), `[""] [["CD4"] ["CD8"]]`)
 	equal(t, "10x v3", page("var", "v3.h5", "-n", "1"), `["name" "gene_ids" "feature_types"] [["SEPT2" "E1" "Gene Expression"]]`)
-	testenv.Contains(t, info("v2.h5"), "10x v2, 4 × 6", "mm10, 4 × 3 X int32 4 × 3")
+	testenv.Contains(t, info("v2.h5"), "10x v2, 4 × 6", "mm10, 4 × 3 X int32 CSR")
 	testenv.Contains(t, page("obs", "pbmc.h5ad", "-n", "1"), `["AAAGCCTGGCTAAC-1" "CD14+ Monocyte" "1003" "0.023856081"`)
 
 	var old anndata.Summary

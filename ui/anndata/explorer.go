@@ -27,7 +27,7 @@ type explorer struct {
 	list draw.List
 	// settings are those of the last plot, which the next one starts from.
 	settings anndata.Settings
-	image    []byte
+	figure   anndata.Figure
 	// abandon is set while a plot is being drawn.
 	abandon func()
 	// onPlot says which half a narrow screen shows, and narrow that the screen is.
@@ -88,8 +88,8 @@ func (e *explorer) offerTrust(err error, retry func()) (offered bool) {
 
 func (e *explorer) scope() keys.Scope {
 	unread := func() string { return e.env.Because(e.summary == nil, "It has not been read yet.") }
-	unplotted := func() string { return e.env.Because(e.image == nil, "There is no plot yet.") }
-	unswitchable := func() string { return e.env.Because(!e.narrow || e.image == nil, "All is in view.") }
+	unplotted := func() string { return e.env.Because(e.figure.Image == nil, "There is no plot yet.") }
+	unswitchable := func() string { return e.env.Because(!e.narrow || e.figure.Image == nil, "All is in view.") }
 	hidden := func() string {
 		return e.env.Because(e.summary == nil || e.narrow && e.onPlot, "The summary is not in view.")
 	}
@@ -100,6 +100,8 @@ func (e *explorer) scope() keys.Scope {
 		keys.Do("plot", "Choose a plot", e.openForm, "p").Hinted("plot").Unless(unread),
 		keys.Do("insert", "Put the plot's code into the notebook", e.insert, "i").Hinted("to notebook").Unless(unplotted),
 		keys.Do("switch", "Switch between the summary and the plot", func() { e.onPlot = !e.onPlot }, "tab").Hinted("switch").Unless(unswitchable),
+		keys.Do("numbers", "Open the plot's numbers", e.openNumbers, "n").Hinted("numbers").Unless(unplotted),
+		keys.Do("code", "Show the plot's code", e.showCode, "c").Unless(unplotted),
 		keys.Do("obs", "Open the table of cells", func() { e.openTable("obs") }, "o").Hinted("obs").Unless(unread),
 		keys.Do("var", "Open the table of features", func() { e.openTable("var") }, "v").Hinted("var").Unless(unread),
 		keys.Do("figure", "Zoom into the plot, or save it", e.enlarge, "F").Hinted("zoom").Unless(unplotted),
@@ -132,7 +134,7 @@ func (e *explorer) Draw(width, height int) draw.Block {
 	const leastForBoth = 110
 	e.narrow = width < leastForBoth
 	switch {
-	case e.image == nil:
+	case e.figure.Image == nil:
 		return e.drawSummary(width, height)
 	case e.narrow && e.onPlot:
 		return e.drawPlot(width, height)
@@ -154,10 +156,10 @@ func (e *explorer) drawSummary(width, height int) draw.Block {
 		advice := env.T("Press %s to be asked again.", env.Key(e.scope(), "reload"))
 		return dialog.Frame(env, box, draw.Block{Rows: e.absence(waiting, advice, width-2)})
 	}
-	if e.abandon != nil && (e.narrow || e.image == nil) {
+	if e.abandon != nil && (e.narrow || e.figure.Image == nil) {
 		box.Status = env.T("Drawing…")
 	}
-	content := draw.Block{Rows: []string{draw.Spread("  "+env.Paint(theme.Strong, e.size()), env.Paint(theme.Aside, e.summary.Format)+" ", width-2), ""}}
+	content := draw.Block{Rows: []string{draw.Spread(" "+env.Paint(theme.Strong, e.size()), env.Paint(theme.Aside, e.summary.Format)+" ", width-2), ""}}
 	content.Below(e.list.Draw(env.Theme, width-2, height-4, true, e.row))
 	return dialog.Frame(env, box, content)
 }

@@ -67,7 +67,7 @@ func (e *explorer) openForm() {
 	} else {
 		gene = s.Field
 	}
-	if e.image != nil && !s.AllCells {
+	if e.figure.Image != nil && !s.AllCells {
 		sample = strconv.Itoa(s.MaxPoints)
 	}
 	genes := func() []string { return e.genesOf(part.Name, p.source.Value()) }

@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	"omicos/data/anndata"
+	"omicos/data/table"
 	"omicos/figures/termgfx"
 	"omicos/kernel"
 	"omicos/ui/dialog"
 	"omicos/ui/draw"
 	"omicos/ui/pane"
 	"omicos/ui/render"
+	"omicos/ui/tableview"
 	"omicos/ui/theme"
 )
 
@@ -23,7 +25,7 @@ func (e *explorer) show() {
 	s := anndata.Defaults()
 	s.Modality, s.AllCells = part.Name, true
 	if last.Modality == part.Name && last.Plot == anndata.Embedding {
-		s, s.AllCells = last, last.AllCells || e.image == nil
+		s, s.AllCells = last, last.AllCells || e.figure.Image == nil
 	}
 	switch {
 	case line.Slot == "var" || line.Slot == "obs" && line.Name == "":
@@ -64,7 +66,7 @@ func (e *explorer) plot(settings anndata.Settings, done func(struct{}, error)) {
 			err = e.env.Graphics.Add(figureKey, termgfx.Image{Data: figure.Image})
 		}
 		if abandon(); err == nil {
-			e.settings, e.image, e.onPlot = settings, figure.Image, true
+			e.settings, e.figure, e.onPlot = settings, figure, true
 		}
 		done(struct{}{}, err)
 		e.offerTrust(err, func() { e.plot(settings, done) })
@@ -73,10 +75,20 @@ func (e *explorer) plot(settings anndata.Settings, done func(struct{}, error)) {
 
 func (e *explorer) enlarge() {
 	extension := ".png"
-	if e.image[0] == '<' {
+	if e.figure.Image[0] == '<' {
 		extension = ".svg"
 	}
-	dialog.ShowFigures(e.env, []dialog.Figure{{Data: e.image, Extension: extension}})
+	dialog.ShowFigures(e.env, []dialog.Figure{{Data: e.figure.Image, Extension: extension}})
+}
+
+func (e *explorer) openNumbers() {
+	pane.Go(e.env, e.figure.Numbers, pane.Shown(e.env, func(numbers table.Source) {
+		tableview.Open(e.env, e.title+" · "+e.settings.Plot, numbers)
+	}))
+}
+
+func (e *explorer) showCode() {
+	dialog.Page(e.env, e.title, dialog.Lines(e.code(e.notebookFolder())))
 }
 
 // code is for a notebook in a folder. A file of the project is named from there, so that the project can move.
