@@ -47,14 +47,14 @@ func newDataInfo(app *app) *cobra.Command {
 		Example: "  omicos data info atlas.h5ad\n  omicos data info atlas.h5ad --json | jq '.obs[].name'\n  omicos data info counts.tsv.gz",
 		Args:    cobra.ExactArgs(1),
 	}
-	asJSON := addJSONFlag(command)
+	options, asJSON := addTableFlags(command), addJSONFlag(command)
 	command.RunE = func(_ *cobra.Command, arguments []string) error {
 		ctx, path := command.Context(), arguments[0]
 		if !anndata.Handles(path) && !anndata.IsHDF5(path) {
 			return printResult(*asJSON, func(d table.Description) error {
 				say(os.Stdout, "%s", d)
 				return nil
-			})(table.Describe(ctx, path, table.Options{}))
+			})(table.Describe(ctx, path, options()))
 		}
 		return app.withReader(func(reader anndata.Reader) error {
 			return printResult(*asJSON, printSummary)(reader.Summary(ctx, anndata.Part{Path: path}))

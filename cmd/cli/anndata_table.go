@@ -37,6 +37,7 @@ func newDataTable(app *app, name, rowsAre string) *cobra.Command {
 				return err
 			}
 			header := summary.Header(name)
+			in.Modified = summary.Modified
 			in.Rows, in.Columns = table.Run(skip, max(0, min(count, header.Rows-skip))), table.Run(0, len(header.Columns))
 			rows, err := reader.Cells(command.Context(), in)
 			if err != nil {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -32,6 +33,8 @@ type CellsInput struct {
 	Table   string `json:"table"`
 	Rows    []int  `json:"rows"`
 	Columns []int  `json:"columns"`
+	// Modified is that of the Summary whose columns these are.
+	Modified time.Time `json:"modified"`
 }
 
 // FeaturesInput asks for the IDs of the features of X or raw.
@@ -56,12 +59,27 @@ type Figure struct {
 
 // Summary describes a file.
 func (r Reader) Summary(ctx context.Context, file Part) (Summary, error) {
-	return ask[Summary](ctx, r, "summary", file.Path, map[string]any{})
+	before := modified(file.Path)
+	summary, err := ask[Summary](ctx, r, "summary", file.Path, map[string]any{})
+	summary.Modified = before
+	return summary, err
+}
+
+func modified(path string) time.Time {
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Time{} // reading it says why
+	}
+	return info.ModTime().UTC()
 }
 
 // Cells gives values as text, in full. A missing one is empty.
 func (r Reader) Cells(ctx context.Context, in CellsInput) ([][]string, error) {
-	return ask[[][]string](ctx, r, "cells", in.Path, map[string]any{"modality": in.Modality, "table": in.Table, "rows": in.Rows, "columns": in.Columns})
+	cells, err := ask[[][]string](ctx, r, "cells", in.Path, map[string]any{"modality": in.Modality, "table": in.Table, "rows": in.Rows, "columns": in.Columns})
+	if !modified(in.Path).Equal(in.Modified) {
+		return nil, op.Errorf(op.Conflict, "%s has changed since it was opened; open it again", filepath.Base(in.Path))
+	}
+	return cells, err
 }
 
 // Features lists the IDs of a matrix's columns.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"omicos/data/table"
 )
@@ -13,6 +14,8 @@ type Summary struct {
 	// Format is h5ad, h5mu, "10x v2" or "10x v3". A modality has a Name instead.
 	Format string `json:"format,omitempty"`
 	Name   string `json:"name,omitempty"`
+	// Modified is when the file was last written.
+	Modified time.Time `json:"modified,omitzero"`
 	// Shape is the numbers of observations and of variables.
 	Shape    [2]int    `json:"shape"`
 	X        *Element  `json:"X"`
@@ -55,6 +58,7 @@ func (s Summary) Modality(name string) (Summary, error) {
 	names := []string{}
 	for _, part := range s.Modalities {
 		if names = append(names, part.Name); part.Name == name {
+			part.Modified = s.Modified
 			return part, nil
 		}
 	}

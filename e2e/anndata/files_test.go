@@ -29,7 +29,7 @@ func TestEveryLayoutIsReadWithOnlyH5py(t *testing.T) {
 		return fmt.Sprintf("%q %q", found.Columns, found.Rows)
 	}
 
-	for _, name := range []string{"new.h5ad", "old.h5ad", "both.h5mu"} {
+	for _, name := range []string{"new.h5ad", "old.h5ad", "from_r.h5ad", "both.h5mu"} {
 		testenv.Contains(t, info(name), "X float32 CSR, 41.7% filled, 4 × 3", "raw float32 CSR", "by_gene float32 CSC",
 			"X_umap float64 4 × 2", "kind category 3: T, NK, B", "share float32 0.1, NA, 2.5, 1e-07", "b^[[31m", "log1p dict base", "title string sample")
 	}

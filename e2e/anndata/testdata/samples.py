@@ -54,6 +54,12 @@ def write_current():
     anndata.AnnData(obs=adata.obs[[]], var=adata.var[[]]).write_h5ad("bare.h5ad")
     proteins = anndata.AnnData(COUNTS[:, :2], adata.obs[[]], pd.DataFrame(index=["CD4", "CD8"]))
     mudata.MuData({"rna": sample(), "adt": proteins}).write("both.h5mu")
+    sample().write_h5ad("from_r.h5ad")
+    with h5py.File("from_r.h5ad", "r+") as file:  # R has no scalars
+        file["obs"].attrs["_index"] = np.array([b"_index"])
+        file["X"].attrs["encoding-type"] = np.array([b"csr_matrix"])
+        file["var"].attrs["column-order"] = h5py.Empty("f8")
+        file["uns/odd/indptr"], file["uns/odd/shape"] = [0], [1, 1]
     with h5py.File("v3.h5", "w") as file:
         ids, names = tenx(file.create_group("matrix"))
         features = file["matrix"].create_group("features")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import Refused, groups
-from .matrices import floats, parts_of, require_real, take, text
+from .matrices import attribute, floats, parts_of, require_real, take, text
 
 
 class Field:
@@ -93,7 +93,7 @@ def frame_in(node: Any, uns: Any) -> Frame:
     order = node.attrs.get("column-order", [])
     # R writes an empty list as an attribute without a shape, and a list of one as a scalar.
     listed = [] if getattr(order, "shape", ()) is None else np.atleast_1d(order)
-    return Frame(_column(node, node.attrs["_index"]), [_column(node, name) for name in listed])
+    return Frame(_column(node, attribute(node, "_index")), [_column(node, name) for name in listed])
 
 
 def _old_column(values: Field, uns: Any) -> Column:

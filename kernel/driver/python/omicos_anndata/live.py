@@ -22,9 +22,11 @@ class Live:
         # Asking a view for a matrix would copy it, so matrices come from the object behind it.
         self.whole = adata._adata_ref if adata.is_view else adata
 
-    def keys(self, slot: str) -> list[Any]:
+    def keys(self, slot: str) -> list[str]:
         held = getattr(self.adata, slot)
-        return [key for key in getattr(held, "columns", held) if key is not None]
+        if slot in ("obs", "var"):
+            return list(map(str, held.columns))
+        return [str(key) for key in held if key is not None]  # new versions keep X as layers[None]
 
     def obs(self, place: int, rows: Any) -> Any:
         """Groups, or numbers with NaN for what is missing."""
@@ -51,8 +53,8 @@ class Live:
         colors = self.adata.uns.get(column + "_colors")
         return list(colors) if isinstance(colors, (list, tuple, np.ndarray)) else []
 
-    def feature_names(self, source: str) -> list[Any]:
-        return list((self.whole.raw if source == "raw" else self.adata).var_names)
+    def feature_names(self, source: str) -> list[str]:
+        return list(map(str, (self.whole.raw if source == "raw" else self.adata).var_names))
 
     def matrix(self, slot: str, key: str) -> Matrix | None:
         array = getattr(self.whole, slot)[key] if key else self._array(slot)
@@ -77,7 +79,7 @@ class Live:
         shape = [int(size) for size in adata.shape]
 
         def listed(slot: str) -> list[str]:
-            return [str(key) for key in self.keys(slot)[:MAX_LISTED]]
+            return self.keys(slot)[:MAX_LISTED]
 
         return {
             "type": type(adata).__name__,
@@ -92,8 +94,8 @@ class Live:
                 for name, dtype in zip(listed("obs"), adata.obs.dtypes)
             ],
             "embedding_shapes": {
-                str(key): [shape[0], *map(int, getattr(self.whole.obsm[key], "shape", ())[1:])]
-                for key in self.keys("obsm")[:MAX_LISTED]
+                key: [shape[0], *map(int, getattr(self.whole.obsm[key], "shape", ())[1:])]
+                for key in listed("obsm")
             },
             "obs_columns": listed("obs"),
             "var_columns": listed("var"),

@@ -127,14 +127,18 @@ def stored_matrix(node: Any) -> Matrix | None:
         return Dense(node, node.shape or (), node.dtype)
     if "indptr" not in node:
         return None
-    attrs = node.attrs
-    format = text(attrs.get("encoding-type", attrs.get("h5sparse_format", "")))[:3]
-    shape = attrs.get("shape", attrs.get("h5sparse_shape"))
+    format = (attribute(node, "encoding-type") or attribute(node, "h5sparse_format"))[:3]
+    shape = node.attrs.get("shape", node.attrs.get("h5sparse_shape"))
     if shape is None and "shape" in node:  # 10x stores genes by cells, column by column
         format, shape = "csr", node["shape"][:][::-1]
     if shape is None or format not in ("csr", "csc"):
         return None
     return Sparse(format, shape, node["data"], node["indices"], node["indptr"])
+
+
+def attribute(node: Any, name: str) -> str:
+    """R writes a string as a list of one."""
+    return text(np.ravel(node.attrs.get(name, ""))[0])
 
 
 def text(value: Any) -> str:

@@ -47,7 +47,7 @@ class Stored:
             raise Refused("there is no raw matrix")
         return frame_in(self.group.get("raw/var", self.group.get("raw.var")), self.uns)
 
-    def keys(self, slot: str) -> list[Any]:
+    def keys(self, slot: str) -> list[str]:
         if slot == "obs":
             return [column.name for column in self.frames[0].columns]
         return list(self.members(slot))
@@ -59,7 +59,7 @@ class Stored:
         node = self.uns.get(column + "_colors")
         return list(map(text, node[:])) if getattr(node, "ndim", 0) == 1 else []
 
-    def feature_names(self, source: str) -> list[Any]:
+    def feature_names(self, source: str) -> list[str]:
         frame = self.frame("raw.var" if source == "raw" else "var")
         return frame.names.texts(np.arange(frame.rows))
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .frames import Column, Field, frame_in, is_frame
-from .matrices import Sparse, stored_matrix, text
+from .matrices import Sparse, attribute, stored_matrix, text
 from .stored import Stored, TenX, parts_in
 
 EXAMPLES = 8
@@ -37,8 +37,9 @@ def _dataset(data: Stored) -> dict[str, Any]:
     for table, frame in (("obs", obs), ("var", var)):
         found[table + "_names"] = _column(frame.names)
         found[table] = [_column(column) for column in frame.columns]
-    for slot in ("layers", "obsm", "varm", "obsp", "varp", "uns"):
+    for slot in ("layers", "obsm", "varm", "obsp", "varp"):
         found[slot] = [_element(name, node) for name, node in data.members(slot).items()]
+    found["uns"] = [_unstructured(name, node) for name, node in data.members("uns").items()]
     if hasattr(data.group.get("obs"), "dtype"):  # before 0.7, uns also held the categories
         lists = {
             column.name + "_categories"
@@ -66,6 +67,13 @@ def _column(column: Column) -> dict[str, Any]:
     return found
 
 
+def _unstructured(name: str, node: Any) -> dict[str, Any]:
+    try:
+        return _element(name, node)
+    except (OSError, KeyError, TypeError, ValueError):  # uns may hold anything
+        return {"name": name, "encoding": "unknown"}
+
+
 def _element(name: str, node: Any) -> dict[str, Any]:
     matrix = stored_matrix(node)
     if matrix is None:
@@ -73,7 +81,7 @@ def _element(name: str, node: Any) -> dict[str, Any]:
             frame = frame_in(node, {})
             shape, keys = [frame.rows, len(frame.columns)], [c.name for c in frame.columns]
             return {"name": name, "encoding": "table", "shape": shape, "examples": keys[:EXAMPLES]}
-        encoding = text(node.attrs.get("encoding-type", "dict"))
+        encoding = attribute(node, "encoding-type") or "dict"
         return {"name": name, "encoding": encoding, "examples": _examples(list(node)[:EXAMPLES])}
     kind = matrix.dtype.kind
     dtype = "string" if kind in "OSU" else "records" if kind == "V" else matrix.dtype.name
