@@ -2,6 +2,7 @@ package anndata
 
 import (
 	"context"
+	"slices"
 
 	"omicos/data/anndata"
 	"omicos/data/table"
@@ -39,7 +40,7 @@ func (f file) plot(ctx context.Context, settings anndata.Settings) (anndata.Figu
 }
 
 func (f file) openTable(env *pane.Env, title string, part anndata.Summary, name string) {
-	at := anndata.CellsInput{Part: anndata.Part{Path: f.path, Modality: part.Name}, Table: name}
+	at := anndata.CellsInput{Part: anndata.Part{Path: f.path, Modality: part.Name}, Table: name, Modified: part.Modified}
 	tableview.Open(env, title, storedTable{f.client, at, part.Header(name)})
 }
 
@@ -68,20 +69,17 @@ func (v variable) describe(ctx context.Context) (origin, anndata.Summary, error)
 	return variable{v.client, audited.Variable}, audited.Summary, err
 }
 
-func (v variable) features(ctx context.Context, _, source string) (names []string, err error) {
-	in := execution.TableInput{KernelRef: execution.KernelRef{Kernel: v.Kernel}, Name: v.Name + ".var", Rows: 1000}
+func (v variable) features(ctx context.Context, _, source string) ([]string, error) {
+	name := v.Name + ".var"
 	if source == "raw" {
-		in.Name = v.Name + ".raw.var"
+		name = v.Name + ".raw.var"
 	}
-	for {
-		part, err := execution.OpTable.Call(ctx, v.client, in)
-		for _, row := range part.Rows {
-			names = append(names, row[0])
-		}
-		if in.FirstRow = len(names); err != nil || len(part.Rows) == 0 || len(names) >= part.TotalRows {
-			return names, err
-		}
+	features, err := tableview.Variable(ctx, v.client, execution.KernelRef{Kernel: v.Kernel}, name)
+	if err != nil {
+		return nil, err
 	}
+	rows, err := features.Cells(ctx, table.Run(0, features.Header().Rows), []int{0})
+	return slices.Concat(rows...), err
 }
 
 func (v variable) plot(ctx context.Context, settings anndata.Settings) (anndata.Figure, error) {
@@ -89,4 +87,5 @@ func (v variable) plot(ctx context.Context, settings anndata.Settings) (anndata.
 }
 
 func (v variable) openTable(env *pane.Env, _ string, _ anndata.Summary, name string) {
+	tableview.OpenVariable(env, execution.KernelRef{Kernel: v.Kernel}, v.Name+"."+name)
 }
