@@ -70,3 +70,13 @@ func EndIn(said string) State { return stateInLog(said) }
 func Refusal(said string) error {
 	return refusal(errors.New(strings.NewReplacer("srun: error: ", "", "Unable to allocate resources: ", "", "\n", "; ").Replace(strings.TrimSpace(said))))
 }
+
+// Name is the cluster's name, or empty if the controller does not say.
+func (c Cluster) Name(ctx context.Context) string {
+	settings, _ := c.ask(ctx, "scontrol", "show", "config")
+	words := strings.Fields(settings)
+	if at := slices.Index(words, "ClusterName"); at >= 0 && at+2 < len(words) {
+		return words[at+2]
+	}
+	return ""
+}

@@ -91,14 +91,14 @@ func unanswered(err error) bool {
 	}, func(sign string) bool { return strings.Contains(err.Error(), sign) })
 }
 
-// fileWait is how long a file that a node wrote may stay unseen here. NFS keeps what it knows of a folder for up to a minute.
-func (c Cluster) fileWait() time.Duration {
+// FileWait is how long a file that a node wrote may stay unseen here. NFS keeps what it knows of a folder for up to a minute.
+func (c Cluster) FileWait() time.Duration {
 	return time.Duration(cmp.Or(max(c.Settings.FileWaitSeconds, 0), 65) * float64(time.Second))
 }
 
 // AwaitFiles waits for files that a job has written to appear on this node, and returns those that did not.
 func (c Cluster) AwaitFiles(ctx context.Context, paths ...string) (missing []string) {
-	ctx, cancel := context.WithTimeout(ctx, c.fileWait())
+	ctx, cancel := context.WithTimeout(ctx, c.FileWait())
 	defer cancel()
 	missing = slices.Clone(paths)
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {

@@ -17,7 +17,7 @@ import (
 // if that is set, with the tasks whose status is new, which at first are all. It outlasts a
 // controller that does not answer. If ctx ends first, the job goes on.
 func (j *Job) Follow(ctx context.Context, changed func([]Status)) ([]Status, error) {
-	f, began := j.follower(j.cluster.fileWait()), time.Now()
+	f, began := j.follower(j.cluster.FileWait()), time.Now()
 	for since := began; ; {
 		folder := atomicfile.StampOf(j.dir)
 		rows, err := j.cluster.queue(ctx, since)

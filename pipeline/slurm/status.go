@@ -49,81 +49,75 @@ const NoAnswer = "NoAnswer"
 
 // Words says in a plain phrase where the task stands, and what to do if it went wrong.
 func (s Status) Words() string {
-	format, values := s.Phrase()
-	return fmt.Sprintf(format, values...)
-}
-
-// Phrase is Words before its values are filled in, for translation.
-func (s Status) Phrase() (format string, values []any) {
 	switch {
 	case s.Reason == NoAnswer && !s.State.Ended():
-		return "Slurm is not answering; the job is unaffected, and omicos keeps asking", nil
+		return "Slurm is not answering; the job is unaffected, and omicos keeps asking"
 	case s.State == Pending:
 		return waiting(s.Reason)
 	case s.State == Running && s.Reason == "Suspended":
-		return "suspended by Slurm, which will resume it", nil
+		return "suspended by Slurm, which will resume it"
 	case s.State == Running && s.Node != "":
-		return "running on %s", []any{s.Node}
+		return fmt.Sprintf("running on %s", s.Node)
 	case s.State == Running:
-		return "running", nil
+		return "running"
 	case s.State == Completed:
-		return "finished", nil
+		return "finished"
 	case s.State == Failed && s.Started.IsZero():
-		return "could not start on its node; check that the nodes can write the project's folder", nil
+		return "could not start on its node; check that the nodes can write the project's folder"
 	case s.State == Failed && s.ExitCode == 0:
-		return "was killed on its node", nil
+		return "was killed on its node"
 	case s.State == Failed:
-		return "failed with exit code %d", []any{s.ExitCode}
+		return fmt.Sprintf("failed with exit code %d", s.ExitCode)
 	case s.State == Cancelled:
-		return "was cancelled with scancel", nil
+		return "was cancelled with scancel"
 	case s.State == TimedOut:
-		return "ran out of time; ask for more time", nil
+		return "ran out of time; ask for more time"
 	case s.State == OutOfMemory:
-		return "ran out of memory; ask for more memory", nil
+		return "ran out of memory; ask for more memory"
 	case s.State == Preempted:
-		return "was pre-empted by a job with higher priority; run it again", nil
+		return "was pre-empted by a job with higher priority; run it again"
 	case s.State == NodeLost:
-		return "lost its node, through no fault of its own; run it again", nil
+		return "lost its node, through no fault of its own; run it again"
 	}
-	return "left the queue without a result; it was probably cancelled, or its node was lost", nil
+	return "left the queue without a result; it was probably cancelled, or its node was lost"
 }
 
 // waiting words the reason codes of squeue(1).
-func waiting(reason string) (string, []any) {
+func waiting(reason string) string {
 	has := func(parts ...string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(reason, part) })
 	}
 	switch {
 	case reason == "" || reason == "None":
-		return "queued", nil
+		return "queued"
 	case reason == "Priority":
-		return "queued behind jobs with higher priority", nil
+		return "queued behind jobs with higher priority"
 	case reason == "Resources":
-		return "queued until enough CPUs, memory or GPUs are free", nil
+		return "queued until enough CPUs, memory or GPUs are free"
 	case reason == "JobArrayTaskLimit":
-		return "queued until earlier tasks of this array end", nil
+		return "queued until earlier tasks of this array end"
 	case has("JobHeldUser"):
-		return "held; scontrol release lets it go", nil
+		return "held; scontrol release lets it go"
 	case has("JobHeldAdmin", "held"):
-		return "held by the cluster; ask its administrators", nil
+		return "held by the cluster; ask its administrators"
 	case has("PartitionTimeLimit", "MaxWall"):
-		return "cannot start: it asks for more time than is allowed; cancel it and ask for less", nil
+		return "cannot start: it asks for more time than is allowed; cancel it and ask for less"
 	case has("PerJob", "PartitionNodeLimit", "PartitionConfig", "BadConstraints", "MaxMemPerLimit", "QOSMin"):
-		return "cannot start: its size is not allowed here (%s); cancel it and change its resources", []any{reason}
+		return fmt.Sprintf("cannot start: its size is not allowed here (%s); cancel it and change its resources", reason)
 	case has("InvalidAccount", "InvalidQOS", "NotAllowed"):
-		return "cannot start: this account or QOS may not be used here (%s)", []any{reason}
+		return fmt.Sprintf("cannot start: this account or QOS may not be used here (%s)", reason)
 	case has("Minutes", "GrpWall", "UsageThreshold"):
-		return "queued: your share of computing time is used up for now (%s)", []any{reason}
+		return fmt.Sprintf("queued: your share of computing time is used up for now (%s)", reason)
 	case has("QOS", "Assoc", "PerAccount"):
-		return "queued until other jobs of yours or your group end (%s)", []any{reason}
+		return fmt.Sprintf("queued until other jobs of yours or your group end (%s)", reason)
 	case has("PartitionDown", "PartitionInactive"):
-		return "queued until its partition opens again", nil
+		return "queued until its partition opens again"
 	case has("ReqNodeNotAvail", "Nodes required", "NodeDown", "Reservation"):
-		return "queued: its nodes are down, busy or reserved, perhaps for maintenance", nil
+		return "queued: its nodes are down, busy or reserved, perhaps for maintenance"
 	case has("BeginTime", "Dependency"):
-		return "queued until its start time, or the end of a job that it depends on", nil
+		return "queued until its start time, or the end of a job that it depends on"
 	}
-	return "queued (%s)", []any{reason}
+	return fmt.Sprintf("queued (%s)", reason)
 }
 
 // stateOf reads one of Slurm's state names. Those that it does not know count as running, so they are waited out.

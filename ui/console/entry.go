@@ -1,7 +1,6 @@
 package console
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -18,11 +17,8 @@ import (
 	"omicos/ui/theme"
 )
 
-// The transcript's bounds. The history keeps everything.
-const (
-	mostEntries = 100
-	keptText    = 1 << 20
-)
+// mostEntries bounds the transcript. The history keeps everything.
+const mostEntries = 100
 
 // entry is one piece of code and what came of it.
 type entry struct {
@@ -70,8 +66,7 @@ func (c *Console) submit() {
 			return
 		}
 		e.id = receipt.ID
-		f := &follower{env: c.env, entry: e, at: execution.FollowInput{ID: e.id}}
-		f.collector.Limit, f.collector.Overflow = keptText, execution.OverflowNote(e.id)
+		f := &follower{env: c.env, entry: e, at: execution.FollowInput{ID: e.id}, feed: output.NewFeed(e.id)}
 		f.next(0)
 	})
 }
@@ -92,15 +87,12 @@ func (c *Console) cancel() {
 	pane.Ask(c.env, execution.ToolCancel, execution.CancelInput{ID: c.unfinished().id}, nil)
 }
 
-// follower reads an execution's outputs. Only one step at a time uses its collector, in the background.
+// follower reads an execution's outputs. Only one step at a time uses its feed, in the background.
 type follower struct {
-	env       *pane.Env
-	entry     *entry
-	at        execution.FollowInput
-	collector kernel.Collector
-	// items are what shown decoded to. Keeping those that stay the same keeps their figures on screen.
-	shown []kernel.Output
-	items []*output.Item
+	env   *pane.Env
+	entry *entry
+	at    execution.FollowInput
+	feed  *output.Feed
 }
 
 type step struct {
@@ -117,21 +109,9 @@ func (f *follower) next(pause time.Duration) {
 		if s.Progress, err = execution.OpFollow.Call(f.env.Context, f.env.Client, f.at); err != nil {
 			return s, err
 		}
-		s.behind = s.Offset-f.at.Offset > keptText/2
+		s.behind = s.Offset-f.at.Offset > output.FeedText/2
 		f.at.Offset, f.at.Paused = s.Offset, s.Paused
-		for _, emitted := range s.Outputs {
-			f.collector.Add(emitted)
-		}
-		outputs, cut := f.collector.Glance(document.BriefBytes)
-		skipped := max(0, len(outputs)-document.BriefOutputs)
-		for i, shown := range outputs[skipped:] {
-			if i < len(f.shown) && reflect.DeepEqual(shown, f.shown[i]) {
-				s.items = append(s.items, f.items[i])
-			} else {
-				s.items = append(s.items, output.Decode(shown, cut > 0 && skipped+i == len(outputs)-1))
-			}
-		}
-		f.shown, f.items, s.omitted = outputs[skipped:], s.items, skipped > 0
+		s.items, s.omitted = f.feed.Add(s.Outputs)
 		return s, nil
 	}, func(s step, err error) {
 		e := f.entry

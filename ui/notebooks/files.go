@@ -16,6 +16,7 @@ import (
 	"omicos/ui/console"
 	"omicos/ui/dialog"
 	"omicos/ui/pane"
+	"omicos/ui/walk"
 )
 
 // open shows a notebook. With a language, it makes the file if there is none.
@@ -127,29 +128,16 @@ type file struct {
 	changed time.Time
 }
 
-// Searches are bounded, since a project on a cluster can hold millions of files.
-const quickSearch, longSearch = 150 * time.Millisecond, 5 * time.Second
+const quickSearch, longSearch = walk.Quick, walk.Long
 
-// findNotebooks goes through the nearest folders first, and passes over hidden ones and
-// installed software. It lists .ipynb files before scripts, and newer ones first.
+// findNotebooks lists .ipynb files before scripts, and newer ones first.
 func findNotebooks(root string, within time.Duration) (files []file) {
-	deadline := time.Now().Add(within)
-	for folders := []string{"."}; len(folders) > 0 && (folders[0] == "." || time.Now().Before(deadline)); folders = folders[1:] {
-		entries, _ := os.ReadDir(filepath.Join(root, folders[0]))
-		if folders[0] != "." && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "pyvenv.cfg" || e.Name() == "conda-meta" }) {
+	for path, entry := range walk.Files(root, within) {
+		if !notebook.Supported(path) {
 			continue
 		}
-		for _, entry := range entries {
-			path := filepath.Join(folders[0], entry.Name())
-			switch name := entry.Name(); {
-			case strings.HasPrefix(name, "."), name == "node_modules", name == "site-packages", name == "renv":
-			case entry.IsDir():
-				folders = append(folders, path)
-			case notebook.Supported(name):
-				if info, err := entry.Info(); err == nil {
-					files = append(files, file{path, info.ModTime()})
-				}
-			}
+		if info, err := entry.Info(); err == nil {
+			files = append(files, file{path, info.ModTime()})
 		}
 	}
 	slices.SortStableFunc(files, func(a, b file) int {

@@ -11,12 +11,17 @@ import (
 
 // PageExecution opens a pager on some lines and then all that an execution has put out so far.
 func PageExecution(env *pane.Env, title, id string, before []string) {
+	PageOutputs(env, title, before, func() ([]kernel.Output, error) { return outputsOf(env, id) })
+}
+
+// PageOutputs opens a pager on some lines and then the outputs that read, in the background, returns.
+func PageOutputs(env *pane.Env, title string, before []string, read func() ([]kernel.Output, error)) {
 	type content struct {
 		lines []string
 		list  List
 	}
 	pane.Go(env, func() (c content, err error) {
-		outputs, err := outputsOf(env, id)
+		outputs, err := read()
 		for _, output := range outputs {
 			c.list.items = append(c.list.items, Decode(output, false))
 		}

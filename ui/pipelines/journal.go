@@ -1,0 +1,67 @@
+package pipelines
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"omicos/internal/atomicfile"
+	"omicos/internal/human"
+	"omicos/notebook/params"
+	"omicos/pipeline"
+	"omicos/ui/dialog"
+	"omicos/ui/form"
+	"omicos/ui/pane"
+	"omicos/ui/theme"
+)
+
+func (p *Pane) pageJournal() {
+	env, in, dim := p.env, pipeline.EventsInput{RunID: p.run.ID}, p.env.Theme.Pen(theme.Aside)
+	pane.Go(env, func() (lines []string, _ error) {
+		for {
+			events, err := pipeline.OpEvents.Call(env.Context, env.Client, in)
+			if len(events) == 0 {
+				return lines, err
+			}
+			for _, event := range events {
+				var facts []string
+				data, _ := params.FromJSON(event.Data).(params.Map)
+				for _, entry := range data {
+					if text := params.Text(entry.Value); text != "" {
+						facts = append(facts, entry.Name+" "+human.Headline(text, 100))
+					}
+				}
+				lines, in.After = append(lines, dim.Paint(pane.When(event.At))+"  "+event.Type+"  "+dim.Paint(joined(facts...))), event.Seq
+			}
+		}
+	}, pane.Shown(env, func(lines []string) { dialog.Page(env, env.T("Journal"), lines) }))
+}
+
+func (p *Pane) askExport() {
+	env, run := p.env, p.run.Run
+	path := form.Text(env.T("File"), fmt.Sprintf("run-%.8s.json", run.ID)).Required().Help(env.T("The path is taken from the project's folder."))
+	form.Open(env, env.T("Export the run"), env.T("export"), []*form.Field{path}, func(f *form.Form) {
+		name, revision := path.Value(), run.Revision
+		if p.run.ID == run.ID {
+			revision = p.run.Revision
+		}
+		pane.Go(env, func() (exported pipeline.Exported, err error) {
+			target := name
+			if !filepath.IsAbs(name) {
+				target = filepath.Join(env.Root, name)
+			}
+			if _, err := os.Lstat(target); err == nil {
+				return exported, &fs.PathError{Op: "cannot write", Path: name, Err: fs.ErrExist}
+			}
+			_, err = atomicfile.Write(target, atomicfile.Options{Expect: &atomicfile.Stamp{}}, func(w io.Writer) (err error) {
+				exported, err = pipeline.Export(env.Context, env.Client, run.ID, revision, w)
+				return err
+			})
+			return exported, err
+		}, form.Then(f, func(exported pipeline.Exported) {
+			env.Say("Wrote %s (%s, sha256 %s).", name, human.Bytes(exported.Bytes), exported.SHA256)
+		}))
+	}).Note = env.T("It holds the definition, the run and its journal, with code, parameters and paths unredacted. Data, images and full receipts are left out, so it is not a replayable bundle.")
+}
