@@ -22,7 +22,7 @@ import (
 
 // features lists what the host serves beside kernels and notebooks. A new feature needs only a line here.
 func features(host feature.Host) []feature.Service {
-	return []feature.Service{
+	return slices.Concat([]feature.Service{
 		host.Approvals,
 		browse.New(host),
 		anndata.New(host),
@@ -34,7 +34,7 @@ func features(host feature.Host) []feature.Service {
 		capability.New(host),
 		wisp.Service{},
 		cloud.Service{},
-	}
+	}, studioFeatures(host), assemblyFeatures(host), whyFeatures(host), cellsFeatures(host), recordsFeatures(host), loopFeatures(host), envsFeatures(host))
 }
 
 // Operations returns every operation's declaration. Their handlers must not be called.

@@ -21,10 +21,13 @@ import (
 	"omicos/ui/approvals"
 	"omicos/ui/browser"
 	"omicos/ui/chat"
+	"omicos/ui/gallery"
 	"omicos/ui/keys"
 	"omicos/ui/notebooks"
 	"omicos/ui/pane"
 	"omicos/ui/pipelines"
+	"omicos/ui/research"
+	"omicos/ui/runtime"
 	"omicos/ui/shop"
 )
 
@@ -57,6 +60,7 @@ func kinds() []kind { return append(tabbed(), occasional()...) }
 // occasional panes open from the palette, and have a tab only while they are shown.
 func occasional() []kind {
 	return []kind{
+		{"Runtime", opener(runtime.New), runtime.Scopes},
 		{"Store", func(env *pane.Env, w Workspace) pane.Pane { return shop.New(env, w.Cloud) }, shop.Scopes},
 	}
 }
@@ -67,6 +71,8 @@ func tabbed() []kind {
 		{"Data", opener(browser.New), browser.Scopes},
 		{"Pipelines", opener(pipelines.New), pipelines.Scopes},
 		{"Approvals", opener(approvals.New), approvals.Scopes},
+		{"Figures", opener(gallery.New), gallery.Scopes},
+		{"Research", opener(research.New), research.Scopes},
 		{"Chat", opener(chat.New), chat.Scopes},
 	}
 }

@@ -105,6 +105,7 @@ func NewRoot() *cobra.Command {
 	root.AddCommand(slices.Concat(
 		pipelineCommands(app), approvalsCommands(app), mcpCommands(app), chatCommands(app),
 		connectionsCommands(app), skillCommands(app), wispCommands(app),
+		studioCommands(app), assemblyCommands(app), whyCommands(app), cellsCommands(app), recordsCommands(app), loopCommands(app), envsCommands(app),
 	)...)
 	return root
 }

@@ -1,0 +1,5 @@
+package host
+
+import "omicos/feature"
+
+func envsFeatures(feature.Host) []feature.Service { return nil }

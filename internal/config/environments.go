@@ -1,0 +1,4 @@
+package config
+
+// Environments is the [environments] table.
+type Environments struct{}

@@ -1,0 +1,4 @@
+package config
+
+// Research is the [research] table.
+type Research struct{}
