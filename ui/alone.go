@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"syscall"
 
@@ -37,7 +38,8 @@ func ViewTable(settings config.UI, path string, options table.Options) error {
 	a.env.Panes = slices.Repeat([]pane.Pane{backdrop{}}, len(kinds()))
 	a.env.Graphics = termgfx.New(os.Stdin, os.Stdout, termgfx.Blocks)
 	tableview.OpenFile(a.env, path, options, file)
-	_, err = tea.NewProgram(alone{a, path}, tea.WithContext(ctx), tea.WithFPS(120)).Run()
+	caption, _ := filepath.Abs(path)
+	_, err = tea.NewProgram(alone{a, caption}, tea.WithContext(ctx), tea.WithFPS(120)).Run()
 	return errors.Join(err, a.env.Graphics.Close())
 }
 
@@ -47,7 +49,7 @@ type alone struct {
 	caption string
 }
 
-func (a alone) Init() tea.Cmd { return tea.RequestBackgroundColor }
+func (a alone) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, a.env.Commands()) }
 
 func (a alone) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	_, commands := a.app.Update(msg)

@@ -127,7 +127,7 @@ func notTable(head []byte) string {
 		{"\x1f\x8b", "compressed twice; unpack it once"},
 		{"SQLite format", "an SQLite database, not a table"},
 		{"\x89PNG", "a PNG image, not a table"},
-		{"", "binary data, not a table"},
+		{"", "not a table: it holds NUL bytes, as binary data does, or UTF-16 without a byte order mark"},
 	} {
 		if begins(head, kind[0]) && bytes.IndexByte(head, 0) >= 0 {
 			return kind[1]

@@ -26,6 +26,8 @@ type Layout struct {
 	Encoding string `json:"encoding,omitempty"`
 	// Separator is one character. A space stands for any run of spaces and tabs.
 	Separator string `json:"separator,omitempty"`
+	// Spaced says that spaces follow each separator, and are no part of a value.
+	Spaced bool `json:"spaced,omitzero"`
 	// DecimalComma says that numbers are written like 1,5.
 	DecimalComma bool `json:"decimalComma,omitzero"`
 	// Skip counts the lines, or a sheet's rows, above the header or, with NoHeader, the first row: titles, comments and blank ones.

@@ -144,3 +144,20 @@ func TestAHistogramHoldsEveryNumber(t *testing.T) {
 		}
 	})
 }
+
+func TestNumbersAsPeopleWriteThem(t *testing.T) {
+	t.Parallel()
+	for cell, want := range map[string]string{
+		"1,234.5": "1234.5 -", "1.234,5": "- 1234.5", "0,125": "- 0.125", "1,234": "1234 1.234", "1,5E-3": "- 0.0015", "1,2,3": "- -",
+		"−0.5": "-0.5 -0.5", " 12 ": "12 12", "1_000": "- -", "2024-01-02": "- -", "NaN": "- -", "-inf": "-Inf -Inf", "": "- -",
+	} {
+		var got []string
+		for _, comma := range []bool{false, true} {
+			value, isNumber := number([]byte(cell), comma)
+			got = append(got, map[bool]string{true: fmt.Sprint(value), false: "-"}[isNumber])
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%q gave %s", cell, got)
+		}
+	}
+}

@@ -20,6 +20,8 @@ const (
 type dialect struct {
 	separator byte
 	quotes    bool
+	// spaced drops the spaces that begin a field.
+	spaced bool
 }
 
 // records splits text into records, and those into fields only as far as is asked.
@@ -197,6 +199,9 @@ func (d dialect) separates(c byte) bool { return c == d.separator || d.separator
 // split takes one field as written.
 func (r *records) split() {
 	rest, end := r.rest, 0
+	for r.spaced && len(rest) > 0 && rest[0] == ' ' {
+		rest = rest[1:]
+	}
 	if r.separator != ' ' {
 		for end < len(rest) && rest[end] != r.separator {
 			end++

@@ -30,7 +30,7 @@ func (l line) remark() bool {
 func describeLine(r *records) line {
 	l := line{
 		start: r.offset, end: r.offset + int64(r.size), width: r.width(), used: r.used(), first: string(r.field(0)),
-		quoted: begins(r.line, `"`), prose: bytes.ContainsRune(r.field(0), ' '), hash: begins(r.field(0), "#", "!Series_", "!Sample_", "!series_"),
+		quoted: begins(r.line, `"`), prose: bytes.ContainsRune(r.field(0), ' '), hash: begins(r.field(0), "#", "```", "!Series_", "!Sample_", "!series_"),
 	}
 	l.sentence = r.separator == ' ' || begins(r.field(1), " ")
 	if r.separator == ' ' && l.first == "#" {

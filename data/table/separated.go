@@ -27,6 +27,12 @@ func (f *File) openSeparated(t *text, head []byte, options Options) error {
 		start = s.header.end
 		_ = t.lines(s.header.start, func(r *records) bool { names = texts(r.all()[:r.used()]); return false })
 	}
+	if len(names) > 1 && t.separator != ' ' && !slices.ContainsFunc(names[1:], func(name string) bool { return !strings.HasPrefix(name, " ") }) {
+		t.spaced, f.Layout.Spaced = true, true
+		for i, name := range names {
+			names[i] = strings.TrimLeft(name, " ")
+		}
+	}
 	if s.short = s.short && f.Layout.Format == Text; s.short {
 		names = slices.Insert(names, 0, "")
 	}
@@ -58,7 +64,7 @@ func (f *File) openSeparated(t *text, head []byte, options Options) error {
 func isComment(r *records, width int) bool {
 	first := r.field(0)
 	if len(first) == 0 || first[0] != '#' {
-		return begins(first, "!series_matrix_table_end")
+		return begins(first, "!series_matrix_table_end", "```")
 	}
 	if begins(r.line, "# ", `"# `, "##") {
 		return width == 1 || r.used() == 1 || r.width() != width || r.separator == ' '
@@ -95,18 +101,19 @@ func (f *File) begin(t *text, names []string, start int64) {
 		default:
 			last, valid = mark{last.row + 1, r.offset + int64(r.size)}, valid && utf8.Valid(r.line)
 			for _, field := range r.all() {
-				if _, isNumber := number(field, true); isNumber {
-					points += bytes.Count(field, []byte("."))
-					commas += bytes.Count(field, []byte(","))
-					if at := bytes.IndexByte(field, ','); at > 0 && len(field)-at == 4 && field[0] != '0' && t.separator != ';' {
-						commas-- // 1,234 proves nothing
-					}
+				_, withPoint := number(field, false)
+				_, withComma := number(field, true)
+				switch {
+				case withComma && (!withPoint || t.separator == ';' && bytes.IndexByte(field, ',') >= 0):
+					commas++
+				case withPoint && bytes.IndexByte(field, '.') >= 0:
+					points++
 				}
 			}
 		}
 		return r.offset < start+mostBytes
 	})
-	t.known.DecimalComma = f.Layout.Format == Text && t.separator != ',' && commas > points
+	t.known.DecimalComma = f.Layout.Format == Text && commas > points
 	f.reader, f.Layout.Separator, f.Layout.DecimalComma = t, string(t.separator), t.known.DecimalComma
 	if !valid {
 		f.Notes = append(f.Notes, "some text is not UTF-8, and shows as \uFFFD; save the file as UTF-8")

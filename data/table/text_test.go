@@ -25,6 +25,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"clean.csv": clean, "UPPER.CSV": clean, "bom.csv": "\ufeff" + clean, "utf16.txt": utf16, "no-end.csv": strings.TrimSpace(clean),
 		"crlf.csv": with("\n", "\r\n"), "cr.csv": with("\n", "\r"), "crcrlf.csv": with("\n", "\r\r\n"),
 		"tabs.csv": with(",", "\t"), "semicolons.csv": with(",", ";"), "bars.txt": with(",", "|"), "aligned.txt": with(",", "   ", "\n", " \n "),
+		"spaced.csv": with(",", ", "), "fenced.csv": "```csv\n" + clean + "```\n",
 		"hint.csv": "sep=;\n" + with(",", ";"), "quoted.csv": `"` + strings.TrimSuffix(with(",", `","`, "\n", "\"\n\""), `"`),
 		"blank.csv": "\n\n" + with("\n", "\n\n"), "empty-rows.csv": with("\n", "\n,,\n"), "trailing.csv": with("\n", ",,\n"),
 		"comments.csv": "# made by x, y, z\n#v2\n" + with("5\n", "5\n# checked\n"), "comments.txt": "# by x y\n" + with(",", " "),

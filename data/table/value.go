@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -17,31 +18,40 @@ func missing(cell []byte) bool {
 	return false
 }
 
-// number reads a decimal number or an infinity. With comma, that may stand for the point.
+// number reads a decimal number or an infinity. With comma, it may be written as in German.
 func number(cell []byte, comma bool) (float64, bool) {
 	cell = bytes.TrimSpace(cell)
-	if len(cell) == 0 {
+	whole, digits := 0, 0
+	for ; digits < len(cell) && cell[digits]-'0' < 10; digits++ {
+		whole = whole*10 + int(cell[digits]-'0')
+	}
+	switch {
+	case digits == len(cell) && digits < 16:
+		return float64(whole), digits > 0
+	case bytes.HasPrefix(cell, []byte("−")):
+		return number(append([]byte("-"), cell[len("−"):]...), comma)
+	case digits == 0 && strings.IndexByte("+-.,iI", cell[0]) < 0, bytes.IndexByte(cell, '_') >= 0, len(cell) > 400:
 		return 0, false
-	}
-	whole, digits := 0, true
-	for _, c := range cell {
-		if c >= '0' && c <= '9' {
-			whole = whole*10 + int(c-'0')
-		} else if digits = false; strings.IndexByte(".-+eE,", c) < 0 {
-			if bytes.EqualFold(bytes.TrimLeft(cell, "+-"), []byte("inf")) {
-				break
-			}
-			return 0, false
-		}
-	}
-	if digits && len(cell) < 16 {
-		return float64(whole), true
-	}
-	if comma && bytes.IndexByte(cell, ',') >= 0 {
-		cell = bytes.Replace(cell, []byte(","), []byte("."), 1)
+	case bytes.IndexByte(cell, ',') >= 0:
+		cell = ungrouped(cell, comma)
 	}
 	value, err := strconv.ParseFloat(string(cell), 64)
 	return value, err == nil
+}
+
+// ungrouped writes 1,234.5 or, with comma, 1.234,5 as 1234.5. It gives nothing unless the groups are of three.
+func ungrouped(cell []byte, comma bool) []byte {
+	point, joint := []byte("."), []byte(",")
+	if comma {
+		point, joint = joint, point
+	}
+	whole, fraction, _ := bytes.Cut(cell, point)
+	groups := bytes.Split(whole, joint)
+	if first := bytes.TrimLeft(groups[0], "+-"); len(groups) > 1 && (len(first) == 0 || len(first) > 3 || first[0] == '0') ||
+		slices.ContainsFunc(groups[1:], func(group []byte) bool { return len(group) != 3 }) {
+		return nil
+	}
+	return slices.Concat(bytes.Join(groups, nil), []byte("."), fraction)
 }
 
 // Numeric reports whether a cell is a number, and whether it is missing.

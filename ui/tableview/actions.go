@@ -56,6 +56,7 @@ func (v *Viewer) scope() keys.Scope {
 		keys.Do("record", "Show this row as a list", v.showRow, "v").Unless(v.noCell),
 		keys.Do("copy", "Copy the value", func() { v.env.Do(tea.SetClipboard(human.Text(v.cell()))); v.env.Say("Copied.") }, "y").Unless(v.noCell),
 		keys.Do("widen", "Widen or narrow this column", func() { l := v.look(v.cursor.Column); l.wide = !l.wide }, "w"),
+		keys.Do("round", "Show numbers to six digits, or in full", v.toggleRounding, ".").Hinted("round"),
 		keys.Do("freeze", "Freeze or release the first column", func() { v.unfrozen = !v.unfrozen }, "z"),
 		keys.Do("about", "Show how the file is read, and the text above the table", v.showAbout, "I").Unless(unless(v.path == "", noFile)),
 		keys.Do("header", "Take the first line for a header, or for a row", v.toggleHeader, "T").Unless(unless(v.path == "", noFile)),

@@ -33,11 +33,16 @@ func (l *look) align(text string, width int) string {
 	return draw.Spaces(width-ansi.StringWidth(text)) + text
 }
 
-// shown makes a cell safe and at most so wide.
+// shown makes a cell safe and at most so wide. A number loses its last digits rather than its exponent.
 func shown(h table.Header, cell string, width int) string {
-	if h.Round && len(cell) > 8 && strings.Contains(cell, ".") {
+	if len(cell) > 8 && len(cell) < 40 && strings.Contains(cell, ".") {
 		if value, err := strconv.ParseFloat(cell, 64); err == nil {
-			cell = figure(value)
+			if h.Round {
+				cell = figure(value)
+			}
+			if at := strings.IndexAny(cell, "eE"); at > 0 && len(cell) > width && width > len(cell)-at+2 {
+				return render.Plain(cell[:at], width-len(cell[at:])) + cell[at:]
+			}
 		}
 	}
 	return render.Plain(strings.ReplaceAll(cell, "\n", "↵"), width)
@@ -61,7 +66,21 @@ func (v *Viewer) look(column int) *look {
 	return v.looks[column]
 }
 
-func (v *Viewer) measure(h table.Header) {
+// header is the source's, with the user's choice of rounding.
+func (v *Viewer) header() table.Header {
+	h := v.source.Header()
+	h.Round = h.Round != v.reround
+	return h
+}
+
+func (v *Viewer) toggleRounding() {
+	if v.reround, v.looks = !v.reround, nil; v.page != nil {
+		v.measure()
+	}
+}
+
+func (v *Viewer) measure() {
+	h := v.header()
 	for _, row := range v.page.cells {
 		for i, cell := range row {
 			v.look(v.page.columns[i]).admit(h, cell)
@@ -69,7 +88,7 @@ func (v *Viewer) measure(h table.Header) {
 	}
 }
 
-// heading is a column's name, with the marks of a sort and a filter.
+// heading is a column's name, with the mark of a sort.
 func (v *Viewer) heading(h table.Header, column, width int) string {
 	query, marks := v.query(), ""
 	if query.Order != nil && query.Order.Column == column {
@@ -116,6 +135,9 @@ func (v *Viewer) place(h table.Header, x, width int) (slots []slot) {
 	v.corner.Column, v.across = max(first, min(v.corner.Column, leftmost(last))), 0
 	for column := v.corner.Column; column <= last && (width-x > leastWidth || v.across == 0); column++ {
 		s := slot{column, x, v.widthOf(h, column, width-x)}
+		if l := v.look(column); !l.text && s.width < min(l.width, usualWidth) && v.across > 0 {
+			break // part of a number would mislead
+		}
 		slots, x, v.across = append(slots, s), x+s.width+gap, v.across+1
 	}
 	return slots

@@ -20,7 +20,7 @@ func (v *Viewer) Draw(width, height int) (b draw.Block) {
 	if v.source == nil || width < 12 || height < 4 {
 		return b
 	}
-	h := v.source.Header()
+	h := v.header()
 	if len(h.Columns) == 0 {
 		b.Add(draw.Paragraph(v.env.Theme.Pen(theme.Aside), v.env.T("There are no columns."), width)...)
 		return b
@@ -67,7 +67,7 @@ func (v *Viewer) drawHeader(h table.Header, slots []slot) string {
 		}
 		row += v.look(s.column).align(v.env.Paint(pen, v.heading(h, s.column, s.width)), s.width) + draw.Spaces(gap)
 	}
-	return row
+	return strings.TrimRight(row, " ")
 }
 
 // drawRule points to where columns are out of view.

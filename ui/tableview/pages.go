@@ -97,7 +97,7 @@ func (v *Viewer) fetch(h table.Header, width int) {
 	}, func(cells [][]string, err error) {
 		if ctx.Err() == nil {
 			p.cells, p.err, v.page, v.wanted = cells, err, &p, nil
-			v.measure(source.Header())
+			v.measure()
 		}
 		p.cancel()
 	})

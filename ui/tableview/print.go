@@ -23,7 +23,7 @@ func Print(columns []string, rows [][]string, width int) string {
 		if column < len(columns)-1 {
 			room = min(room-gap-1, max(usualWidth, width/len(columns)))
 		}
-		if x > 0 && room < min(l.width, usualWidth/2) {
+		if x > 0 && (room < min(l.width, usualWidth/2) || !l.text && room < min(l.width, usualWidth)) {
 			for i := range lines {
 				lines[i] += "…"
 			}

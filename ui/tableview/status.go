@@ -59,6 +59,9 @@ func (v *Viewer) remarks(h table.Header, width int) (rows []string) {
 	if s := v.selection; s != nil && len(s.Rows) < s.Matches {
 		arranged = slices.Insert(arranged, 0, v.env.T("the first %s of %s rows", human.Thousands(len(s.Rows)), human.Thousands(s.Matches)))
 	}
+	if h.Round && v.reround {
+		arranged = append(arranged, v.env.T("numbers rounded"))
+	}
 	add(theme.Marker, arranged)
 	if l := v.layout(); v.file != nil {
 		var notes []string

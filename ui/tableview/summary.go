@@ -47,7 +47,7 @@ func (v *Viewer) summarise() {
 }
 
 func (s *summary) describe(found table.Summary) {
-	const mostBins, fewValues = 12, 30
+	const mostBins, fewValues = 16, 30
 	fact := func(label, value string) string { return s.env.Paint(theme.Aside, label) + " " + value }
 	add := func(facts ...string) { s.facts = append(s.facts, strings.Join(facts, "   ")) }
 	different, others := human.Thousands(len(found.Values)), found.Rows-found.Missing-found.Numbers
@@ -76,7 +76,7 @@ func (s *summary) describe(found table.Summary) {
 	}
 	s.bars, s.binned, s.total = nil, true, len(found.Sample)
 	bins, width := found.Histogram(mostBins), 0
-	edge := func(value float64) string { return fmt.Sprintf("%.12g", value+0) }
+	edge := func(value float64) string { return fmt.Sprintf("%.12g", value) }
 	for _, bin := range bins {
 		width = max(width, len(edge(bin.From)))
 	}
@@ -126,7 +126,7 @@ func (s *summary) Draw(width, height int) draw.Block {
 	content.Below(s.list.Draw(s.env.Theme, box.Width-2, rows, !s.binned || len(s.bars) > rows, func(i, width int) string {
 		bar := s.bars[i]
 		share := fmt.Sprintf(" %*s %5.1f%%", len(human.Thousands(tallest)), human.Thousands(bar.Count), 100*float64(bar.Count)/float64(s.total))
-		length := float64(width-labelWidth-1-len(share)) * float64(bar.Count) / float64(tallest)
+		length := float64(width-labelWidth-2-len(share)) * float64(bar.Count) / float64(tallest)
 		return draw.Spread(draw.Pad(render.Plain(bar.Value, labelWidth), labelWidth)+" "+s.env.Paint(theme.Marker, block(length)), s.env.Paint(theme.Aside, share), width)
 	}))
 	return dialog.Frame(s.env, box, content)

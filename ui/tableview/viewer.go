@@ -4,6 +4,8 @@ package tableview
 import (
 	"context"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"omicos/data/table"
 	"omicos/ui/dialog"
@@ -40,7 +42,8 @@ type state struct {
 	searched  string
 
 	cursor, corner table.Place
-	unfrozen       bool
+	// reround turns the source's choice of rounding around.
+	unfrozen, reround bool
 	// height is how many rows were last drawn, and across how many columns beside the frozen one.
 	height, across int
 	looks          map[int]*look
@@ -72,8 +75,9 @@ func Open(env *pane.Env, title string, source table.Source) {
 
 // OpenFile is Open for a file that was opened with these options, and closes it in the end.
 func OpenFile(env *pane.Env, path string, options table.Options, file *table.File) {
-	v := New(env, filepath.Base(path), file)
-	v.path, v.options, v.file = path, options, file
+	v := New(env, filepath.Base(path), nil)
+	v.path, v.options = path, options
+	v.adopt(file)
 	env.Open(&screen{Viewer: v, closed: v.Close})
 }
 
@@ -91,8 +95,18 @@ func (v *Viewer) load(options table.Options) {
 		case err != nil:
 			v.failure = err
 		default:
-			v.source, v.file = file, file
+			v.adopt(file)
 		}
+	})
+}
+
+// adopt shows a file, and counts its rows in the background if that is little work.
+func (v *Viewer) adopt(file *table.File) {
+	const countedBytes = 64 << 20
+	v.source, v.file = file, file
+	ctx := v.ctx
+	v.env.After(100*time.Millisecond, func() {
+		pane.Go(v.env, func() (any, error) { return nil, file.Check(ctx, countedBytes) }, func(any, error) {}) // Draw shows any damage
 	})
 }
 
@@ -135,7 +149,10 @@ func (s *screen) Draw(width, height int) draw.Block {
 func (s *screen) scope() keys.Scope {
 	scope, dismiss := s.Viewer.scope(), dialog.Dismiss(s.env, s, "close")
 	dismiss.Run = func() { s.env.Close(s); s.closed() }
-	scope.Actions = append(scope.Actions, keys.Do("help", "Show the keys that work here", s.listKeys, "?", "f1", "ctrl+p").Hinted("help"), dismiss)
+	help := keys.Do("help", "Show the keys that work here", s.listKeys, "?", "f1", "ctrl+p").Hinted("help")
+	// Help comes before the hints that a narrow footer may drop.
+	at := slices.IndexFunc(scope.Actions, func(action keys.Action) bool { return action.ID == "column" })
+	scope.Actions = append(slices.Insert(scope.Actions, at, help), dismiss)
 	return scope
 }
 
