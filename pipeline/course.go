@@ -31,7 +31,8 @@ type course struct {
 
 	attempts map[string]*Attempt
 	kernel   *segment.Kernel
-	pins     []Pin
+	// read pins the declared inputs of its tasks.
+	read []Pin
 }
 
 func (l *live) newCourse(p *part, index int, b basis) *course {
@@ -116,9 +117,7 @@ func (c *course) Report(event segment.Event) error {
 		c.note(func() { a = c.reserve(task, Running) })
 	}
 	c.kernel = cmp.Or(event.Kernel, c.kernel)
-	for _, pin := range plainPins(slices.Concat(event.Inputs, event.Files)) {
-		c.pins = append(slices.DeleteFunc(c.pins, func(earlier Pin) bool { return earlier.Path == pin.Path }), pin)
-	}
+	c.read = append(c.read, plainPins(event.Inputs)...)
 	switch {
 	case event.State == execution.Running && a.State == Reserved:
 		c.note(func() { c.begin(task, a, event) })
@@ -185,7 +184,7 @@ func (c *course) conclude(task segment.Task, a *Attempt, event segment.Event) er
 			time.Sleep(time.Second) // until there is room for it
 		}
 	}
-	result := c.memoOf(a, event.Trail)
+	result := c.memoOf(a, event)
 	c.note(func() {
 		ran := a.State == Running
 		a.State, a.EndedAt, a.PeakBytes, a.Job = State(event.State), event.At, event.PeakBytes, cmp.Or(a.Job, c.job)
@@ -225,7 +224,7 @@ func (c *course) advance(task segment.Task, a *Attempt, ran bool) {
 		}
 		if a.State == Succeeded {
 			samples.Succeeded++
-		} else {
+		} else if !c.run.CancelRequested {
 			samples.Failed++
 		}
 	case a.State != Succeeded:
@@ -239,10 +238,17 @@ func (c *course) advance(task segment.Task, a *Attempt, ran bool) {
 	}
 }
 
-// memoOf is nil until the unit's last task has succeeded.
-func (c *course) memoOf(last *Attempt, trail *segment.Trail) *memo {
-	if trail == nil || c.kernel == nil {
+// memoOf is nil until the unit's last task has succeeded, and if the run's inputs did not hold still for it.
+func (c *course) memoOf(last *Attempt, event segment.Event) *memo {
+	trail := event.Trail
+	if trail == nil || c.kernel == nil || c.changed(c.closing, c.run.Inputs...) != "" {
 		return nil
+	}
+	pins := plainPins(event.Left)
+	for _, input := range c.read {
+		if !slices.ContainsFunc(pins, func(pin Pin) bool { return pin.Path == input.Path }) {
+			pins = append(pins, input)
+		}
 	}
 	// A large file is known by its content too, if that is known already.
 	for i := range trail.Files {
@@ -254,7 +260,7 @@ func (c *course) memoOf(last *Attempt, trail *segment.Trail) *memo {
 	}
 	m := &memo{
 		Format: memoFormat, Basis: c.basis, Parameters: c.usedParameters(c.part, c.Unit.Parameters, *trail),
-		Interpreter: c.kernel.Info, Fingerprint: c.kernel.Environment.Fingerprint, Pins: c.pins, Trail: *trail, Attempt: last.ID,
+		Interpreter: c.kernel.Info, Fingerprint: c.kernel.Environment.Fingerprint, Pins: pins, Trail: *trail, Attempt: last.ID,
 	}
 	for _, task := range c.Tasks {
 		if !task.Restore {

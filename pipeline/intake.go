@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ func (t *task) takeIn(cluster slurm.Cluster, path, said string) error {
 	switch t.status.State {
 	case slurm.Cancelled:
 		if t.ctx.Err() != nil {
-			state = execution.Canceled
+			state, reason = execution.Canceled, context.Cause(t.ctx).Error()
 		}
 	case slurm.TimedOut, slurm.OutOfMemory, slurm.Failed:
 		state = execution.Failed
@@ -110,13 +111,13 @@ func (t *task) awaitFiles(cluster slurm.Cluster, event *segment.Event) {
 	}
 	deadline := time.Now().Add(patience(cluster))
 	cluster.AwaitFiles(t.closing, paths...)
-	for _, pin := range slices.Concat(event.Inputs, event.Files) {
+	for _, pin := range slices.Concat(event.Inputs, event.Left) {
 		if stamp, _ := filehash.StampOf(t.path(pin.Path)); stamp == pin.Stamp {
 			t.hashes.Add(t.path(pin.Path), pin.Entry) // which spares the login node from reading it
 		}
 	}
 	for event.Trail != nil && t.closing.Err() == nil {
-		late := t.changed(t.closing, plainPins(event.Files)...)
+		late := t.changed(t.closing, plainPins(event.Left)...)
 		if late == "" {
 			return
 		} else if time.Now().After(deadline) {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -54,12 +55,20 @@ type sheetRow struct {
 }
 
 func readSheets(d Definition, resolve func(string) (string, error)) (sheets, error) {
-	all := sheets{}
+	// A column is matched to a parameter, or to a name in a path, in any letter case.
+	all, declared := sheets{}, d.parameters().Declare()
+	for _, step := range d.Steps {
+		for _, field := range strings.Split(strings.Join(slices.Concat(step.Inputs, step.Outputs), "/"), "{")[1:] {
+			if end := strings.IndexAny(field, "}:["); end > 0 {
+				declared = append(declared, params.Declaration{Name: field[:end]})
+			}
+		}
+	}
 	for _, step := range d.Steps {
 		if step.Each == "" || all[step.Each] != nil {
 			continue
 		}
-		rows, err := readSheet(step.Each, d.parameters().Declare(), resolve)
+		rows, err := readSheet(step.Each, declared, resolve)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, op.Errorf(op.Invalid, "step %s: there is no sample sheet %s; paths are relative to the project's root", step.ID, step.Each)
 		} else if err != nil {
@@ -125,6 +134,7 @@ func newLayout(d Definition, options Options, rows sheets) (*layout, error) {
 		for _, row := range samples {
 			values, _ := params.FromJSON(row.Values).(params.Map)
 			u := unit{Unit: segment.Unit{Parameters: params.JSON(parameters.Merge(values))}, sample: row.Name}
+			u.KeepsKernel = !p.onSlurm && p.end < len(d.Steps) && d.Steps[p.end].sharesKernelWith(d.Steps[p.end-1])
 			identity := []any{cmp.Or(options.Source, d.Title), d.Steps[p.first].ID, row.Name}
 			for i := p.first; i < p.end; i++ {
 				task := l.task(c, writer{i, row.Name}, parameters.Merge(values), writers)

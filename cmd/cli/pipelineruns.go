@@ -87,7 +87,7 @@ func printRun(client *rpc.Client, run pipeline.RunView) error {
 			return err
 		}
 		for _, sample := range samples {
-			if sample.Note != "" {
+			if sample.Note != "" && sample.State != pipeline.Canceled {
 				say(table, "    %s\t%.8s\t%s: %s", human.Headline(sample.Name, 40), sample.ExecutionID, sample.State, sample.Note)
 			}
 		}

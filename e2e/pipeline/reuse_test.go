@@ -89,7 +89,7 @@ func TestACheckpointSplitsASegment(t *testing.T) {
 
 func TestAFanOutRunsOnlyTheSamplesThatNeedIt(t *testing.T) {
 	s := newStudy(t)
-	s.Write("s.csv", "\ufeffsample;dose\r\n007;1\r\nB;2\r\nC;3\r\n")
+	s.Write("s.csv", "\ufeffPlate 1\r\nSample;dose\r\n007;1\r\nB;2\r\nC;3\r\n")
 	s.Write("p.toml", shell("each", `test "$dose" != 2; echo "$sample $dose" > "out/$sample"`, "each = 's.csv'", "outputs = ['out/{sample}']")+
 		python("gather", "import glob; open('all', 'w').write(''.join(open(f).read() for f in sorted(glob.glob('out/*'))))"))
 	s.Fails(1, []string{"failed for 1 of 3 samples; B:", "status 1"}, "pipeline", "run", "p.toml", "-j", "1")
@@ -129,6 +129,13 @@ func TestAnOldOutputIsNeitherTrustedNorLost(t *testing.T) {
 	equal(t, s.Read("out"), "second\n")
 }
 
+func TestAFileThatOnlyTheExitClosesIsPinnedWhole(t *testing.T) {
+	s := newStudy(t)
+	s.Write("p.toml", python("a", "f = open('a', 'w'); f.write('a')", "outputs = ['a']")+python("b", "g = open('b', 'w'); g.write('b')", "outputs = ['b']"))
+	s.runs("a b")
+	equal(t, s.show().Attempts[1].Files[0].Bytes, 1)
+}
+
 func TestAllKindsOfStepMix(t *testing.T) {
 	s := newStudy(t)
 	testenv.Program(t, "Rscript")
@@ -150,4 +157,7 @@ func TestAllKindsOfStepMix(t *testing.T) {
 	s.edit("nb/report.ipynb", "print(k,", "print(k * 2,")
 	testenv.Contains(t, s.Must("pipeline", "run", "p.toml"), "3.0 3 by")
 	equal(t, len(s.show().Attempts), 1)
+	s.WriteNotebook("nb/report.ipynb", "python3", "sample = 'A'")
+	s.Write("p.toml", s.Read("p.toml")+"each = 's.csv'")
+	s.Fails(1, []string{"no cell tagged parameters"}, "pipeline", "run", "p.toml")
 }

@@ -59,7 +59,7 @@ func (p *Plan) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	r := &runner{Plan: p, journaled: p.Project.Marked() || p.Keep != nil, started: time.Now()}
+	r := &runner{Plan: p, journaled: p.inProject() || p.Keep != nil, started: time.Now()}
 	if err := r.start(ctx); err != nil {
 		return err
 	}
@@ -84,6 +84,8 @@ func (p *Plan) Run(ctx context.Context) error {
 	r.record.Environment = new(<-environment)
 	return r.finish(failure)
 }
+
+func (p *Plan) inProject() bool { return p.Project.Root != "" && p.Project.Marked() }
 
 // start starts the kernel, and meanwhile clears the notebook.
 func (r *runner) start(ctx context.Context) error {
@@ -297,7 +299,7 @@ func (r *runner) finish(failure *Failure) error {
 		withBanner(content, failure.Cell-1)
 	}
 	var journaling sync.WaitGroup
-	if r.Project.Marked() || keep {
+	if r.inProject() || keep {
 		journaling.Go(r.dropJournal)
 	}
 	err := errors.Join(r.overflow.close(), r.saveOrRescue(content))

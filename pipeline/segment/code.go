@@ -89,7 +89,7 @@ func (r *Runner) runNotebook(ctx context.Context, a *attempt) error {
 	chosen := config.Interpreter{Path: r.Spec.Command[0]}
 	plan, err := run.Load(run.Options{
 		Input: r.path(a.Notebook), Output: output, Dir: r.Spec.Dir, SkipTag: run.SkipTag, Reporter: cellReporter{log: &a.log},
-		Launcher: kernel.Launcher{Settings: config.Kernels{Python: chosen, Rscript: chosen}},
+		Launcher: kernel.Launcher{Settings: config.Kernels{Python: chosen, Rscript: chosen}, Env: r.Spec.Env, Inherit: true},
 		Start: func(ctx context.Context, _ kernel.Spec) (kernel.Kernel, error) {
 			err := r.begin(ctx, a)
 			return r.kernel, err

@@ -61,15 +61,13 @@ func (r *Runner) Run(ctx context.Context, unit Unit, listener Listener) error {
 			return err
 		}
 		end := Event{ExecutionID: task.ExecutionID, State: execution.Succeeded}
-		if err := r.attempt(ctx, &attempt{Task: task, unit: unit, listener: listener, files: files}, &end); err != nil {
+		if err := r.attempt(ctx, &attempt{Task: task, unit: unit, last: i == len(unit.Tasks)-1, listener: listener, files: files}, &end); err != nil {
 			end.State, end.Error = execution.Failed, err.Error()
 			if _, died := errors.AsType[*kernel.Death](err); ctx.Err() != nil {
 				end.State, end.Error = execution.Canceled, context.Cause(ctx).Error()
 			} else if died {
 				end.State = execution.Interrupted
 			}
-		} else if i == len(unit.Tasks)-1 {
-			end.Trail = files.trail()
 		}
 		end.At = time.Now().UTC()
 		if err := listener.Report(end); err != nil {
@@ -86,6 +84,7 @@ func (r *Runner) Run(ctx context.Context, unit Unit, listener Listener) error {
 type attempt struct {
 	Task
 	unit     Unit
+	last     bool
 	listener Listener
 	files    *tracker
 	log      logFile
@@ -115,12 +114,28 @@ func (r *Runner) attempt(ctx context.Context, a *attempt, end *Event) (err error
 	if err = errors.Join(err, a.log.close()); err != nil {
 		return err
 	}
+	// A script may count on its exit to close its files.
+	if a.last && !a.unit.KeepsKernel {
+		r.Close()
+	}
 	// Code may swallow an interrupt, and leave half of its work.
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	end.Files, err = r.pin(ctx, "declared file", a.Files)
-	return err
+	if end.Files, err = r.pin(ctx, "declared file", a.Files); err != nil || !a.last {
+		return err
+	}
+	for _, task := range a.unit.Tasks {
+		for _, path := range task.Files {
+			pins, err := r.pin(ctx, "declared file", []string{path})
+			if _, removed := os.Stat(r.path(path)); err != nil && removed == nil {
+				return err
+			}
+			end.Left = append(end.Left, pins...)
+		}
+	}
+	end.Trail = a.files.trail()
+	return nil
 }
 
 // begin starts the kernel if need be, brings it to where every step starts, and reports that code will now be sent.

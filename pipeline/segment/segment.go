@@ -23,6 +23,8 @@ const ParametersName = "pipeline_parameters"
 type Unit struct {
 	Tasks      []Task         `json:"tasks"`
 	Parameters jsontext.Value `json:"parameters"`
+	// KeepsKernel leaves the variables for the next unit. Otherwise the kernel exits before the last files are pinned.
+	KeepsKernel bool `json:"-"`
 }
 
 // Task is the code of one attempt. Paths are relative to the project.
@@ -65,8 +67,9 @@ type Event struct {
 	Files     []Pin    `json:"files,omitempty"`
 	Read      []string `json:"read,omitempty"`
 	Wrote     []string `json:"wrote,omitempty"`
-	// Trail comes with the success of a unit's last task.
+	// Trail and Left come with the success of a unit's last task. Left pins the declared files of all its tasks.
 	Trail *Trail `json:"trail,omitempty"`
+	Left  []Pin  `json:"left,omitempty"`
 }
 
 // Kernel identifies one start of an interpreter.
