@@ -67,10 +67,11 @@ func (p *Pane) drawRow(r row, width int) string {
 		if r.Samples.Running > 0 {
 			detail = joined(detail, env.T("%d running", r.Samples.Running))
 		}
-	case r.Gate && r.State == pipeline.Pending:
-		detail = env.T("asks first")
 	}
-	if r.State == pipeline.Queued && width > 70 || r.sample && r.State == pipeline.Failed {
+	if r.Gate && r.State == pipeline.Pending {
+		detail = joined(detail, env.T("asks first"))
+	}
+	if r.sample && r.State != pipeline.Succeeded && r.Note != "queued" {
 		detail = joined(detail, r.Note)
 	}
 	if span == "" || r.State == pipeline.Reused || r.State == pipeline.Queued {

@@ -151,7 +151,7 @@ func (p *Pane) fileScope() keys.Scope {
 		keys.Do("run", "Run the pipeline", func() { p.askStart(f.opened.Definition, f.opened.Path, nil) }, "r", "ctrl+r").Hinted("run").Unless(p.noValidFile),
 		keys.Do("external", "Edit the file in $EDITOR", external, "e").Hinted("editor").
 			Unless(func() string { return p.env.Because(f.selected() == "", "There is no pipeline yet.") }),
-		keys.Do("settings", "Edit the title, inputs, parameters and resources", p.askSettings, "s").Hinted("settings").Unless(p.notEditable),
+		keys.Do("settings", "Edit the title, inputs, parameters and resources", p.askSettings, "s").Hinted(map[bool]string{true: "settings"}[p.inSteps]).Unless(p.notEditable),
 	}}
 }
 
