@@ -130,7 +130,7 @@ func (s *Service) control(call op.Call, in ControlInput) (Run, error) {
 		return s.recover(call, run, in)
 	case l == nil:
 	case in.Action == Cancel:
-		err = l.cancel("it was canceled by "+call.Actor().String(), "run/cancel-requested", fields{"by": call.Actor()})
+		err = l.cancel("the run was canceled by "+call.Actor().String(), "run/cancel-requested", fields{"by": call.Actor()})
 	default:
 		err = l.decide(call, run.gateKey(), approval.Verdict{Approve: in.Action == Continue})
 	}

@@ -16,11 +16,6 @@ import (
 	"omicos/pipeline/slurm"
 )
 
-// patience is how long what a job wrote may take to show here.
-func patience(cluster slurm.Cluster) time.Duration {
-	return time.Duration(cmp.Or(cluster.Settings.FileWaitSeconds, 65) * float64(time.Second))
-}
-
 // takeIn records what a task has written to its events since the last time. said is the file with what its job printed.
 func (t *task) takeIn(cluster slurm.Cluster, path, said string) error {
 	for more := t.held == nil; more; {
@@ -52,7 +47,7 @@ func (t *task) takeIn(cluster slurm.Cluster, path, said string) error {
 	case t.unfinished() < 0:
 		t.over = true
 		return nil
-	case t.held == nil && (state == slurm.Completed || t.status.ExitCode == FailedStepExit) && time.Since(t.since) < patience(cluster):
+	case t.held == nil && (state == slurm.Completed || t.status.ExitCode == FailedStepExit) && time.Since(t.since) < cluster.FileWait():
 		return nil // its last events have yet to show here
 	case t.held != nil && (state == slurm.Completed || state == slurm.Failed):
 		return t.abandon(t.held.State, t.held.Error)
@@ -109,7 +104,7 @@ func (t *task) awaitFiles(cluster slurm.Cluster, event *segment.Event) {
 			}
 		}
 	}
-	deadline := time.Now().Add(patience(cluster))
+	deadline := time.Now().Add(cluster.FileWait())
 	cluster.AwaitFiles(t.closing, paths...)
 	for _, pin := range slices.Concat(event.Inputs, event.Left) {
 		if stamp, _ := filehash.StampOf(t.path(pin.Path)); stamp == pin.Stamp {

@@ -2,24 +2,15 @@ package pipeline
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
-	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
-	"omicos/internal/filehash"
 	"omicos/internal/jsonx"
 	"omicos/internal/op"
 	"omicos/notebook/params"
 	"omicos/pipeline/segment"
 	"omicos/store"
 )
-
-const maxSheetBytes = 100_000_000
 
 // layout is a definition cut into what is run, reused or submitted as a whole, with its paths filled in.
 type layout struct {
@@ -44,64 +35,6 @@ type unit struct {
 	sample string
 	// slot names the memo of its last result.
 	slot string
-}
-
-// sheets has the rows of each sample sheet, as JSON objects with the sample's name beside them.
-type sheets map[string][]sheetRow
-
-type sheetRow struct {
-	Name   string         `json:"name"`
-	Values jsontext.Value `json:"values"`
-}
-
-func readSheets(d Definition, resolve func(string) (string, error)) (sheets, error) {
-	// A column is matched to a parameter, or to a name in a path, in any letter case.
-	all, declared := sheets{}, d.parameters().Declare()
-	for _, step := range d.Steps {
-		for _, field := range strings.Split(strings.Join(slices.Concat(step.Inputs, step.Outputs), "/"), "{")[1:] {
-			if end := strings.IndexAny(field, "}:["); end > 0 {
-				declared = append(declared, params.Declaration{Name: field[:end]})
-			}
-		}
-	}
-	for _, step := range d.Steps {
-		if step.Each == "" || all[step.Each] != nil {
-			continue
-		}
-		rows, err := readSheet(step.Each, declared, resolve)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, op.Errorf(op.Invalid, "step %s: there is no sample sheet %s; paths are relative to the project's root", step.ID, step.Each)
-		} else if err != nil {
-			return nil, op.Errorf(op.Invalid, "step %s: the sample sheet %s: %v", step.ID, step.Each, err)
-		}
-		seen := map[string]bool{}
-		for _, row := range rows {
-			name := params.Text(row.Parameters[0].Value)
-			if seen[name] {
-				name = fmt.Sprintf("%s (line %d)", name, row.Line)
-			}
-			seen[name] = true
-			all[step.Each] = append(all[step.Each], sheetRow{name, params.JSON(row.Parameters)})
-		}
-	}
-	return all, nil
-}
-
-func readSheet(path string, declared params.Declared, resolve func(string) (string, error)) ([]params.Row, error) {
-	path, err := resolve(path)
-	if err != nil {
-		return nil, err
-	}
-	if stamp, err := filehash.StampOf(path); err != nil {
-		return nil, err
-	} else if stamp.Size > maxSheetBytes {
-		return nil, errors.New("it is over 100 MB")
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return params.ParseSheet(data, declared)
 }
 
 func newLayout(d Definition, options Options, rows sheets) (*layout, error) {
@@ -164,7 +97,9 @@ type writer struct {
 
 func (l *layout) task(c *checker, by writer, parameters params.Map, writers map[string]writer) segment.Task {
 	step := l.Steps[by.step]
-	c.subject = "step " + step.ID + ": "
+	if c.subject = "step " + step.ID + ": "; step.Each != "" {
+		c.subject = fmt.Sprintf("step %s, sample %q of %s: ", step.ID, by.sample, step.Each)
+	}
 	task := segment.Task{
 		Step: by.step, Code: step.Code, File: step.File, Notebook: step.Notebook,
 		Inputs: c.fill(step.Inputs, parameters), Files: c.fill(step.written(), parameters),

@@ -14,8 +14,6 @@ const (
 	VerdictMaybe = "maybe"
 )
 
-const reuseIsOff = "reuse is off for this run"
-
 func (s *Service) plan(call op.Call, in PlanInput) (Plan, error) {
 	s.Greet(call.Caller)
 	d, err := s.normalize(call.Caller, in.Definition)
@@ -52,7 +50,7 @@ func (s *Service) plan(call op.Call, in PlanInput) (Plan, error) {
 		t, planned := j.try(call, p, after), PlannedStep{Verdict: VerdictReuse, Slurm: p.onSlurm}
 		var writing []unit
 		for _, u := range p.units {
-			why, unsure := reuseIsOff, ""
+			why, unsure := "nothing is to be reused", ""
 			if in.Reuse {
 				why, unsure = t.stale(call, u)
 			}

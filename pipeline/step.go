@@ -47,7 +47,8 @@ func (c *checker) step(d *Definition, i int) {
 		c.fail(at+"/language", "its language is %q; code can be python, r or bash, and a notebook python or r", s.Language)
 	}
 	if s.Each != "" {
-		if c.path(at+"/each", s.Each); s.Notebook != "" && !takesParameters(s.Code) {
+		c.path(at+"/each", s.Each)
+		if _, found := parametersCell(s.Code); s.Notebook != "" && !found && !strings.Contains(s.Code, segment.ParametersName) {
 			c.fail(at+"/each", "%s has no cell tagged parameters, so it would do the same for every sample", s.Notebook)
 		}
 	}
@@ -65,16 +66,6 @@ func (c *checker) step(d *Definition, i int) {
 		c.fail(at, "its checkpoint needs at least one path in files")
 	}
 	c.text(at+"/restoreCode", s.Checkpoint.RestoreCode, 1, maxCode)
-}
-
-// takesParameters looks at what segment.NotebookCode gives.
-func takesParameters(notebookCode string) bool {
-	for line := range strings.Lines(notebookCode) {
-		if strings.HasPrefix(line, "# %% ") && slices.Contains(strings.Fields(line), "parameters") || strings.Contains(line, segment.ParametersName) {
-			return true
-		}
-	}
-	return false
 }
 
 // source puts what the step runs into its Code.

@@ -102,7 +102,7 @@ func (f *follower) conclude(ctx context.Context, run pipeline.Run) error {
 	case run.State == pipeline.Succeeded:
 		say(os.Stderr, "%s succeeded.", run.Title)
 	default:
-		return errors.New(string(run.State) + ": " + run.Reason)
+		return errors.New(run.Reason)
 	}
 	return nil
 }
@@ -169,6 +169,9 @@ func describeStep(step pipeline.StepStatus) string {
 	}
 	if step.Job != "" {
 		facts = append(facts, "job "+step.Job)
+	}
+	if step.Note == string(step.State) {
+		step.Note = ""
 	}
 	return strings.TrimSuffix(strings.Join(facts, ", ")+": "+step.Note, ": ")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	"pgregory.net/rapid"
 
+	"omicos/internal/op"
 	_ "omicos/internal/testenv/seeded"
 	"omicos/pipeline"
 )
@@ -40,7 +41,7 @@ func (m *model) advance(passed, broken bool) {
 
 func TestAnySequenceOfControlsKeepsToTheStateMachine(t *testing.T) {
 	s := newStudy(t)
-	client := s.connect()
+	client := s.connect(op.Owner)
 	_ = flag.Set("rapid.checks", "15")
 	rapid.Check(t, func(rt *rapid.T) {
 		m, broken := &model{}, rapid.Bool().Draw(rt, "broken")

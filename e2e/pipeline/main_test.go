@@ -101,11 +101,11 @@ func (s study) pid() int {
 	return pid
 }
 
-// connect starts a host, and speaks to it as the TUI does.
-func (s study) connect() *rpc.Client {
+// connect starts a host, and speaks to it as the TUI or an agent does.
+func (s study) connect(role op.Role) *rpc.Client {
 	s.Must("call", "omicos_pipeline_state")
 	client, err := host.Attach(project.Project{Root: s.Dir}, op.Caller{
-		Role: op.Owner, Session: "test", Via: "test", Env: s.Env, Kernels: config.Kernels{Python: config.Interpreter{Path: testenv.Python(s.T, testenv.Bare)}},
+		Role: role, Session: "test", Via: "test", Env: s.Env, Kernels: config.Kernels{Python: config.Interpreter{Path: testenv.Python(s.T, testenv.Bare)}},
 	})
 	if err != nil {
 		s.T.Fatal(err)

@@ -89,7 +89,7 @@ func TestACheckpointSplitsASegment(t *testing.T) {
 
 func TestAFanOutRunsOnlyTheSamplesThatNeedIt(t *testing.T) {
 	s := newStudy(t)
-	s.Write("s.csv", "\ufeffPlate 1\r\nSample;dose\r\n007;1\r\nB;2\r\nC;3\r\n")
+	s.Write("s.csv", "\ufeffPlate 1\r\nSample;DOSE\r\n007;1\r\nB;2\r\nC;3\r\n")
 	s.Write("p.toml", shell("each", `test "$dose" != 2; echo "$sample $dose" > "out/$sample"`, "each = 's.csv'", "outputs = ['out/{sample}']")+
 		python("gather", "import glob; open('all', 'w').write(''.join(open(f).read() for f in sorted(glob.glob('out/*'))))"))
 	s.Fails(1, []string{"failed for 1 of 3 samples; B:", "status 1"}, "pipeline", "run", "p.toml", "-j", "1")
@@ -157,7 +157,15 @@ func TestAllKindsOfStepMix(t *testing.T) {
 	s.edit("nb/report.ipynb", "print(k,", "print(k * 2,")
 	testenv.Contains(t, s.Must("pipeline", "run", "p.toml"), "3.0 3 by")
 	equal(t, len(s.show().Attempts), 1)
-	s.WriteNotebook("nb/report.ipynb", "python3", "sample = 'A'")
-	s.Write("p.toml", s.Read("p.toml")+"each = 's.csv'")
+}
+
+func TestANotebookGivesItsTypesToTheSamples(t *testing.T) {
+	s := newStudy(t)
+	s.Write("s.csv", "Sample,Dose\n1,2\n")
+	s.Write("p.toml", "[[steps]]\nid = 'nb'\nnotebook = 'report.ipynb'\neach = 's.csv'")
+	s.WriteNotebook("report.ipynb", "python3", "#tags: parameters\nsample = 'A'\ndose = 0", "print([sample, dose])")
+	s.runs("")
+	testenv.Contains(t, s.Must("pipeline", "log", "--sample", "1"), "['1', 2]")
+	s.WriteNotebook("report.ipynb", "python3", "sample = 'A'")
 	s.Fails(1, []string{"no cell tagged parameters"}, "pipeline", "run", "p.toml")
 }

@@ -107,6 +107,26 @@ func TestAJobOutlivesItsHostAndIsNotSubmittedAgain(t *testing.T) {
 	s.runs("three") // here, with what the jobs left
 }
 
+// The host is away while the job ends, and the test takes its output out of sight as a slow file system would.
+func TestAnOutputThatAppearsLateIsWaitedFor(t *testing.T) {
+	s := newStudy(t)
+	cluster := s.Slurm()
+	threeSteps(s)
+	s.edit("p.toml", "outputs = ['two']", "outputs = ['two']\nresources = { cpus = 1 }")
+	s.Must("pipeline", "run", "p.toml", "--detach")
+	testenv.Eventually(t, "half an output", func() bool { return s.Exists("two") })
+	s.killHost(s.hostPID())
+	s.Write(".omicos-lab/enough", "")
+	testenv.Eventually(t, "the job's end", func() bool { return len(cluster.Jobs("running")) == 0 })
+	s.Write("two", "half")
+	s.hostPID()
+	time.Sleep(1500 * time.Millisecond)
+	equal(t, fmt.Sprint(s.show().State, " ", s.ran()), "running one two")
+	s.Write("two", "half and half")
+	s.await(pipeline.Succeeded)
+	equal(t, s.Read("three"), "half and half")
+}
+
 func TestAGateThatWouldHoldAnAllocationIsRefused(t *testing.T) {
 	s := newStudy(t)
 	s.Write("p.toml", python("a", "")+python("b", "", "gate = true"))

@@ -93,14 +93,17 @@ type Listener interface {
 	Report(Event) error
 }
 
+// CellMark and the cell's tags are the first line of each cell in NotebookCode.
+const CellMark = "# %%"
+
 // NotebookCode is all of a notebook that decides what running it gives. Its prose counts only if it is saved again.
 func NotebookCode(content *notebook.Notebook, saved bool) string {
 	var code strings.Builder
 	for _, cell := range content.Cells {
 		if cell.Runnable() {
-			fmt.Fprintf(&code, "%s\n%s\n", strings.Join(append([]string{"# %%"}, cell.Tags()...), " "), cell.Source())
+			fmt.Fprintf(&code, "%s\n%s\n", strings.Join(append([]string{CellMark}, cell.Tags()...), " "), cell.Source())
 		} else if saved {
-			fmt.Fprintf(&code, "# %%%% [%s]\n# %s\n", cell.Kind(), strings.ReplaceAll(cell.Source(), "\n", "\n# "))
+			fmt.Fprintf(&code, "%s [%s]\n# %s\n", CellMark, cell.Kind(), strings.ReplaceAll(cell.Source(), "\n", "\n# "))
 		}
 	}
 	return code.String()

@@ -1,0 +1,88 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"omicos/execution"
+	"omicos/pipeline/segment"
+	"omicos/store"
+)
+
+// finish records why the run stopped, and gives up its reservations.
+func (l *live) finish(err error) {
+	cause := context.Cause(l.ctx)
+	_ = l.change(func() {
+		l.committed = append(l.committed, func() {
+			l.Service.mu.Lock()
+			defer l.Service.mu.Unlock()
+			maps.DeleteFunc(l.lives, func(_ string, other *live) bool { return other == l })
+		})
+		switch {
+		case errors.Is(cause, errSuperseded), l.run.Job != nil && l.closing.Err() != nil:
+		case l.run.CancelRequested:
+			l.end(Canceled, "run/canceled", l.run.Reason)
+		case err == nil:
+			l.end(Succeeded, "run/succeeded", "")
+		case cause != nil:
+			l.end(Interrupted, "run/interrupted", hostStopped)
+		case errors.Is(err, errNoOwner):
+			l.end(Interrupted, "run/interrupted", err.Error())
+		case l.failure == nil:
+			l.end(Failed, "run/stopped", err.Error())
+		case l.failure.State == Failed:
+			l.end(Failed, "run/stopped", l.explainFailure())
+		default:
+			l.end(Interrupted, "run/interrupted", l.explainFailure())
+		}
+	})
+	l.stop(nil)
+}
+
+const hostStopped = "the host stopped before the run had ended; files may be partly changed"
+
+// end stops the run, and whichever of its steps is under way.
+func (l *live) end(state State, event, reason string) {
+	l.run.State, l.run.Reason, l.run.Job, l.run.Approval = state, reason, nil, ""
+	for i := range l.run.Steps {
+		if status := &l.run.Steps[i]; status.State == Waiting {
+			status.State = Pending
+		} else if status.State.Active() {
+			status.State, status.EndedAt, status.Note = state, time.Now().UTC(), ""
+		}
+	}
+	l.event(event, fields{"reason": reason})
+}
+
+func (l *live) explainFailure() string {
+	subject := "step " + l.failure.Step
+	if l.failure.Kind == KindRestore {
+		subject = "the restoreCode of " + subject
+	}
+	status := l.run.Steps[slices.IndexFunc(l.Steps, func(s Step) bool { return s.ID == l.failure.Step })]
+	if status.Samples != nil {
+		return fmt.Sprintf("%s failed for %d of %d samples; %s: %s", subject, status.Samples.Failed, status.Samples.Total, l.failure.Sample, lastLine(l.failure.Error))
+	}
+	return subject + " failed: " + lastLine(l.failure.Error)
+}
+
+// closeOut ends, with the next commit, every attempt that an earlier host left open.
+func (l *live) closeOut() error {
+	open, err := view(l.Service, func(tx store.Tx) ([]Attempt, error) { return entries(tx, attempts, l.id, 1, l.run.Counts.Attempts) })
+	for _, attempt := range open {
+		if err == nil && attempt.State.Active() {
+			step := slices.IndexFunc(l.Steps, func(s Step) bool { return s.ID == attempt.Step })
+			c := &course{live: l, folder: l.host.Ledger.Path(runningFolder), attempts: map[string]*Attempt{attempt.ExecutionID: &attempt}}
+			c.Tasks = []segment.Task{{ExecutionID: attempt.ExecutionID, Step: step, Code: l.Steps[step].Code, Restore: attempt.Kind == KindRestore}}
+			if attempt.Kind == KindRestore {
+				c.Tasks[0].Code = l.Steps[step].Checkpoint.RestoreCode
+			}
+			err = c.Report(segment.Event{ExecutionID: attempt.ExecutionID, State: execution.Interrupted, Error: hostStopped, At: l.run.UpdatedAt})
+		}
+	}
+	return err
+}
