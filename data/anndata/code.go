@@ -61,8 +61,8 @@ func (s Settings) receiptedCode() string {
 	return s.call(inline, s.Variable, argument{"receipt_for", s.Variable})
 }
 
-func auditCode(variable string) string {
-	return fmt.Sprintf("%s.audit(%s, %q)", inline, variable, variable)
+func auditCode(variable string, options ...string) string {
+	return inline + ".audit(" + strings.Join(append([]string{variable, literal(variable)}, options...), ", ") + ")"
 }
 
 func (s Settings) call(module, data string, more ...argument) string {

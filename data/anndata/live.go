@@ -105,7 +105,7 @@ func (s *Service) audit(call op.Call, at Variable) (Audited, error) {
 	if err := CheckVariable(at.Name); err != nil {
 		return Audited{}, err
 	}
-	found, err := s.run(call, at, auditCode(at.Name))
+	found, err := s.run(call, at, auditCode(at.Name, "most=10_000")) // the form offers every column
 	if err != nil {
 		return Audited{}, err
 	}
@@ -125,6 +125,8 @@ type audit struct {
 	Layers     []string         `json:"layers"`
 	Obsm       []string         `json:"obsm"`
 	Uns        []string         `json:"uns_keys"`
+	ObsUnique  bool             `json:"obs_names_unique"`
+	VarUnique  bool             `json:"var_names_unique"`
 }
 
 func (a audit) summary() Summary {
@@ -138,6 +140,8 @@ func (a audit) summary() Summary {
 		Format: "AnnData", Shape: a.Shape, X: a.X, Obs: a.Obs,
 		Var: named(a.Var, nil), Layers: named(a.Layers, nil), Obsm: named(a.Obsm, a.Embeddings), Uns: named(a.Uns, nil),
 	}
+	uniqueness := map[bool][]string{true: {"unique"}, false: {"not unique"}}
+	s.ObsNames.Examples, s.VarNames.Examples = uniqueness[a.ObsUnique], uniqueness[a.VarUnique]
 	if s.X != nil {
 		s.X.Name = "X"
 	}

@@ -18,11 +18,11 @@ class Refused(ValueError):
     """The data or the settings do not allow what was asked."""
 
 
-def audit(adata: Any, variable: str = "adata") -> None:
-    """Print an AnnData's metadata as JSON."""
+def audit(adata: Any, variable: str = "adata", most: int = 100) -> None:
+    """Print an AnnData's metadata as JSON, with at most that many items in each list."""
     from .live import Live
 
-    print(json.dumps({"variable": variable, **Live(adata).audit()}))
+    print(json.dumps({"variable": variable, **Live(adata).audit(most)}))
 
 
 def plot(data: Any, plot: str = "embedding", *, receipt_for: str = "", **settings: Any) -> None:

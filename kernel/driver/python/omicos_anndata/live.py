@@ -10,8 +10,6 @@ import numpy as np
 from . import Refused, groups
 from .matrices import Dense, Matrix, Sparse, Subset, require_real, stored_matrix
 
-MAX_LISTED = 100
-
 
 class Live:
     def __init__(self, adata: Any) -> None:
@@ -74,12 +72,12 @@ class Live:
         except KeyError:  # backed by a file that has none
             return None
 
-    def audit(self) -> dict[str, Any]:
+    def audit(self, most: int) -> dict[str, Any]:
         adata, x, raw = self.adata, self._array("X"), self.whole.raw
         shape = [int(size) for size in adata.shape]
 
         def listed(slot: str) -> list[str]:
-            return self.keys(slot)[:MAX_LISTED]
+            return self.keys(slot)[:most]
 
         return {
             "type": type(adata).__name__,
@@ -106,7 +104,7 @@ class Live:
             "var_names_unique": bool(adata.var_names.is_unique),
             "transform_state": "unknown: metadata, even a log1p key, does not show "
             "whether values are counts, normalized, logged or scaled",
-            "evidence_scope": f"metadata only, at most {MAX_LISTED} items a list; "
+            "evidence_scope": f"metadata only, at most {most} items a list; "
             "no matrix values were read",
         }
 
