@@ -58,7 +58,7 @@ def _palette(groups: Groups, stored: list[Any]) -> Any:
     if len(stored) >= count and all(colors.is_color_like(stored[p]) for p in groups.places):
         chosen = [stored[place] for place in groups.places]
     elif count <= 18:
-        paired = np.delete(np.array(cm.tab20.colors), [14, 15], axis=0)  # grey means missing
+        paired = cm.tab20([*range(14), *range(16, 20)])  # grey means missing
         chosen = list(np.concatenate([paired[::2], paired[1::2]])[groups.places])
     else:
         shades = ((0.75, 0.85), (0.45, 0.95), (0.85, 0.55))

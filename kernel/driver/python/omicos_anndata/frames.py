@@ -92,7 +92,7 @@ def frame_in(node: Any, uns: Any) -> Frame:
         raise Refused(f"{node.name} in this file is not a table as anndata writes it")
     order = node.attrs.get("column-order", [])
     # R writes an empty list as an attribute without a shape, and a list of one as a scalar.
-    listed = [] if getattr(order, "shape", ()) is None else np.atleast_1d(order)
+    listed: Any = [] if getattr(order, "shape", ()) is None else np.atleast_1d(order)
     return Frame(_column(node, attribute(node, "_index")), [_column(node, name) for name in listed])
 
 
