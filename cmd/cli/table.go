@@ -66,7 +66,7 @@ func head(ctx context.Context, path string, options table.Options, count int, as
 	if err != nil {
 		return err
 	}
-	const checkedBytes = 16 << 20
+	const checkedBytes = 8 << 20
 	damage := file.Check(ctx, checkedBytes)
 	if damage != nil && asJSON {
 		return damage

@@ -64,8 +64,7 @@ func bgzipDamage(file *io.SectionReader, head []byte) error {
 	if len(head) < 16 || string(head[:4]) != lastBlock[:4] || string(head[12:16]) != lastBlock[12:16] {
 		return nil
 	}
-	tail := make([]byte, len(lastBlock))
-	if _, _ = file.ReadAt(tail, file.Size()-int64(len(tail))); string(tail[10:]) != lastBlock[10:] {
+	if !bytes.HasSuffix(ending(file, file.Size(), int64(len(lastBlock))), []byte(lastBlock[10:])) {
 		return cutShort("it lacks bgzip's end marker")
 	}
 	return nil

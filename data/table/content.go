@@ -26,6 +26,13 @@ func beginning(c content, size int64) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(in, size))
 }
 
+// ending gives up to some bytes from before an offset.
+func ending(file io.ReaderAt, offset, size int64) []byte {
+	data := make([]byte, min(size, offset))
+	read, _ := file.ReadAt(data, offset-int64(len(data)))
+	return data[:read]
+}
+
 const (
 	blockSize  = 128 << 10
 	heldBlocks = 256
@@ -56,8 +63,10 @@ type decoder struct {
 	made, taken int64
 }
 
-func (d *decoder) Read(p []byte) (int, error) {
-	n, err := d.in.Read(p)
+func (d *decoder) Read(p []byte) (n int, err error) {
+	for n == 0 && err == nil && len(p) > 0 { // in may be decoded too
+		n, err = d.in.Read(p)
+	}
 	d.taken += int64(n)
 	return n, err
 }

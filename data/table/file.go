@@ -24,8 +24,10 @@ type File struct {
 	Preamble string
 	Notes    []string
 
-	file   *os.File
-	info   os.FileInfo
+	file *os.File
+	info os.FileInfo
+	// tail is how the file ended when it was opened.
+	tail   []byte
 	reader reader
 }
 
@@ -60,6 +62,7 @@ func (f *File) open(options Options) (err error) {
 	} else if len(options.Separator) > 1 {
 		return fmt.Errorf("the separator %q is not one ASCII character", options.Separator)
 	}
+	f.tail = ending(f.file, f.info.Size(), 1024)
 	whole := io.NewSectionReader(f.file, 0, f.info.Size())
 	extension, namedCompression := splitName(f.file.Name())
 	t := &text{content: plain{whole}}
@@ -135,7 +138,7 @@ func (f *File) Close() error { return f.file.Close() }
 // Header implements Source. Its count of rows becomes exact once the end has been read.
 func (f *File) Header() Header { return f.reader.header() }
 
-// ErrChanged means that a file has been written to since it was opened.
+// ErrChanged means that a file has been rewritten since it was opened.
 var ErrChanged = errors.New("the file has changed since it was opened")
 
 func (f *File) header() Header     { return f.reader.header() }
@@ -143,10 +146,19 @@ func (f *File) columnsAtOnce() int { return f.reader.columnsAtOnce() }
 
 func (f *File) walk(ctx context.Context, w walk) error {
 	err := f.reader.walk(ctx, w)
-	if now, _ := f.file.Stat(); now != nil && (now.Size() != f.info.Size() || !now.ModTime().Equal(f.info.ModTime())) {
+	if f.changed() {
 		return ErrChanged
 	}
 	return err
+}
+
+// changed lets a file grow, as a running job's output does. What is added is not read.
+func (f *File) changed() bool {
+	now, err := f.file.Stat()
+	if err != nil || now.Size() == f.info.Size() && now.ModTime().Equal(f.info.ModTime()) {
+		return false
+	}
+	return now.Size() <= f.info.Size() || !bytes.Equal(f.tail, ending(f.file, f.info.Size(), int64(len(f.tail))))
 }
 
 // Cells implements Source.

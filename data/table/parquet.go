@@ -32,8 +32,7 @@ func recovered(err *error) {
 
 func (f *File) openParquet(file *io.SectionReader) (err error) {
 	defer recovered(&err)
-	tail := make([]byte, 4)
-	if _, _ = file.ReadAt(tail, file.Size()-4); string(tail) != "PAR1" || file.Size() < 12 {
+	if string(ending(file, file.Size(), 4)) != "PAR1" || file.Size() < 12 {
 		return cutShort("its Parquet footer is missing")
 	}
 	c := &columnar{halves: map[int]bool{}}

@@ -203,8 +203,14 @@ func (r *records) split() {
 		rest = rest[1:]
 	}
 	if r.separator != ' ' {
-		for end < len(rest) && rest[end] != r.separator {
+		const short = 4 // most counts end sooner than a call would return
+		for end < min(len(rest), short) && rest[end] != r.separator {
 			end++
+		}
+		if end == short {
+			if end = bytes.IndexByte(rest, r.separator); end < 0 {
+				end = len(rest)
+			}
 		}
 	} else if rest = bytes.TrimLeft(rest, " \t"); len(rest) == 0 {
 		r.rest = nil

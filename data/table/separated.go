@@ -120,4 +120,5 @@ func (f *File) begin(t *text, names []string, start int64) {
 	}
 	t.estimate(last, t.content.size())
 	_ = t.walk(context.Background(), walk{first: last.row, until: stop, visit: func(int, [][]byte) int { return stop }})
+	t.checkEnd()
 }

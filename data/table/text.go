@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"sort"
@@ -108,7 +109,7 @@ func (t *text) run(r *records, row int, w walk) (wanted int) {
 			continue
 		}
 		if !r.ended() && (r.unclosed || r.width() < t.even) {
-			t.finish(row, cutShort("it ends in the middle of row %d", row+1))
+			t.finish(row, cutRow(fmt.Sprint("row ", row+1)))
 			return stop
 		}
 		if r.offset >= nextMark {
@@ -134,6 +135,29 @@ func (t *text) run(r *records, row int, w walk) (wanted int) {
 		t.finish(row, r.failure())
 	}
 	return stop
+}
+
+func cutRow(which string) error {
+	return fmt.Errorf("%w, or add a line end if that row is whole", cutShort("it ends in the middle of %s", which))
+}
+
+// checkEnd looks at the last line of a file that is not compressed, so that a cut is known before all is read.
+func (t *text) checkEnd() {
+	const longest = 1 << 20
+	file, isPlain := t.content.(plain)
+	if !isPlain || !t.known.Estimated || begins(ending(file, file.Size(), 1), "\n", "\r") {
+		return
+	}
+	tail := ending(file, file.Size(), longest)
+	if start := bytes.LastIndexAny(tail, "\r\n") + 1; start > 0 {
+		_ = t.lines(file.Size()-int64(len(tail)-start), func(r *records) bool {
+			// A line that begins within quotes has an odd one out, and cannot be judged.
+			if !r.empty() && !t.aside(r) && t.final == nil && r.width() < t.even && bytes.Count(r.line, []byte(`"`))%2 == 0 {
+				t.known.Damage = cutRow("its last row")
+			}
+			return false
+		})
+	}
 }
 
 type canceled struct{ error }

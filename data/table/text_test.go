@@ -241,3 +241,31 @@ func TestTheCountIsAGuessUntilTheEndIsRead(t *testing.T) {
 		t.Errorf("a changed file gave %v", err)
 	}
 }
+
+func TestACutAtTheEndOfALongFileIsKnownAtOnce(t *testing.T) {
+	t.Parallel()
+	long := numberedRows(20_000)
+	if h := openText(t, "a.csv", long+"r,1").Header(); !h.Estimated || h.Damage == nil {
+		t.Errorf("a cut file gave %+v", h)
+	}
+	f := openText(t, "a.csv", strings.TrimSpace(long))
+	write(t, "", f.file.Name(), long+"r,1,more\n")
+	if _, err := f.Cells(t.Context(), []int{19_999}, []int{0}); err != nil || f.Header().Damage != nil {
+		t.Errorf("a whole file that has grown gave %v, %v", err, f.Header().Damage)
+	}
+}
+
+func TestReadsPastTheCachedBlocksStartOver(t *testing.T) {
+	t.Parallel()
+	const reads = 2 * heldBlocks * blockSize / 2000
+	var fasta []byte
+	for read, bases := 0, strings.Repeat("A", 2000); read < reads; read++ {
+		fasta = fmt.Appendf(fasta, ">r%d\n%s\n", read, bases)
+	}
+	f := openText(t, "a.fa.gz", gzipped(string(fasta)))
+	for _, row := range []int{reads / 3, reads - 1, 5, reads * 2 / 3, reads / 4, reads - 2} {
+		if got, err := f.Cells(t.Context(), []int{row}, []int{0}); spelled(got) != fmt.Sprint("r", row) {
+			t.Errorf("row %d is %q, %v", row, got, err)
+		}
+	}
+}

@@ -17,6 +17,8 @@ type page struct {
 	cells        [][]string
 	err          error
 	cancel       func()
+	// late says that it has been asked for a while ago.
+	late bool
 }
 
 func (p *page) cell(at table.Place) (text string, held bool) {
@@ -75,7 +77,9 @@ func (v *Viewer) fetch(h table.Header, width int) {
 		v.wanted.cancel()
 	}
 	screens := 4
-	if v.page == nil {
+	if l := v.layout(); v.selection != nil && (l.Compression != "" || l.Format == table.Parquet) {
+		screens = 12 // any scattered rows cost a pass over the file
+	} else if v.page == nil {
 		screens = 1
 	}
 	p, source := v.around(h, width, screens), v.source
@@ -86,6 +90,7 @@ func (v *Viewer) fetch(h table.Header, width int) {
 	var ctx context.Context
 	ctx, p.cancel = context.WithCancel(v.ctx)
 	v.wanted = &p
+	v.env.After(300*time.Millisecond, func() { p.late = true })
 	pane.Go(v.env, func() ([][]string, error) {
 		sorted, places := table.Ascending(rows)
 		found, err := source.Cells(ctx, sorted, p.columns)

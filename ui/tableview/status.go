@@ -92,6 +92,8 @@ func (v *Viewer) status(h table.Header, width int) string {
 		percent := min(99, 100*j.progress.Row()/max(h.Rows, 1))
 		done := percent * barWidth / 100
 		left = v.env.Paint(theme.Marker, fmt.Sprintf("%s %d%% %s", j.label, percent, strings.Repeat("━", done))) + v.env.Paint(theme.Rule, strings.Repeat("─", barWidth-done))
+	} else if v.wanted != nil && v.wanted.late {
+		left = v.env.Paint(theme.Marker, v.env.T("reading")+"…")
 	} else if v.Active {
 		left = render.Plain(cell, width)
 	}
