@@ -41,11 +41,12 @@ func TestHeadPrintsValuesAsWrittenAndLeavesNothing(t *testing.T) {
 func TestEveryWayThatRWritesATable(t *testing.T) {
 	t.Parallel()
 	p := testenv.NewProject(t)
-	testenv.Finish(p.Command(testenv.Program(t, "Rscript"), "-e", `
+	p.Write("write.R", `
 		x <- data.frame(id = c("007", NA), note = c('5" wide', "b, c"), n = 1:2, row.names = c("SEPT2", "MARCH1"))
 		write.csv(x, "a.csv"); write.csv2(x, "b.csv"); write.table(x, "c.txt"); write.table(x, "d.tsv", sep = "\t", quote = FALSE)
 		write.table(x, "e.tsv", sep = "\t", col.names = NA); write.csv(x, bzfile("f.csv.bz2")); write.csv(x, gzfile("g.csv.gz"))
-		saveRDS(x, "h.csv")`)).Expect(t, 0)
+		saveRDS(x, "h.csv")`)
+	testenv.Finish(p.Command(testenv.Program(t, "Rscript"), "write.R")).Expect(t, 0)
 	for _, name := range []string{"a.csv", "b.csv", "c.txt", "d.tsv", "e.tsv", "f.csv.bz2", "g.csv.gz"} {
 		if got := head(p, name); got != `map["columns":["" "id" "note" "n"] "rows":[["SEPT2" "007" "5\" wide" "1"] ["MARCH1" "NA" "b, c" "2"]]]` {
 			t.Errorf("%s gave %s", name, got)
