@@ -31,7 +31,7 @@ func (s *Service) follow(call op.Call, in FollowInput) (Progress, error) {
 	for j := s.job(in.ID); j != nil; j = s.job(in.ID) {
 		_, changed := j.changes.Now()
 		hostChanged := s.Changed()
-		progress := Progress{Paused: s.Paused()}
+		progress := Progress{Paused: s.holdUp(j)}
 		var err error
 		j.mu.Lock()
 		progress.Outputs, progress.Offset, err = j.log.read(max(in.Offset, 0))

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"omicos/internal/op"
-	"omicos/internal/proc"
 	"omicos/kernel"
 )
 
@@ -43,6 +42,9 @@ type KernelStatus struct {
 	Queued    int      `json:"queued"`
 	Notebooks []string `json:"notebooks,omitempty"`
 
+	// Place is set for a kernel with a profile, or in a Slurm job.
+	Place kernel.Place `json:"place,omitzero"`
+
 	// MemoryBytes is the interpreter's own. UsedBytes is what counts against LimitBytes.
 	MemoryBytes int64 `json:"memoryBytes,omitzero"`
 	UsedBytes   int64 `json:"usedBytes,omitzero"`
@@ -60,6 +62,11 @@ type Kernels struct {
 	Kernels []KernelStatus `json:"kernels"`
 	// Paused says why results cannot be recorded now.
 	Paused string `json:"paused,omitempty"`
+	// Place is the Slurm job that the host runs in, if any.
+	Place kernel.Place `json:"place,omitzero"`
+	// Profile is the caller's --profile, and Picked has the kernels that are to start in another.
+	Profile string            `json:"profile,omitempty"`
+	Picked  map[string]string `json:"picked,omitempty"`
 }
 
 // memoryEvery is how often a watcher hears of the kernels' memory.
@@ -70,7 +77,10 @@ func (s *Service) Kernels(caller *op.Caller) Kernels {
 	version, _ := s.changes.Now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	all := Kernels{Version: version, Paused: s.paused}
+	all := Kernels{Version: version, Paused: s.paused, Place: s.place, Profile: caller.Kernels.Profile, Picked: map[string]string{}}
+	for name, picked := range s.picked {
+		all.Picked[name], _ = picked.or(caller.Kernels)
+	}
 	for _, sl := range s.sortedSlots() {
 		if sl.kernel != nil || sl.working || sl.lastEnd != "" {
 			all.Kernels = append(all.Kernels, s.describe(sl, caller))
@@ -84,16 +94,15 @@ func (s *Service) describe(sl *slot, caller *op.Caller) KernelStatus {
 	status := KernelStatus{
 		Name: sl.name, Language: sl.language, State: Cold, Starting: sl.abandonStart != nil, Generation: sl.generation,
 		Current: s.currentName(sl.language) == sl.name, Dir: sl.wish.Dir, Queued: len(sl.queue),
-		Notebooks: slices.Sorted(maps.Keys(sl.notebooks)), LastEnd: sl.lastEnd,
+		Notebooks: slices.Sorted(maps.Keys(sl.notebooks)), LastEnd: sl.lastEnd, Place: s.placeOf(sl),
 	}
 	if sl.kernel != nil {
 		info := sl.kernel.Info()
-		memory := proc.MemoryOf(info.PID)
 		status.State, status.Executable, status.Version, status.PID = Ready, info.Executable, info.Version, info.PID
-		status.StartedAt, status.MemoryBytes = sl.startedAt, memory.Resident
-		status.UsedBytes, status.LimitBytes = proc.Pressure(memory)
+		status.StartedAt, status.MemoryBytes = sl.startedAt, sl.kernel.Memory().Resident
+		status.UsedBytes, status.LimitBytes = sl.kernel.Pressure()
 		difference, _ := sl.mismatch(launcherOf(caller))
-		status.Mismatch = cmp.Or(difference, sl.substitute)
+		status.Mismatch = cmp.Or(difference, sl.substitute, status.Place.Substitution)
 	}
 	if sl.running != nil {
 		status.Running = sl.running.id

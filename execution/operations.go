@@ -86,14 +86,6 @@ type CursorInput struct {
 	Cursor int    `json:"cursor"`
 }
 
-// TableInput asks for some rows of a variable.
-type TableInput struct {
-	KernelRef
-	Name     string `json:"name"`
-	FirstRow int    `json:"firstRow"`
-	Rows     int    `json:"rows"`
-}
-
 // InstalledKernel is a Jupyter kernelspec that a notebook can ask for.
 type InstalledKernel struct {
 	Name        string `json:"name"`
@@ -117,17 +109,14 @@ var (
 	// OpInterrupt cancels all of a kernel's work.
 	OpInterrupt = op.Def[KernelRef, op.None]{Name: "kernel.interrupt", Class: op.Stop}
 	// OpStopKernel is also how to restart: the next code starts a new kernel.
-	OpStopKernel = op.Def[KernelRef, op.None]{Name: "kernel.stop", Class: op.HumanOnly}
+	OpStopKernel = op.Def[KernelRef, op.None]{Name: "kernel.stop", Class: op.OwnerOnly}
 	OpInstalled  = op.Def[op.None, []InstalledKernel]{Name: "kernel.installed", Class: op.Read}
 	OpVariables  = op.Def[KernelRef, []kernel.Variable]{Name: "kernel.variables", Class: op.Read}
 	OpComplete   = op.Def[CursorInput, kernel.Completion]{Name: "kernel.complete", Class: op.HumanOnly}
 	OpHelp       = op.Def[CursorInput, string]{Name: "kernel.help", Class: op.HumanOnly}
 	// OpSaveVariables replaces the kernel's last saved variables, in the checkpoint folder.
 	OpSaveVariables = op.Def[KernelRef, SavedVariables]{Name: "kernel.saveVariables", Class: op.HumanOnly}
-	OpTable         = op.Def[TableInput, kernel.Table]{Name: "kernel.table", Class: op.HumanOnly}
 )
-
-const maxTableRows = 1000
 
 // Register adds the package's operations and tools.
 func (s *Service) Register(r op.Registry) {
@@ -148,15 +137,16 @@ func (s *Service) Register(r op.Registry) {
 		}
 		return installed, nil
 	})
+	OpProfiles.Handle(r, func(call op.Call, _ op.None) ([]Profile, error) { return Profiles(call.Kernels), nil })
+	OpUseProfile.Handle(r, s.useProfile)
+	OpMove.Handle(r, s.move)
 	OpSaveVariables.Handle(r, s.saveVariables)
 	OpVariables.Handle(r, s.variables())
 	OpComplete.Handle(r, question(s, func(k kernel.Kernel, in CursorInput) (kernel.Completion, error) {
 		return k.Complete(in.Code, in.Cursor)
 	}))
 	OpHelp.Handle(r, question(s, func(k kernel.Kernel, in CursorInput) (string, error) { return k.Help(in.Code, in.Cursor) }))
-	OpTable.Handle(r, question(s, func(k kernel.Kernel, in TableInput) (kernel.Table, error) {
-		return k.Table(in.Name, max(in.FirstRow, 0), min(max(in.Rows, 1), maxTableRows))
-	}))
+	s.registerCells(r)
 	s.registerTools(r)
 }
 

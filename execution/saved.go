@@ -1,6 +1,7 @@
 package execution
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -81,25 +82,30 @@ func (s *Service) RestoreVariables(call op.Call, target Target) (SavedVariables,
 	} else if saved == nil {
 		return SavedVariables{}, op.Errorf(op.NotFound, "no variables are saved for the kernel %s", sl.name)
 	}
-	// The comment starts the kernel, and marks the place in the history.
+	// The comment starts the kernel, marks the place in the history, and keeps later code behind the variables.
+	restore := func(running kernel.Kernel) error {
+		if err := saved.Restore(running); err != nil {
+			return fmt.Errorf("the variables are only partly restored: %w", err)
+		}
+		s.change(func() { sl.restored = saved.History })
+		return nil
+	}
 	marks, err := s.Submit(call.Caller, target, []Submission{{
-		Code: "# The variables saved at " + saved.SavedAt.Format(time.RFC3339) + " are restored after this.", OperationID: uuid.NewString(), SessionID: call.Session,
+		Code: "# The variables saved at " + saved.SavedAt.Format(time.RFC3339) + " are restored here.", OperationID: uuid.NewString(), SessionID: call.Session, first: restore,
 	}}, nil)
 	if err != nil {
 		return SavedVariables{}, err
 	}
-	if mark, err := s.Wait(call, marks[0].ID); err != nil || mark.State != Succeeded {
-		return SavedVariables{}, op.Errorf(op.Failed, "nothing was restored: %s", mark.Error)
-	}
-	idle, _, err := s.idleKernel(call.Caller, KernelRef{Kernel: sl.name})
-	if err != nil {
+	mark, err := s.Wait(call, marks[0].ID)
+	switch {
+	case err != nil:
 		return SavedVariables{}, err
+	case mark.State != Succeeded && mark.StartedAt.IsZero():
+		return SavedVariables{}, op.Errorf(op.Failed, "nothing was restored: %s", mark.Error)
+	case mark.State != Succeeded:
+		return SavedVariables{}, op.Errorf(op.Failed, "%s", mark.Error)
 	}
-	if err := saved.Restore(idle); err != nil {
-		return SavedVariables{}, op.Errorf(op.Failed, "the variables are only partly restored: %v", err)
-	}
-	s.change(func() { sl.restored = saved.History })
 	described := describeSaved(saved)
-	described.OtherEnvironment = saved.Fingerprint != idle.Environment().Fingerprint
+	described.OtherEnvironment = mark.Environment != nil && saved.Fingerprint != mark.Environment.Fingerprint
 	return described, nil
 }

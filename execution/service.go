@@ -38,6 +38,10 @@ type Service struct {
 	homes map[[2]string]*slot
 	// untold is why kernels died, by name, until code has been told.
 	untold map[string]string
+	// picked is the profile chosen for each kernel, by name.
+	picked map[string]pick
+	// place is the job that the host runs in, if any.
+	place  kernel.Place
 	paused string
 }
 
@@ -46,10 +50,10 @@ func Open(p project.Project, ledger *store.Store) (*Service, error) {
 	s := &Service{
 		project: p, ledger: ledger,
 		slots: map[string]*slot{}, jobs: map[string]*job{},
-		current: map[kernel.Language]*slot{}, homes: map[[2]string]*slot{}, untold: map[string]string{},
+		current: map[kernel.Language]*slot{}, homes: map[[2]string]*slot{}, untold: map[string]string{}, picked: map[string]pick{},
 	}
 	s.closing, s.close = context.WithCancel(context.Background())
-	_ = s.loadUntold() // omicos check reports damage, and needs a host to do so
+	_, _ = s.loadUntold(), s.loadPicks() // omicos check reports damage, and needs a host to do so
 	return s, s.closeOutUnfinished()
 }
 

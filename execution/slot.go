@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"omicos/internal/config"
 	"omicos/internal/op"
 	"omicos/kernel"
 )
@@ -18,6 +19,8 @@ type slot struct {
 	name     string
 	language kernel.Language
 	wish     kernel.Wish
+	// picked is the Service's, shared by all slots.
+	picked map[string]pick
 	// notebooks are those that have run here.
 	notebooks map[string]bool
 
@@ -27,6 +30,8 @@ type slot struct {
 
 	// abandonStart is set while a kernel is coming up.
 	abandonStart context.CancelFunc
+	// coming is the place of such a kernel, if it has a profile.
+	coming kernel.Place
 
 	kernel     kernel.Kernel
 	generation string
@@ -73,7 +78,7 @@ func (s *Service) slotFor(caller *op.Caller, target Target) (*slot, error) {
 		} else if target.Dir == "" {
 			return nil, op.Errorf(op.NotFound, "there is no kernel called %q; omicos status lists them", name)
 		}
-		found = &slot{name: name, language: wish.Language, wish: wish, notebooks: map[string]bool{}}
+		found = &slot{name: name, language: wish.Language, wish: wish, picked: s.picked, notebooks: map[string]bool{}}
 		s.slots[name] = found
 	}
 	if target.Language != "" && found.language != target.Language {
@@ -96,10 +101,16 @@ func (sl *slot) mismatch(launcher kernel.Launcher) (difference string, byFlag bo
 	if sl.kernel == nil {
 		return "", false
 	}
+	running := sl.kernel.Place().Profile
+	if wanted, byFlag := sl.picked[sl.name].or(launcher.Settings); wanted != "" && wanted != cmp.Or(running, config.LocalProfile) {
+		return "the kernel " + sl.name + " runs in the profile " + cmp.Or(running, config.LocalProfile) + ", not " + wanted + "; restart it to switch", byFlag
+	}
 	choice, err := launcher.Choose(sl.wish)
-	byFlag = isFlag(choice.Origin)
+	if byFlag = isFlag(choice.Origin); running != "" && !byFlag { // what this node would give says nothing of the far side
+		return "", false
+	}
 	switch {
-	case err != nil && byFlag && launcher.Settings.Setup == "": // a setup line may bring the program
+	case err != nil && byFlag && launcher.Settings.Setup == "" && running == "": // a setup line or a profile may bring the program
 		return err.Error(), true
 	case err != nil || choice.Command[0] == sl.chosen || choice.Command[0] == sl.kernel.Info().Executable:
 		return "", false
@@ -110,7 +121,7 @@ func (sl *slot) mismatch(launcher kernel.Launcher) (difference string, byFlag bo
 
 // refusal keeps code from a kernel other than the one that its flags name. It needs the Service's mu.
 func (sl *slot) refusal(launcher kernel.Launcher) error {
-	if settings := launcher.Settings; !isFlag(settings.Python.Origin) && !isFlag(settings.Rscript.Origin) {
+	if settings := launcher.Settings; !settings.Python.ByFlag() && !settings.Rscript.ByFlag() && settings.Profile == "" {
 		return nil
 	}
 	if difference, byFlag := sl.mismatch(launcher); difference != "" && byFlag {
@@ -119,7 +130,7 @@ func (sl *slot) refusal(launcher kernel.Launcher) error {
 	return nil
 }
 
-func isFlag(origin string) bool { return strings.HasPrefix(origin, "--") }
+func isFlag(origin string) bool { return config.Interpreter{Origin: origin}.ByFlag() }
 
 // take removes and returns the queued jobs that match.
 func (s *Service) take(sl *slot, matches func(*job) bool) []*job {
@@ -133,6 +144,10 @@ func (s *Service) take(sl *slot, matches func(*job) bool) []*job {
 		}
 		return false
 	})
+	// Nobody should wait for an allocation that no code wants.
+	if len(sl.queue) == 0 && sl.coming.Profile != "" {
+		sl.abandonStart()
+	}
 	return taken
 }
 

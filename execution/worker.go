@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"omicos/internal/proc"
+	"omicos/internal/config"
 	"omicos/kernel"
 )
 
@@ -60,14 +60,24 @@ func (j *job) goesWith(other *job) bool { return other == j || j.Group != "" && 
 // start starts the slot's kernel from the settings and environment of j's caller. To be abandoned is no failure.
 func (s *Service) start(sl *slot, j *job) error {
 	wanted, abandon := context.WithCancel(s.closing)
+	wish := j.wish
 	s.change(func() {
+		if wish.Profile, _ = s.picked[sl.name].or(j.launcher.Settings); wish.Profile != config.LocalProfile {
+			sl.coming.Profile = wish.Profile
+		}
 		if sl.abandonStart = abandon; !slices.Contains(sl.queue, j) {
 			abandon()
 		}
 	})
-	started, choice, err := j.launch(wanted)
+	started, choice, err := j.launch(wanted, wish, func(place kernel.Place) {
+		s.change(func() {
+			if sl.coming.Profile != "" && wanted.Err() == nil {
+				sl.coming = place
+			}
+		})
+	})
 	if err != nil {
-		s.change(func() { sl.abandonStart = nil })
+		s.change(func() { sl.abandonStart, sl.coming = nil, kernel.Place{} })
 		if wanted.Err() != nil {
 			err = nil
 		}
@@ -84,12 +94,12 @@ func (s *Service) start(sl *slot, j *job) error {
 	return nil
 }
 
-func (j *job) launch(ctx context.Context) (kernel.Kernel, kernel.Choice, error) {
-	spec, choice, err := j.launcher.Spec(ctx, j.wish)
+func (j *job) launch(ctx context.Context, wish kernel.Wish, onPlace func(kernel.Place)) (kernel.Kernel, kernel.Choice, error) {
+	spec, choice, err := j.launcher.Spec(ctx, wish)
 	if err != nil {
 		return nil, choice, err
 	}
-	spec.Interactive = true
+	spec.Interactive, spec.OnPlace = true, onPlace
 	started, err := kernel.Start(ctx, spec)
 	return started, choice, err
 }
@@ -98,6 +108,7 @@ func (j *job) launch(ctx context.Context) (kernel.Kernel, kernel.Choice, error) 
 func (s *Service) occupy(wanted context.Context, sl *slot, started kernel.Kernel, describe func()) {
 	s.change(func() {
 		sl.kernel, sl.abandonStart, sl.startedAt, sl.written, sl.restored = started, nil, time.Now().UTC(), map[string]Write{}, nil
+		sl.coming = kernel.Place{}
 		describe()
 	})
 	s.workers.Go(func() {
@@ -158,7 +169,15 @@ func (s *Service) run(j *job, running kernel.Kernel, generation string) {
 		s.saveUntold(sl.name)
 	}
 
-	stopWatching := j.watch(running.Info().PID)
+	if j.first != nil {
+		if err := j.first(running); err != nil {
+			s.dismiss(s.take(sl, every), Canceled, "not run, because "+err.Error())
+			s.dismiss([]*job{j}, Failed, err.Error())
+			return
+		}
+	}
+
+	stopWatching := j.watch(running)
 	result, err := running.Execute(kernel.Request{Code: j.Code, Count: r.Count, Answerable: j.Answerable, Sent: func() {
 		j.mu.Lock()
 		j.kernel = running
@@ -190,8 +209,8 @@ func (s *Service) run(j *job, running kernel.Kernel, generation string) {
 }
 
 // watch saves the job's output and samples the kernel's memory, until stop returns the peak.
-func (j *job) watch(pid int) (stop func() int64) {
-	before := proc.MemoryOf(pid)
+func (j *job) watch(running kernel.Kernel) (stop func() int64) {
+	before := running.Memory()
 	peak, done := before.Resident, make(chan struct{})
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
@@ -201,7 +220,7 @@ func (j *job) watch(pid int) (stop func() int64) {
 				return
 			case <-ticks:
 			}
-			peak = max(peak, proc.MemoryOf(pid).Resident)
+			peak = max(peak, running.Memory().Resident)
 			j.mu.Lock()
 			_ = j.log.write() // tried again, and reported, when the execution ends
 			j.mu.Unlock()
@@ -210,7 +229,7 @@ func (j *job) watch(pid int) (stop func() int64) {
 	return func() int64 {
 		close(done)
 		watcher.Wait()
-		after := proc.MemoryOf(pid)
+		after := running.Memory()
 		if after.Peak > before.Peak {
 			return after.Peak
 		}

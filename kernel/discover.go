@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -34,6 +33,8 @@ type Wish struct {
 	Dir        string
 	// Jupyter asks for the Jupyter protocol even where a driver would do.
 	Jupyter bool
+	// Profile names the place for the kernel. Empty means here.
+	Profile string
 }
 
 // Choice is an interpreter and the reason for picking it.
@@ -61,7 +62,12 @@ func (c Choice) Substitution() string {
 }
 
 // Spec runs the setup line, picks an interpreter and activates its environment.
+// With a profile, that happens on the far side when the kernel starts, and the Choice is empty.
 func (l Launcher) Spec(ctx context.Context, wish Wish) (Spec, Choice, error) {
+	if wish.Profile != "" && wish.Profile != config.LocalProfile {
+		spec, err := l.order(wish)
+		return spec, Choice{}, err
+	}
 	full := l.withoutSecrets(parseEnviron(l.Env))
 	env := maps.Clone(full)
 	if !l.Inherit {
@@ -89,7 +95,7 @@ func (l Launcher) Spec(ctx context.Context, wish Wish) (Spec, Choice, error) {
 	env["PWD"] = wish.Dir
 	return Spec{
 		Language: cmp.Or(choice.language, wish.Language), Command: choice.Command, Dir: wish.Dir, Env: l.withoutSecrets(env).list(), Jupyter: choice.Jupyter,
-		StartTimeout: time.Duration(l.Settings.StartTimeout * float64(time.Second)),
+		StartTimeout: l.startTimeout(),
 	}, choice, nil
 }
 

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -99,7 +100,7 @@ func withKernelDefaults(spec Spec) []string {
 	for _, pager := range []string{"PAGER", "GIT_PAGER", "MANPAGER", "SYSTEMD_PAGER"} {
 		env[pager] = "cat"
 	}
-	if threads := threadCap(proc.TaskLimit(), runtime.NumCPU()); threads > 0 {
+	if threads, _ := Threads(env["PATH"]); threads > 0 {
 		// The other pools follow OpenMP's setting when the user has made only that one.
 		setting := strconv.Itoa(threads)
 		if own, err := strconv.Atoi(env["OMP_NUM_THREADS"]); err == nil && own > 0 {
@@ -112,6 +113,23 @@ func withKernelDefaults(spec Spec) []string {
 		}
 	}
 	return env.list()
+}
+
+// loginThreads is a fair share of a node that everybody logs in to.
+const loginThreads = 4
+
+// Threads is the size of the thread pools of a kernel that starts here with this PATH, and why. Zero leaves them alone.
+func Threads(path string) (threads int, why string) {
+	cores := runtime.NumCPU()
+	if cpus := proc.JobCPUs(); cpus > 0 {
+		threads, why = cpus, "the CPUs of this job"
+	} else if proc.OnLoginNode(path) {
+		threads, why = min(cores, loginThreads), "this is a login node"
+	}
+	if most := threadCap(proc.TaskLimit(), cmp.Or(threads, cores)); most > 0 {
+		return most, "few processes are allowed here"
+	}
+	return threads, why
 }
 
 // threadCap sizes thread pools when the limit on tasks is too low for several

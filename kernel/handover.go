@@ -18,7 +18,8 @@ import (
 type handover struct {
 	Info Info `json:"info"`
 	// Unread is what the last owner had read from the supervisor and not yet handled.
-	Unread []byte `json:"unread"`
+	Unread []byte   `json:"unread"`
+	Far    *farSide `json:"far,omitempty"`
 }
 
 // HandOver gives the kernel to the process that calls Adopt on the other end
@@ -36,7 +37,7 @@ func (k *supervised) HandOver(conn *net.UnixConn) error {
 	if _, _, err := conn.WriteMsgUnix([]byte{0}, unix.UnixRights(int(commands.Fd()), int(frames.Fd())), nil); err != nil {
 		return err
 	}
-	_, err := conn.Write(append(jsonx.Raw(handover{k.info, k.unread}), '\n'))
+	_, err := conn.Write(append(jsonx.Raw(handover{k.info, k.unread, k.far}), '\n'))
 	return err
 }
 
@@ -64,10 +65,7 @@ func Adopt(conn *net.UnixConn) (Kernel, error) {
 		return nil, errors.Join(err, commands.Close(), frames.Close())
 	}
 	k := newSupervised(given.Info.Language, true, commands, frames)
-	k.info = given.Info
+	k.info, k.far = given.Info, given.Far
 	go k.receive(io.MultiReader(bytes.NewReader(given.Unread), frames), k.info.PID)
-	if k.info.Jupyter {
-		return jupyterKernel{k}, nil
-	}
-	return k, nil
+	return k.asKernel(), nil
 }

@@ -34,10 +34,6 @@ func (k jupyterKernel) unable(what string) error {
 
 func (k jupyterKernel) Variables() ([]Variable, error) { return nil, k.unable("list variables") }
 
-func (k jupyterKernel) Table(string, int, int) (Table, error) {
-	return Table{}, k.unable("read a table")
-}
-
 // askAt sends a request about a place in code. The protocol counts code points.
 func askAt[Answer any](k jupyterKernel, request, code string, cursor int) (Answer, error) {
 	position := utf8.RuneCountInString(code[:min(max(cursor, 0), len(code))])

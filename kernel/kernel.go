@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omicos/internal/jsonx"
+	"omicos/internal/proc"
 	"omicos/kernel/frame"
 	"omicos/kernel/observe"
 )
@@ -70,8 +71,7 @@ type Kernel interface {
 	Complete(code string, cursor int) (Completion, error)
 	// Help describes the name at cursor. It is empty if there is none.
 	Help(code string, cursor int) (string, error)
-	// Table returns some rows of the data frame or matrix in a variable.
-	Table(name string, firstRow, rows int) (Table, error)
+	Tables
 	// SaveState writes the variables, random state, working folder and settings to a
 	// file of at most limit bytes. history is the code that has run, which shows the settings.
 	SaveState(path string, limit int64, history []string) (Snapshot, error)
@@ -83,6 +83,10 @@ type Kernel interface {
 	HandOver(conn *net.UnixConn) error
 	// Environment lists the installed packages now.
 	Environment() Environment
+	// Memory, Pressure and Place are as on the interpreter's own node. They do not wait for it.
+	Memory() proc.Memory
+	Pressure() (used, limit int64)
+	Place() Place
 	// Widgets is the value for a notebook's metadata.widgets, or nil when there is none.
 	Widgets() jsontext.Value
 	// Interrupt asks the running code, and the processes it started, to stop.
@@ -116,6 +120,11 @@ type Spec struct {
 	Observe bool
 	// Jupyter, if set, makes Command a Jupyter kernel's, with {connection_file} among its arguments.
 	Jupyter *frame.Jupyter
+	// OnPlace, if set, hears each change to the Place of a kernel with a profile, from before it is ready.
+	OnPlace func(Place)
+
+	// order is set for a profile. The interpreter is then chosen on the far side, and Env is for getting there.
+	order *Order
 }
 
 // DefaultStartTimeout allows for an environment on a slow network file system.
@@ -130,7 +139,7 @@ func Start(ctx context.Context, spec Spec) (Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return k, nil
+	return k.asKernel(), nil
 }
 
 // Info is what an interpreter says about itself.
@@ -144,7 +153,8 @@ type Info struct {
 	// Libraries are the folders searched for packages, in order.
 	Libraries []string `json:"libraries"`
 	IPython   bool     `json:"ipython"`
-	PID       int      `json:"pid"`
+	// PID is on the kernel's own node, which with a profile may be another.
+	PID int `json:"pid"`
 	// Jupyter is true over the Jupyter protocol. LanguageInfo is then the value for a notebook's metadata.language_info.
 	Jupyter      bool         `json:"jupyter,omitzero"`
 	LanguageInfo jsonx.Object `json:"languageInfo,omitempty"`
@@ -208,7 +218,7 @@ type Variable struct {
 	Bytes int64 `json:"bytes,omitzero"`
 	// Details summarise an AnnData, Seurat or SingleCellExperiment object, a part on each line.
 	Details []string `json:"details,omitempty"`
-	// Tabular says that Table can show it.
+	// Tabular says that Cells can show it.
 	Tabular bool `json:"tabular,omitzero"`
 }
 

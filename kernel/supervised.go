@@ -32,6 +32,7 @@ type supervised struct {
 	process  *exec.Cmd // nil for an adopted kernel
 	info     Info
 	packages packageCache
+	far      *farSide // nil without a profile
 
 	writing  sync.Mutex
 	commands *os.File
@@ -80,19 +81,20 @@ func startSupervised(ctx context.Context, spec Spec) (*supervised, error) {
 		// In its own session it outlives a signal to our group, and cleans up after us.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
+	first, request := frame.Start, any(nil)
+	if spec.order == nil {
+		request = spec.launch()
+	} else {
+		order := *spec.order
+		order.Interactive, order.Observe = spec.Interactive, spec.Observe
+		first, request, k.far = frame.Order, order, &farSide{Place: Place{Profile: order.Wish.Profile}, onPlace: spec.OnPlace}
+		k.process.Args, k.process.Env = append(k.process.Args, Near), spec.Env
+	}
 	if err := errors.Join(k.process.Start(), theirCommands.Close(), theirFrames.Close()); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot start a process for the kernel: %w", err), commands.Close(), frames.Close())
 	}
 	go k.receive(frames, 0)
-
-	launch := frame.Launch{
-		Language: string(spec.Language), Command: spec.Command, Dir: spec.Dir, Interactive: spec.Interactive,
-		Jupyter: spec.Jupyter, Observe: spec.Observe,
-	}
-	for _, variable := range withKernelDefaults(spec) {
-		launch.Env = append(launch.Env, []byte(variable))
-	}
-	k.send(frame.Start, jsonx.Raw(launch))
+	k.send(first, jsonx.Raw(request))
 	if err := k.awaitReady(ctx, spec); err != nil {
 		k.Kill()
 		return nil, err
@@ -100,19 +102,43 @@ func startSupervised(ctx context.Context, spec Spec) (*supervised, error) {
 	return k, nil
 }
 
+func (spec Spec) launch() frame.Launch {
+	launch := frame.Launch{
+		Language: string(spec.Language), Command: spec.Command, Dir: spec.Dir, Interactive: spec.Interactive,
+		Jupyter: spec.Jupyter, Observe: spec.Observe,
+	}
+	for _, variable := range withKernelDefaults(spec) {
+		launch.Env = append(launch.Env, []byte(variable))
+	}
+	return launch
+}
+
+func (k *supervised) asKernel() Kernel {
+	if k.info.Jupyter {
+		return jupyterKernel{k}
+	}
+	return k
+}
+
 func (k *supervised) awaitReady(ctx context.Context, spec Spec) error {
 	timeout := cmp.Or(spec.StartTimeout, DefaultStartTimeout)
-	select {
-	case ready := <-k.replies:
-		k.outlet.takeBacklog() // what profiles print at start belongs to no cell
-		k.info.Language = spec.Language
-		return jsonx.Unmarshal(ready, &k.info)
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(timeout):
-		return fmt.Errorf("%w: %s was not ready after %s; raise start_timeout", ErrStartTimeout, spec.Command[0], human.Duration(timeout))
-	case <-k.ended:
+	for left := timeout; left > 0; left = k.far.timeLeft(timeout) {
+		select {
+		case ready := <-k.replies:
+			k.outlet.takeBacklog() // what profiles print at start belongs to no cell
+			k.info.Language = spec.Language
+			return jsonx.Unmarshal(ready, &k.info)
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-k.ended:
+			return k.whyNotReady(spec)
+		case <-time.After(left):
+		}
 	}
+	return fmt.Errorf("%w: %s was not ready after %s; raise start_timeout", ErrStartTimeout, spec.Command[0], human.Duration(timeout))
+}
+
+func (k *supervised) whyNotReady(spec Spec) error {
 	if k.death.Exit.Problem != "" {
 		return errors.New(k.death.Exit.Problem)
 	}
@@ -158,6 +184,8 @@ func (k *supervised) receive(stream io.Reader, pid int) {
 			k.outlet.disconnect()
 			k.left = k.leaving.Load()
 			k.replies <- payload
+		case frame.Place, frame.Vitals:
+			k.far.hear(kind, payload)
 		case frame.Files:
 			k.files = &observe.Record{}
 			if err := jsonx.Unmarshal(payload, k.files); err != nil {
@@ -181,7 +209,7 @@ func (k *supervised) receive(stream io.Reader, pid int) {
 
 // cleanUp follows the supervisor's end. pid is set if it was killed before it could end the interpreter.
 func (k *supervised) cleanUp(pid int) {
-	if pid > 0 {
+	if pid > 0 && k.far == nil { // the far side's PID may be anybody's here
 		_ = syscall.Kill(-pid, syscall.SIGKILL)
 	}
 	_, _ = k.commands.Close(), k.frames.Close()
@@ -250,13 +278,12 @@ func (k *supervised) Execute(request Request, emit func(Output)) (Result, error)
 	return result, nil
 }
 
-func (k *supervised) Widgets() jsontext.Value  { return k.widgets.metadata() }
-func (k *supervised) Info() Info               { return k.info }
-func (k *supervised) Environment() Environment { return k.packages.environment(k.info) }
-func (k *supervised) Interrupt()               { k.send(frame.Interrupt, nil) }
-func (k *supervised) Answer(line string)       { k.send(frame.Answer, []byte(line)) }
-func (k *supervised) EndInput()                { k.send(frame.EndInput, nil) }
-func (k *supervised) Ended() <-chan struct{}   { return k.ended }
+func (k *supervised) Widgets() jsontext.Value { return k.widgets.metadata() }
+func (k *supervised) Info() Info              { return k.info }
+func (k *supervised) Interrupt()              { k.send(frame.Interrupt, nil) }
+func (k *supervised) Answer(line string)      { k.send(frame.Answer, []byte(line)) }
+func (k *supervised) EndInput()               { k.send(frame.EndInput, nil) }
+func (k *supervised) Ended() <-chan struct{}  { return k.ended }
 
 func (k *supervised) Death() *Death {
 	<-k.ended

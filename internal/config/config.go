@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/BurntSushi/toml"
 )
@@ -23,6 +24,9 @@ type Interpreter struct {
 	// Origin is the flag or the file that named it.
 	Origin string `json:"origin,omitempty"`
 }
+
+// ByFlag reports whether it was named on the command line.
+func (i Interpreter) ByFlag() bool { return strings.HasPrefix(i.Origin, "--") }
 
 // Kernels are the settings that decide how kernels start.
 type Kernels struct {
@@ -38,6 +42,13 @@ type Kernels struct {
 	// Share makes all notebooks of a language use the project's one kernel.
 	Share       bool        `json:"share,omitzero"`
 	Checkpoints Checkpoints `json:"checkpoints,omitzero"`
+
+	Profiles map[string]Profile `json:"profiles,omitempty"`
+	// Profile is the one that --profile names. A choice in the workbench after ProfileAt replaces it.
+	Profile   string    `json:"profile,omitempty"`
+	ProfileAt time.Time `json:"profileAt,omitzero"`
+	// SSH also serves to reach a host on another node.
+	SSH SSH `json:"ssh,omitzero"`
 }
 
 // Checkpoints say where saved variables go, and how much of them is kept. Zero values mean the defaults.
@@ -63,12 +74,17 @@ type Layer struct {
 	ShareKernel  *bool   `toml:"share_kernel"`
 
 	// The rest cannot come from a project's file, which may be a stranger's.
-	PassEnv          []string `toml:"pass_env"`
-	StateDir         string   `toml:"state_dir"`
-	CheckpointDir    string   `toml:"checkpoint_dir"`
-	CheckpointBudget float64  `toml:"checkpoint_budget_gb"`
-	UI               UI       `toml:"ui"`
+	PassEnv          []string           `toml:"pass_env"`
+	StateDir         string             `toml:"state_dir"`
+	CheckpointDir    string             `toml:"checkpoint_dir"`
+	CheckpointBudget float64            `toml:"checkpoint_budget_gb"`
+	UI               UI                 `toml:"ui"`
+	Profiles         map[string]Profile `toml:"profiles"`
+	SSH              SSH                `toml:"ssh"`
 	Personal
+
+	// Profile comes only from a flag.
+	Profile string `toml:"-"`
 }
 
 // projectSettings are all that a project's file may set.
@@ -106,6 +122,7 @@ func Load(root string, flags Layer) (Config, error) {
 		if path == UserFile() {
 			config.Personal = layer.Personal
 			config.Personal.Chat.File, config.Kernels.Secrets = path, layer.Chat.Secrets()
+			err = cmp.Or(err, config.Kernels.setPlaces(layer))
 		}
 		if err == nil {
 			err = config.apply(layer, filepath.Dir(path), path, path)
@@ -113,6 +130,12 @@ func Load(root string, flags Layer) (Config, error) {
 		if err != nil {
 			return config, fmt.Errorf("%s: %w", path, err)
 		}
+	}
+	if flags.Profile != "" {
+		if _, err := config.Kernels.FindProfile(flags.Profile); err != nil {
+			return config, err
+		}
+		config.Kernels.Profile, config.Kernels.ProfileAt = flags.Profile, time.Now().UTC()
 	}
 	return config, config.apply(flags, ".", "--python", "--rscript")
 }

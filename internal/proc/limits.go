@@ -47,7 +47,7 @@ func MemoryOf(pid int) Memory {
 }
 
 // Pressure returns the memory limit that a child process is nearest to, and how
-// much of it is taken: a control group's, ulimit -v, or else the machine's.
+// much of it is taken: a control group's, ulimit -v, a job's, or else the machine's.
 func Pressure(child Memory) (used, limit int64) {
 	consider := func(otherUsed, otherLimit int64) {
 		if otherLimit > 0 && (limit == 0 || float64(otherUsed)/float64(otherLimit) > float64(used)/float64(limit)) {
@@ -74,6 +74,7 @@ func Pressure(child Memory) (used, limit int64) {
 	if unix.Getrlimit(unix.RLIMIT_AS, &rlimit) == nil && rlimit.Cur < 1<<60 {
 		consider(child.Virtual, int64(rlimit.Cur))
 	}
+	consider(child.Resident, jobMemory()) // Slurm may enforce it by polling, which no control group shows
 	if limit == 0 {
 		return (total - available) << 10, total << 10
 	}

@@ -122,8 +122,14 @@ func (p Project) makeLab() error {
 // and neither TMPDIR nor XDG_RUNTIME_DIR, which differ between logins and
 // vanish with jobs, affects it.
 func (p Project) Socket() (string, error) {
+	folder, err := Sockets()
+	return filepath.Join(folder, p.key()+".sock"), err
+}
+
+// Sockets is this user's folder for sockets on this node.
+func Sockets() (string, error) {
 	folder := "/tmp/omicos-" + strconv.Itoa(os.Getuid())
-	return filepath.Join(folder, p.key()+".sock"), OwnFolder(folder)
+	return folder, OwnFolder(folder)
 }
 
 // OwnFolder makes sure that path is a real folder that only this user can enter.

@@ -50,6 +50,14 @@ const (
 	Ended   Kind = 'Z' // JSON Exit; always the last frame
 )
 
+// Frames for a kernel with a profile, between its owner and its supervisor.
+const (
+	Order  Kind = 'W' // from the owner, in place of Start: JSON kernel.Order
+	Place  Kind = 'G' // JSON kernel.Place
+	Vitals Kind = 'V' // JSON: the interpreter's memory and packages
+	Pad    Kind = 'Y' // either way: a line end, which means nothing
+)
+
 // HeaderSize is the length of what precedes a payload.
 const HeaderSize = 5
 
