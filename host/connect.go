@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/term"
 
 	"omicos/internal/op"
 	"omicos/internal/proc"
@@ -34,36 +35,71 @@ const (
 // ErrNotRunning means that no host serves the project.
 var ErrNotRunning = errors.New("no host is running")
 
-// Attach connects to the project's host, and starts none.
+// dialer finds a project's host for one caller.
+type dialer struct {
+	project project.Project
+	caller  op.Caller
+	// mayAsk lets ssh ask for a password or a second factor on the terminal.
+	mayAsk bool
+}
+
+// An agent's terminal, if it has one, is its own program's.
+func newDialer(p project.Project, caller op.Caller) dialer {
+	return dialer{p, caller, caller.Role == op.Owner && term.IsTerminal(int(os.Stderr.Fd()))}
+}
+
+// Attach connects to the project's host, on this node or another, and starts none.
 func Attach(p project.Project, caller op.Caller) (*rpc.Client, error) {
+	return newDialer(p, caller).attach()
+}
+
+// Connect connects to the project's host, starting it here if there is none.
+func Connect(p project.Project, caller op.Caller) (*rpc.Client, error) {
+	return newDialer(p, caller).connect(spawn)
+}
+
+// ConnectQuietly is Connect while the terminal is in use. Where Connect would ask, it fails with a *reach.LoginError.
+func ConnectQuietly(p project.Project, caller op.Caller) (*rpc.Client, error) {
+	return dialer{project: p, caller: caller}.connect(spawn)
+}
+
+func (d dialer) attach() (*rpc.Client, error) {
+	client, err := dialHere(d.project, func(socket string) (*rpc.Client, error) { return rpc.Dial(socket, d.caller) })
+	if held, ok := errors.AsType[*HeldError](err); ok && !held.Holder.Local() {
+		client, err = d.dialElsewhere(held)
+	}
+	if err == nil && client.Welcome.StateDir != d.project.StateDir {
+		client.Welcome.Warning = "the running host keeps this project's state in " + cmp.Or(client.Welcome.StateDir, project.LabFolder) +
+			"; another state folder takes effect after omicos stop"
+	}
+	return client, err
+}
+
+// dialHere waits for a host that is alive on this node to answer or to finish exiting.
+func dialHere[Conn any](p project.Project, dial func(socket string) (Conn, error)) (none Conn, _ error) {
 	socket, err := p.Socket()
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	for deadline := time.Now().Add(answerWait); ; time.Sleep(10 * time.Millisecond) {
-		client, err := rpc.Dial(socket, caller)
-		if err == nil && client.Welcome.StateDir != p.StateDir {
-			client.Welcome.Warning = "the running host keeps this project's state in " + cmp.Or(client.Welcome.StateDir, project.LabFolder) +
-				"; another state folder takes effect after omicos stop"
-		}
+		conn, err := dial(socket)
 		if err == nil || op.CodeOf(err) == op.Protocol {
-			return client, err
+			return conn, err
 		}
 		if err = Holder(p); err == nil {
-			return nil, ErrNotRunning
+			return none, ErrNotRunning
 		}
 		if held, ok := errors.AsType[*HeldError](err); !ok || !held.Holder.Local() || held.Moved || time.Now().After(deadline) {
-			return nil, err
+			return none, err
 		}
 	}
 }
 
-// Connect connects to the project's host, starting it if there is none.
-func Connect(p project.Project, caller op.Caller) (*rpc.Client, error) {
-	if client, err := Attach(p, caller); !errors.Is(err, ErrNotRunning) {
+func (d dialer) connect(spawn func(project.Project) error) (*rpc.Client, error) {
+	if client, err := d.attach(); !errors.Is(err, ErrNotRunning) {
 		return client, err
 	}
-	socket, err := p.Socket()
+	socket, err := d.project.Socket()
 	if err != nil {
 		return nil, err
 	}
@@ -74,37 +110,51 @@ func Connect(p project.Project, caller op.Caller) (*rpc.Client, error) {
 		return nil, fmt.Errorf("another omicos is starting this project's host and has not finished: %w", err)
 	}
 	defer func() { _ = starting.Close() }()
-	if client, err := Attach(p, caller); !errors.Is(err, ErrNotRunning) {
+	judged, _ := holder(d.project)
+	client, err := d.attach()
+	if !errors.Is(err, ErrNotRunning) {
 		return client, err
 	}
-	if err := spawn(p); err != nil {
-		return nil, err
+	var problem error
+	if errors.Is(err, errJobOver) { // a process can escape its job, so that is no proof of its death
+		_, problem = takeOver(d.project, judged)
 	}
-	return Attach(p, caller)
+	if problem == nil {
+		problem = spawn(d.project)
+	}
+	if held, ok := errors.AsType[*HeldError](Holder(d.project)); problem != nil && (!ok || held.Holder.Local()) {
+		return nil, problem // unless a host on another node was quicker
+	}
+	return d.attach()
 }
 
 // spawn starts a host apart from this terminal, and waits until it is ready.
 func spawn(p project.Project) error {
+	threat := Threat()
+	if self, err := proc.Executable(); err == nil && threat != "" && lingers() {
+		if start(exec.Command("systemd-run", "--user", "--scope", "--quiet", "--collect", self, Command, p.Root, p.StateDir, ""), "") == nil {
+			return nil
+		}
+	}
+	return spawnHere(p, threat)
+}
+
+// spawnHere starts a host that stays in this process's job, if there is one.
+func spawnHere(p project.Project, warning string) error {
 	self, err := proc.Executable()
 	if err != nil {
 		return err
 	}
-	threat := Threat()
-	arguments := func(warning string) []string { return []string{Command, p.Root, p.StateDir, warning} }
-	if threat != "" && lingers() {
-		scope := exec.Command("systemd-run", slices.Concat([]string{"--user", "--scope", "--quiet", "--collect", self}, arguments(""))...)
-		if start(scope) == nil {
-			return nil
-		}
-	}
-	return start(&exec.Cmd{Path: self, Args: append([]string{"omicos"}, arguments(threat)...)})
+	return start(&exec.Cmd{Path: self, Args: []string{"omicos", Command, p.Root, p.StateDir, warning}}, proc.JobVariables)
 }
 
-func start(host *exec.Cmd) error {
-	// The host gets none of the starter's secrets: each kernel takes its variables from its own client.
+// hostVariables hold none of the starter's secrets: each kernel takes its variables from its own client.
+const hostVariables = "PATH HOME TZ XDG_CONFIG_HOME XDG_STATE_HOME XDG_CACHE_HOME XDG_RUNTIME_DIR DBUS_SESSION_BUS_ADDRESS SLURM_CONF SLURM_CONF_SERVER"
+
+func start(host *exec.Cmd, moreVariables string) error {
 	host.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return !slices.Contains([]string{"PATH", "HOME", "TZ", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"}, name)
+		return !slices.Contains(strings.Fields(hostVariables+" "+moreVariables), name)
 	})
 	host.Dir, host.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
 	report, err := host.StdoutPipe()

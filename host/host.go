@@ -60,7 +60,9 @@ func Serve(p project.Project, warning string, ready func()) (err error) {
 	if err := p.MakePrivate(); err != nil {
 		return err
 	}
-	if h.lease, err = acquire(p, false); err != nil {
+	unrecorded := writeRecord(p) // it matters only to clients on other nodes
+	defer dropRecord(p, proc.Self())
+	if h.lease, err = acquire(p, 0); err != nil {
 		return err
 	}
 	defer h.lease.release()
@@ -68,6 +70,9 @@ func Serve(p project.Project, warning string, ready func()) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, h.ledger.Close()) }()
+	if !h.lease.inForce() { // the file that was opened may be the successor's copy
+		return errors.New("the project was taken over while its host started")
+	}
 	h.footing = openFooting(p)
 	defer h.footing.close()
 	if h.executions, err = execution.Open(p, h.ledger); err != nil {
@@ -84,16 +89,22 @@ func Serve(p project.Project, warning string, ready func()) (err error) {
 	if err := h.listen(); err != nil {
 		return err
 	}
-	if err := p.Register(); err != nil {
-		log.Print(err)
-	}
+	unrecorded = errors.Join(unrecorded, p.Register())
 	ready()
+	if unrecorded != nil {
+		log.Print(unrecorded)
+	}
+	go h.followJob()
 	h.executions.TakeInJournals()
 	h.keepHouse()
 
 	_ = h.listener.Close()
 	for _, worker := range h.workers {
 		worker.Close()
+	}
+	// After a takeover, running code may finish. Its record goes into the ledger that was left behind.
+	for !h.lease.inForce() && h.executions.Active() > 0 && h.executions.Paused() == "" {
+		time.Sleep(housekeeping)
 	}
 	h.executions.Close()
 	h.documents.Close()
@@ -157,7 +168,7 @@ func (h *host) keepHouse() {
 		case <-ticks:
 		}
 		paused := h.executions.Paused() != ""
-		if (paused || len(h.work()) == 0) && (!h.lease.inForce() || h.footing.projectDeleted()) {
+		if !h.lease.inForce() || (paused || len(h.work()) == 0) && h.footing.projectDeleted() {
 			return
 		}
 		if paused && h.footing.stateDeleted() {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"omicos/internal/atomicfile"
+	"omicos/internal/human"
 	"omicos/internal/jsonx"
 	"omicos/internal/proc"
 	"omicos/internal/project"
@@ -24,6 +25,8 @@ type lease struct {
 	proc.Identity
 	Root      string    `json:"root"`
 	StartedAt time.Time `json:"startedAt"`
+	// Copying marks a takeover's lease. Until it is released, the ledger may still be the overruled host's.
+	Copying bool `json:"copying,omitzero"`
 
 	project  project.Project
 	number   int
@@ -47,15 +50,23 @@ type HeldError struct {
 }
 
 func (e *HeldError) Error() string {
-	holder := fmt.Sprintf("this project is held by the host on %s (PID %d, started %s)",
-		e.Holder.Host, e.Holder.PID, e.StartedAt.Local().Format("2006-01-02 15:04:05"))
 	switch {
 	case !e.Holder.Local():
-		return holder + "; work from there, or run omicos stop there. If that node is gone, run omicos takeover"
+		return e.because("work from there, or run omicos stop there").Error()
 	case e.Moved:
-		return holder + ", which knows it as " + e.Root + "; move it back and run omicos stop, or end that process"
+		return e.holder() + ", which knows it as " + e.Root + "; move it back and run omicos stop, or end that process"
 	}
-	return holder + ", which does not answer; wait for it, or end that process"
+	return e.holder() + ", which does not answer; wait for it, or end that process"
+}
+
+func (e *HeldError) holder() string {
+	return fmt.Sprintf("this project is held by the host on %s (PID %d, started %s)",
+		human.Headline(e.Holder.Host, 255), e.Holder.PID, e.StartedAt.Local().Format(time.DateTime))
+}
+
+// because says why a host on another node is out of reach.
+func (e *HeldError) because(reason string) error {
+	return fmt.Errorf("%s: %s. If that node is gone, run omicos takeover", e.holder(), reason)
 }
 
 func (l *lease) path() string {
@@ -99,6 +110,9 @@ func holder(p project.Project) (*lease, error) {
 	if err != nil || jsonx.Unmarshal(data, last) != nil || last.Format != leaseFormat {
 		return last, fmt.Errorf("cannot tell who holds this project from %s; if no host runs on any node, run omicos takeover", last.path())
 	}
+	if last.Copying && last.ProvedDead() {
+		return last, errors.New("a takeover of this project was cut short; run omicos takeover again")
+	}
 	if last.ProvedDead() || last.isOfAnotherCopy() {
 		return last, nil
 	}
@@ -112,14 +126,14 @@ func (l *lease) isOfAnotherCopy() bool {
 	return err == nil && !os.SameFile(theirs, ours)
 }
 
-// acquire takes the project's lease. With force, it does so whoever holds it.
-func acquire(p project.Project, force bool) (*lease, error) {
+// acquire takes the project's lease. It overrules the holder of the lease with that number, and no later one.
+func acquire(p project.Project, overruled int) (*lease, error) {
 	for {
 		last, err := holder(p)
-		if err != nil && !force {
+		if err != nil && (overruled == 0 || last.number != overruled) {
 			return nil, err
 		}
-		next := &lease{Format: leaseFormat, Identity: proc.Self(), Root: p.Root, StartedAt: time.Now().UTC(), project: p, number: last.number + 1}
+		next := &lease{Format: leaseFormat, Identity: proc.Self(), Root: p.Root, StartedAt: time.Now().UTC(), Copying: overruled > 0, project: p, number: last.number + 1}
 		// Written whole and then linked, because a link is atomic even on NFS.
 		draft := p.Private(fmt.Sprintf("claim-%s-%d", next.Host, next.PID))
 		if err := atomicfile.WriteBytes(draft, jsonx.Raw(next), 0o600); err != nil {
@@ -131,6 +145,7 @@ func acquire(p project.Project, force bool) (*lease, error) {
 			return nil, fmt.Errorf("%w; keep this project's state on another file system with --state-dir", err)
 		}
 		if err == nil && next.inForce() {
+			dropRecord(p, last.Identity)
 			older, _ := leases(p)
 			for _, old := range older {
 				if old.number < next.number {

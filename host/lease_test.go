@@ -36,7 +36,7 @@ func TestALeaseMovesOnlyWhenItsHolderIsProvedGone(t *testing.T) {
 		}
 		t.Repeat(map[string]func(*rapid.T){
 			"acquire": func(t *rapid.T) {
-				next, err := acquire(p, false)
+				next, err := acquire(p, 0)
 				if _, held := errors.AsType[*HeldError](err); held == free || free && err != nil {
 					t.Fatalf("free is %v, and got %v", free, err)
 				}

@@ -45,6 +45,14 @@ func (l *link) warning() string {
 	return ""
 }
 
+// node is where the host runs, if that is not here.
+func (l *link) node() string {
+	if client := l.current.Load(); client != nil {
+		return client.Node
+	}
+	return ""
+}
+
 // drop ends the connection. The next call makes another.
 func (l *link) drop() {
 	if client := l.current.Swap(nil); client != nil {

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"errors"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -9,6 +10,7 @@ import (
 	"omicos/execution"
 	"omicos/internal/human"
 	"omicos/internal/op"
+	"omicos/internal/reach"
 	"omicos/ui/pane"
 	"omicos/ui/render"
 )
@@ -20,12 +22,19 @@ type monitor struct {
 	busySince        map[string]time.Time
 	// warnedAt is the memory in use when a kernel was last warned of.
 	warnedAt map[string]int64
+	// endingJobs are those whose end has been warned of.
+	endingJobs map[string]bool
+	// node is the host's, if that is another. offered is true once a new login to it has been.
+	node    string
+	offered bool
 }
 
 const defaultNotifyAfter = 20.0
 
 func (a *app) watchKernels() {
 	a.monitor.busySince, a.monitor.warnedAt = map[string]time.Time{}, map[string]int64{}
+	a.monitor.endingJobs = map[string]bool{}
+	here := a.machine
 	pane.Watch(a.env, execution.OpWatchKernels,
 		func() execution.WatchInput { return execution.WatchInput{Seen: a.env.Kernels.Version} },
 		func(kernels execution.Kernels, err error) {
@@ -34,13 +43,17 @@ func (a *app) watchKernels() {
 				a.lose(err)
 				return
 			}
+			if a.monitor.node, a.machine = a.host.node(), here; a.monitor.node != "" {
+				a.machine += " → " + a.monitor.node
+			}
 			if a.monitor.problem != "" {
-				a.monitor.problem = ""
+				a.monitor.problem, a.monitor.offered = "", false
 				a.env.Say("Connected to the project's host again. Your unsaved changes are kept.")
 			}
 			for _, status := range kernels.Kernels {
 				a.checkMemory(status)
 				a.checkWork(status)
+				a.checkTime(status)
 			}
 		})
 }
@@ -49,7 +62,23 @@ func (a *app) lose(err error) {
 	clear(a.monitor.busySince)
 	if a.monitor.problem = err.Error(); op.CodeOf(err) == op.Gone {
 		a.monitor.problem = a.env.T("The project's host has stopped, and its kernels with it. Connecting again…")
+		if a.monitor.node != "" {
+			a.monitor.problem = a.env.T("The connection to the host on %s has ended. Connecting again…", a.monitor.node)
+		}
 		a.env.After(pane.RetryGap/2, a.host.drop)
+	}
+	if login, needed := errors.AsType[*reach.LoginError](err); needed && !a.monitor.offered {
+		a.monitor.offered = true
+		a.offerLogin(login)
+	}
+}
+
+// checkTime warns once for each job, whichever pane is on screen.
+func (a *app) checkTime(now execution.KernelStatus) {
+	if job := now.Place.Job; now.Place.EndsSoon() && !a.monitor.endingJobs[job] {
+		a.monitor.endingJobs[job] = true
+		a.env.Warn("Job %s ends in %s, and the kernel of %s with it.", job, now.Place.TimeLeft(), now.Name)
+		a.notify()
 	}
 }
 

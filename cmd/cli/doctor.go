@@ -15,7 +15,7 @@ func newDoctor(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "doctor", Short: "Check this machine, and say how to fix what is wrong",
 		Long: "Check the interpreters and their packages, the file system, whether logging out ends your\n" +
-			"processes, and the terminal and tmux. Exit 1 if something keeps omicos from working.",
+			"processes, the way to the host, thread caps, profiles, and the terminal and tmux.\nExit 1 if something keeps omicos from working.",
 		Example: "  omicos doctor\n  omicos doctor --python ~/envs/scanpy", Args: cobra.NoArgs,
 	}
 	asJSON := addJSONFlag(command)

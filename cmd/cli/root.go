@@ -17,6 +17,7 @@ import (
 	"omicos/internal/version"
 	"omicos/kernel/observe"
 	"omicos/kernel/supervisor"
+	"omicos/profile"
 )
 
 // Exit codes, beside 0.
@@ -56,12 +57,16 @@ func Main(arguments []string) int {
 
 func dispatch(arguments []string) error {
 	switch {
+	case len(arguments) > 2 && arguments[1] == supervisor.Command:
+		return profile.Main(arguments[2], os.Stdin, os.Stdout)
 	case len(arguments) > 1 && arguments[1] == supervisor.Command:
 		return supervisor.Main(os.Stdin, os.Stdout)
 	case len(arguments) > 1 && arguments[1] == observe.Command:
 		return observe.Main(arguments[2:])
 	case len(arguments) > 1 && arguments[1] == host.Command:
 		return host.Main(arguments[2:])
+	case len(arguments) > 1 && arguments[1] == host.BridgeCommand:
+		return host.Bridge(os.Stdin, os.Stdout)
 	}
 	root, began := NewRoot(), false
 	if filepath.Base(arguments[0]) == "papermill" {
@@ -98,8 +103,9 @@ func NewRoot() *cobra.Command {
 	app.addFlags(root.PersistentFlags())
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		newInit(app), newTUI(app), newRun(app), newExec(app), newStatus(app), newHistory(app), newStop(app),
-		newCheck(app), newDoctor(app), newCall(app), newCapabilities(app), newTakeover(app),
+		newInit(app), withProfile(app, newTUI(app)), withProfile(app, newRun(app)), newJobs(app), withProfile(app, newExec(app)),
+		newStatus(app), newHistory(app), newStop(app),
+		newCheck(app), newDoctor(app), newCall(app), newCapabilities(app), newProfiles(app), newServe(app), newTakeover(app),
 		newExport(), newShow(), newData(app), newCloud(app),
 	)
 	root.AddCommand(slices.Concat(

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"omicos/host"
 	"omicos/internal/human"
 	"omicos/internal/op"
+	"omicos/kernel"
 )
 
 func newStatus(app *app) *cobra.Command {
@@ -33,11 +35,15 @@ func newStatus(app *app) *cobra.Command {
 		report := struct {
 			Running bool `json:"running"`
 			host.Status
+			// Remote is true if the host is on another node, and Place is its Slurm job, if any.
+			Remote bool         `json:"remote,omitzero"`
+			Place  kernel.Place `json:"place,omitzero"`
 		}{Status: host.Status{Project: w.project.Root}}
 		client, err := host.Attach(w.project, w.caller())
 		if err == nil {
 			defer client.Close()
-			report.Running = true
+			kernels, _ := execution.OpWatchKernels.Call(context.Background(), client, execution.WatchInput{})
+			report.Running, report.Remote, report.Place = true, client.Node != "", kernels.Place
 			report.Status, err = host.OpStatus.Call(context.Background(), client, op.None{})
 		}
 		switch {
@@ -49,25 +55,59 @@ func newStatus(app *app) *cobra.Command {
 			say(os.Stdout, "Project  %s\nHost     not running; omicos tui or omicos exec starts it", w.project.Root)
 			return nil
 		}
-		return printStatus(report.Status)
+		return printStatus(report.Status, report.Remote, report.Place)
 	}
 	return command
 }
 
-func printStatus(status host.Status) error {
+// describePlace is empty for a kernel without a profile or a job.
+func describePlace(place kernel.Place) string {
+	parts := []string{place.Profile, place.Node}
+	if place.Profile != "" && place.Node != "" {
+		parts = []string{place.Profile + " on " + place.Node}
+	}
+	if place.Job != "" {
+		parts = append(parts, "job "+place.Job)
+	}
+	if !place.EndsAt.IsZero() {
+		parts = append(parts, place.TimeLeft()+" left")
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
+}
+
+func printStatus(status host.Status, remote bool, place kernel.Place) error {
+	node := status.Process.Host
+	if remote {
+		node += " (not this node)"
+	}
 	say(os.Stdout, "Project  %s\nHost     PID %d on %s, up %s, omicos %s", status.Project,
-		status.Process.PID, status.Process.Host, human.Duration(time.Since(status.StartedAt)), status.Release)
+		status.Process.PID, node, human.Duration(time.Since(status.StartedAt)), status.Release)
+	if place.Job != "" {
+		say(os.Stdout, "Runs in  %s", describePlace(place))
+	}
+	if len(status.Work) > 0 {
+		say(os.Stdout, "Work     %s", strings.Join(status.Work, ", "))
+	}
+	where := func(text string) string { // a column only when it has something to say
+		if slices.ContainsFunc(status.Kernels, func(k execution.KernelStatus) bool { return k.Place.Profile != "" }) {
+			return cmp.Or(text, "-") + "\t"
+		}
+		return ""
+	}
 	notes := []string{status.Warning, status.Paused}
 	table := newTable()
 	if len(status.Kernels) == 0 {
 		say(table, "Kernels  none")
 	} else {
-		say(table, "\nKERNEL\tLANGUAGE\tSTATE\tMEMORY\tINTERPRETER")
+		say(table, "\nKERNEL\tLANGUAGE\tSTATE\tMEMORY\t%sINTERPRETER", where("WHERE"))
 	}
 	for _, k := range status.Kernels {
 		name, state, memory := human.Headline(k.Name, 60), string(k.State), "-"
 		if k.Current {
 			name += " (current)"
+		}
+		if k.Place.Queued() {
+			state = "waiting " + human.Duration(time.Since(k.Place.QueuedAt))
 		}
 		if k.Queued > 0 {
 			state += fmt.Sprintf(", %d queued", k.Queued)
@@ -75,8 +115,9 @@ func printStatus(status host.Status) error {
 		if k.MemoryBytes > 0 {
 			memory = human.Bytes(k.MemoryBytes)
 		}
-		say(table, "%s\t%s\t%s\t%s\t%s", name, strings.TrimSpace(k.Language.Title()+" "+k.Version), state, memory, cmp.Or(k.Executable, "-"))
-		if notes = append(notes, k.Mismatch); k.State == execution.Cold {
+		say(table, "%s\t%s\t%s\t%s\t%s%s", name, strings.TrimSpace(k.Language.Title()+" "+k.Version), state, memory,
+			where(describePlace(k.Place)), cmp.Or(k.Executable, "-"))
+		if notes = append(notes, k.Mismatch, k.Place.Waiting()); k.State == execution.Cold {
 			notes = append(notes, k.Name+": "+k.LastEnd)
 		}
 	}

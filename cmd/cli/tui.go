@@ -11,6 +11,7 @@ import (
 	"omicos/figures/termgfx"
 	"omicos/host"
 	"omicos/internal/project"
+	"omicos/internal/rpc"
 	"omicos/notebook"
 	"omicos/ui"
 	"omicos/ui/locale"
@@ -45,6 +46,12 @@ func newTUI(app *app) *cobra.Command {
 		first, err := app.workbench(near)
 		if err != nil {
 			return err
+		}
+		// ssh must ask its questions before the workbench takes the screen.
+		if w, err := app.workspace(near); err == nil {
+			if err := host.Reach(w.project, w.caller()); err != nil {
+				return err
+			}
 		}
 		first.Notebook = file
 		return ui.Run(first)
@@ -90,5 +97,6 @@ func (a *app) workbench(near string) (ui.Workspace, error) {
 		other.projectDir, other.settings.StateDir = folder, ""
 		return other.workbench(folder)
 	}
-	return ui.Workspace{Project: w.project, Settings: w.config.UI, Connect: w.connect, Cloud: w.cloud, Capabilities: capabilities, Switch: switchTo}, nil
+	connect := func() (*rpc.Client, error) { return host.ConnectQuietly(w.project, w.caller()) }
+	return ui.Workspace{Project: w.project, Settings: w.config.UI, Connect: connect, Cloud: w.cloud, Capabilities: capabilities, Switch: switchTo}, nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -41,20 +40,11 @@ func newStop(app *app) *cobra.Command {
 			return err
 		}
 		defer client.Close()
-		status, err := host.OpStatus.Call(context.Background(), client, op.None{})
-		switch {
-		case err != nil:
-			return err
-		case kernelName != "":
-			return stopKernel(client, status, kernelName, in.Force)
+		if kernelName != "" {
+			return stopKernel(client, kernelName, in.Force)
 		}
-		if _, err := host.OpStop.Call(context.Background(), client, in); err != nil && op.CodeOf(err) != op.Gone {
+		if err := host.Stop(client, in); err != nil {
 			return err
-		}
-		for deadline := time.Now().Add(time.Minute); !status.Process.ProvedDead(); time.Sleep(2 * time.Millisecond) {
-			if time.Now().After(deadline) {
-				return fmt.Errorf("the host (PID %d) is still stopping after a minute", status.Process.PID)
-			}
 		}
 		say(os.Stdout, "Stopped the host of %s.", w.project.Root)
 		return nil
@@ -62,7 +52,11 @@ func newStop(app *app) *cobra.Command {
 	return command
 }
 
-func stopKernel(client *rpc.Client, status host.Status, name string, force bool) error {
+func stopKernel(client *rpc.Client, name string, force bool) error {
+	status, err := host.OpStatus.Call(context.Background(), client, op.None{})
+	if err != nil {
+		return err
+	}
 	for _, k := range status.Kernels {
 		if k.Name == name && k.State == execution.Busy && !force {
 			return fmt.Errorf("the kernel %s is busy; wait, or end its work with --force", name)
@@ -120,7 +114,8 @@ func newTakeover(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "takeover", Short: "Free a project whose host is on a node that is gone",
 		Long: "Free a project whose host was on another node that you can no longer reach. Work goes on in a\n" +
-			"copy of the ledger, so a host that is in fact alive cannot damage it. Its kernels are out of reach.",
+			"copy of the ledger, so a host that is in fact alive cannot damage it. Its kernels are out of reach.\n" +
+			"If the host answers after all, nothing is changed.",
 		Example: "  omicos takeover", Args: cobra.NoArgs,
 	}
 	command.Flags().BoolVar(&yes, "yes", false, "do not ask")
@@ -129,17 +124,18 @@ func newTakeover(app *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		held := host.Holder(w.project)
-		if held == nil {
+		if host.Holder(w.project) == nil {
 			say(os.Stdout, "No host holds %s; there is nothing to take over.", w.project.Root)
 			return nil
 		}
-		if holder, ok := errors.AsType[*host.HeldError](held); !yes && (!ok || !holder.Holder.Local()) {
-			if yes, err = confirm(human.Text(held.Error()) + "\nTake the project over now?"); !yes {
-				return errors.Join(err, errors.New("nothing was changed"))
+		original, err := host.TakeOver(w.project, w.caller(), func(unreached error) (err error) {
+			if !yes {
+				if yes, err = confirm(human.Text(unreached.Error()) + "\nTake the project over now?"); !yes {
+					return errors.Join(err, errors.New("nothing was changed"))
+				}
 			}
-		}
-		original, err := host.TakeOver(w.project)
+			return nil
+		})
 		if err == nil {
 			say(os.Stdout, "The project is free. Run omicos check before you rely on it.")
 		}

@@ -3,7 +3,6 @@ package doctor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -53,7 +52,7 @@ func Examine(options Options) []Finding {
 	var probes sync.WaitGroup
 	probes.Go(func() { python = options.interpreter(kernel.Python) })
 	probes.Go(func() { r = options.interpreter(kernel.R) })
-	rest := append(storage(options.Project), hostFindings(options.Project)...)
+	rest := append(storage(options.Project), options.hostFindings()...)
 	protocol, _ := termgfx.ParseProtocol(options.Config.UI.Graphics)
 	for _, finding := range termgfx.Diagnose(protocol) {
 		rest = append(rest, Finding{Finding: finding})
@@ -137,14 +136,7 @@ func rPlots(r kernel.Kernel) Finding {
 	return fine("R plots", "drawn as PNG")
 }
 
-func hostFindings(p project.Project) []Finding {
-	holder := fine("host", "not running; the first command that needs it starts it")
-	if held, ok := errors.AsType[*host.HeldError](host.Holder(p)); ok && held.Holder.Local() && !held.Moved {
-		holder.Value = fmt.Sprintf("running on this node, PID %d", held.Holder.PID)
-	} else if err := host.Holder(p); err != nil {
-		problem, fix, _ := strings.Cut(err.Error(), "; ")
-		holder = fine("host", "out of reach").but(problem, fix).blocking()
-	}
+func (o Options) hostFindings() []Finding {
 	logout := fine("logout", "leaves your processes running, as far as logind's settings show")
 	if threat := host.Threat(); threat != "" {
 		problem, fix, _ := strings.Cut(threat, "; ")
@@ -159,5 +151,5 @@ func hostFindings(p project.Project) []Finding {
 		limits.Value += fmt.Sprintf(", %d processes and threads", tasks)
 		limits = limits.but("that is few, so numerical libraries get fewer threads", "run heavy work on a compute node")
 	}
-	return []Finding{holder, logout, limits}
+	return append([]Finding{o.holder(), logout, limits, threads()}, profiles(o.Trusted)...)
 }

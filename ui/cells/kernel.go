@@ -3,9 +3,11 @@ package cells
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"omicos/execution"
 	"omicos/internal/human"
+	"omicos/internal/op"
 	"omicos/notebook/document"
 	"omicos/ui/dialog"
 	"omicos/ui/pane"
@@ -20,6 +22,8 @@ func (n *Notebook) sharers(status execution.KernelStatus) string {
 
 func (n *Notebook) stateWord(status execution.KernelStatus) string {
 	switch {
+	case status.Place.Queued():
+		return n.env.T("waiting %s", human.Duration(max(time.Since(status.Place.QueuedAt).Truncate(time.Second), time.Second)))
 	case status.Starting:
 		return n.env.T("starting")
 	case status.State == execution.Busy:
@@ -48,6 +52,9 @@ func (n *Notebook) KernelLine() string {
 	case status.LimitBytes > 0:
 		parts = append(parts, muted(human.Bytes(status.MemoryBytes)+" / "+human.Bytes(status.LimitBytes)))
 	}
+	if place := n.placeLine(status); place != "" {
+		parts = append(parts, place)
+	}
 	if n.Heading.Kernel != n.Name() || n.sharers(status) != "" {
 		parts = append(parts, muted(n.env.T("shared")))
 	}
@@ -55,6 +62,10 @@ func (n *Notebook) KernelLine() string {
 }
 
 func (n *Notebook) pickKernel() {
+	pane.Ask(n.env, execution.OpProfiles, op.None{}, n.pickKernelOr)
+}
+
+func (n *Notebook) pickKernelOr(profiles []execution.Profile) {
 	pane.Ask(n.env, execution.OpInstalled, struct{}{}, func(installed []execution.InstalledKernel) {
 		items := []dialog.Item{n.kernelItem(n.env.T("This notebook's own kernel"), n.Name())}
 		project := string(n.Heading.Language)
@@ -64,6 +75,7 @@ func (n *Notebook) pickKernel() {
 				items = append(items, n.kernelItem(n.env.T("The kernel of %s", other.Name), other.Name))
 			}
 		}
+		items = append(items, n.profileItems(profiles)...)
 		for _, spec := range installed {
 			items = append(items, dialog.Item{
 				Mark: "  ", Label: spec.DisplayName, Alias: spec.Name, Detail: spec.Name, Note: n.env.T("An installed Jupyter kernel. Its name is saved in the notebook."),

@@ -158,7 +158,7 @@ func (n *Notebook) bar(selected bool) string {
 // banners say what is wrong with the file or the kernel, for as long as it is.
 func (n *Notebook) banners(width int) (rows []string) {
 	status := n.env.Kernel(n.Heading.Kernel)
-	texts := []string{n.Heading.Problem, status.Mismatch}
+	texts := []string{n.Heading.Problem, status.Mismatch, n.endingBanner()}
 	if status.Generation == "" && !status.Starting && status.LastEnd != "" {
 		texts = append(texts, n.env.T("The kernel ended, and its variables are gone: %s", status.LastEnd))
 	}

@@ -1,0 +1,54 @@
+package host
+
+import (
+	"os"
+	"path/filepath"
+
+	"omicos/internal/atomicfile"
+	"omicos/internal/config"
+	"omicos/internal/jsonx"
+	"omicos/internal/proc"
+	"omicos/internal/project"
+	"omicos/internal/reach"
+	"omicos/store"
+)
+
+const recordFormat = 1
+
+// A record is the user's own proof that they started a host. A lease is no such proof: it lies in
+// the project, which may be a stranger's. Only a record or a setting sends omicos to another node.
+type record struct {
+	Format int `json:"format"`
+	// Program is omicos's path on the host's node.
+	Program string `json:"program"`
+	// Job and Cluster are set for a host inside a Slurm job.
+	Job     string `json:"job,omitempty"`
+	Cluster string `json:"cluster,omitempty"`
+}
+
+func recordPath(p project.Project, holder proc.Identity) string {
+	return filepath.Join(config.UserState(), "hosts", store.Hash(jsonx.Raw([]any{p.Root, holder}))[:32]+".json")
+}
+
+// writeRecord is for this process, before it takes the lease.
+func writeRecord(p project.Project) error {
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	path := recordPath(p, proc.Self())
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(path, jsonx.Raw(record{recordFormat, program, reach.Here().Job, os.Getenv("SLURM_CLUSTER_NAME")}), 0o600)
+}
+
+func readRecord(p project.Project, holder proc.Identity) (found record, ok bool) {
+	data, err := os.ReadFile(recordPath(p, holder))
+	if err != nil || jsonx.Unmarshal(data, &found) != nil || found.Format != recordFormat {
+		return record{}, false
+	}
+	return found, true
+}
+
+func dropRecord(p project.Project, holder proc.Identity) { _ = os.Remove(recordPath(p, holder)) }
