@@ -17,9 +17,8 @@ type Place struct {
 	Node    string `json:"node,omitempty"`
 	// Job is the Slurm job that it runs in, or waits for.
 	Job string `json:"job,omitempty"`
-	// QueuedAt is set while it waits. Reason is then Slurm's code for why, and Why is that in words.
+	// QueuedAt is set while it waits. Why is then Slurm's reason, in words.
 	QueuedAt time.Time `json:"queuedAt,omitzero"`
-	Reason   string    `json:"reason,omitempty"`
 	Why      string    `json:"why,omitempty"`
 	// EndsAt is when the job's time is up, and WarnAt when to say so.
 	EndsAt time.Time `json:"endsAt,omitzero"`

@@ -79,7 +79,7 @@ func (j *job) poll() {
 			switch {
 			case err != nil:
 			case place.Queued() && now.State == slurm.Pending:
-				place.Reason, place.Why = now.Reason, now.Words()
+				place.Why = now.Words()
 			case !began.IsZero() && now.State == slurm.Running && now.EndsAt.Sub(place.EndsAt).Abs() > 5*time.Second:
 				place.Ending(began, now.EndsAt, j.notice)
 			}

@@ -8,7 +8,6 @@ import (
 	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/kernel"
-	"omicos/pipeline/slurm"
 	"omicos/ui/dialog"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
@@ -29,8 +28,7 @@ func (n *Notebook) placeLine(status execution.KernelStatus) string {
 	case place.Job == "":
 		text = place.Profile
 	case place.Queued() && place.Why != "":
-		format, values := slurm.Status{State: slurm.Pending, Reason: place.Reason}.Phrase()
-		text = n.env.T("job %s", place.Job) + ": " + n.env.T(format, values...)
+		text = n.env.T("job %s", place.Job) + ": " + place.Why
 	case place.EndsAt.IsZero():
 		text = n.env.T("job %s", place.Job)
 	default:
