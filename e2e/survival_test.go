@@ -209,6 +209,7 @@ func TestAnIdleHostExitsAndOneWithAKernelRemakesItsSocket(t *testing.T) {
 
 func TestAHostOnAnotherNodeIsNamedAndNeverSignalled(t *testing.T) {
 	p := quickProject(t)
+	p.Configure("[ssh]\ncommand = 'false'")
 	p.Must("exec", "x = 7")
 	pid := status(p).Process.PID
 	// Another node has its own name and its own socket folder; the host's PID is alive there too.

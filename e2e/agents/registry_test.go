@@ -77,6 +77,7 @@ func stage(p *testenv.Project) map[string]object {
 	waiting(p, 1)
 	p.JSON(&struct{ Run any }{&run}, "call", "omicos_pipeline_state", fmt.Sprintf(`{"run_id": %q}`, run.ID))
 	return map[string]object{
+		"omicos_plot_anndata":     {"settings_json": `{"variable": "adata", "plot": "embedding", "embedding": "X_umap"}`},
 		"omicos_pipeline_define":  {"definition_json": fmt.Sprintf(gated, "another")},
 		"omicos_pipeline_start":   {"definition_id": definition.ID},
 		"omicos_pipeline_control": {"run_id": run.ID, "revision": run.Revision, "action": "continue"},
