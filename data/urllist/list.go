@@ -50,6 +50,7 @@ func Read(source io.Reader) (list List, err error) {
 	parse, first := parseLine, 0
 	if t, at := findHeader(lines); t != nil {
 		parse, first = t.parse, at+1
+		t.joinQuoted(lines[first:])
 	}
 	byName := map[string]int{}
 	for i := first; i < len(lines); i++ {

@@ -49,7 +49,7 @@ func TestLists(t *testing.T) {
 		{"Run,FASTQ_MD5,FASTQ_FTP,submitted_md5,submitted_ftp\nE1,M1,H/a.gz,,\nE2,,,M2,H/b.gz", pair},
 		{"run;fastq_ftp;fastq_md5\nE1;\"H/a.gz;H/b.gz\";\"M1;M2\"", pair},
 		{"fastq_ftp\nH/a.gz;H/b.gz", "a.gz https://H/a.gz ;b.gz https://H/b.gz ;"},
-		{"sample,fastq_1,fastq_2,md5_1,md5_2\n\"liver, left\",https://H/a.gz,https://H/b.gz,M1,M2", pair},
+		{"sample,fastq_1,fastq_2,md5_1,md5_2\n\"liver,\nleft\",https://H/a.gz,https://H/b.gz,M1,M2", pair},
 		{"Size\tmd5sum\tFile download URL\tS3 URL\n5\tM1\thttps://H/a.gz\thttps://H/s3/a.gz", "a.gz https://H/a.gz M1;"},
 		{"Run,download_path,RunHash\nS,https://H/a.gz,M1", "a.gz https://H/a.gz ;"},
 		{"name,address,md5\nx,https://H/a.gz,M1", "a.gz https://H/a.gz M1;"},

@@ -56,6 +56,22 @@ func findHeader(lines []string) (found *table, at int) {
 	return found, at
 }
 
+// joinQuoted moves the further lines of a quoted cell up into its row. The others keep their numbers.
+func (t *table) joinQuoted(lines []string) {
+	const mostLines = 100
+	open := func(line string) bool { return strings.Count(line, `"`)%2 == 1 }
+	for i, line := range lines {
+		if !open(line) || !strings.Contains(string(t.separator)+line, string(t.separator)+`"`) {
+			continue
+		}
+		rest := lines[i+1 : min(i+mostLines, len(lines))]
+		if last := slices.IndexFunc(rest, open); last >= 0 {
+			lines[i] += " " + strings.Join(rest[:last+1], " ")
+			clear(rest[:last+1])
+		}
+	}
+}
+
 func isENA(name string) bool { return strings.HasSuffix(name, "_ftp") }
 
 // wanted says which columns count, where a row offers the same data several times.
