@@ -33,35 +33,30 @@ func (f *importFollower) addFlags(command *cobra.Command) {
 }
 
 func (f *importFollower) follow(ctx context.Context, client op.Client, outcomes []imports.Outcome) error {
-	watching, stop := signal.NotifyContext(ctx, os.Interrupt)
-	defer stop()
-	receipts, problems := []imports.Receipt{}, 0
+	var ids []string
 	for _, outcome := range outcomes {
-		if outcome.ID == "" {
-			problems++
-			note("%s", strings.TrimPrefix(outcome.Name+": "+outcome.Refusal, ": "))
+		if outcome.ID != "" {
+			ids = append(ids, outcome.ID)
+		} else if strings.Contains(outcome.Refusal, outcome.Name) {
+			note("%s", outcome.Refusal)
+		} else {
+			note("%s: %s", outcome.Name, outcome.Refusal)
 		}
 	}
-	for i, outcome := range outcomes {
-		if outcome.ID == "" {
-			continue
+	receipts, err := imports.OpReceipts.Call(ctx, client, ids)
+	problems := len(outcomes) - len(ids)
+	watching, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	for i := 0; i < len(receipts) && err == nil; i++ {
+		receipt, place := &receipts[i], ""
+		if len(receipts) > 1 {
+			place = fmt.Sprintf("[%d/%d] ", i+1, len(receipts))
 		}
-		place := ""
-		if len(outcomes) > 1 {
-			place = fmt.Sprintf("[%d/%d] ", i+1, len(outcomes))
+		if !f.background && receipt.State.Moving() {
+			*receipt, err = awaitImport(watching, client, receipt.ID, place)
 		}
-		receipt, err := f.await(watching, client, outcome.ID, place)
 		switch {
-		case ctx.Err() != nil:
-			return context.Cause(ctx)
-		case watching.Err() != nil && f.feeding:
-			return exitError{exitInterrupted, errors.New("paused; to resume, run the same import again with the same input")}
-		case watching.Err() != nil:
-			return exitError{exitInterrupted, errors.New("the host goes on with it; see omicos data imports, or stop it with omicos data pause --all")}
-		case op.CodeOf(err) == op.Gone:
-			return errors.New("the project's host went away; the same command resumes the import, and so does omicos data resume --all")
 		case err != nil:
-			return err
 		case !f.background && receipt.State != imports.Completed:
 			problems++
 			note("%s%s is %s: %s (import %s)", place, receipt.Target, receipt.State, cmp.Or(receipt.Error, "that was asked for elsewhere"), receipt.ID)
@@ -69,34 +64,38 @@ func (f *importFollower) follow(ctx context.Context, client op.Client, outcomes 
 		case f.background:
 			say(os.Stdout, "%s  %s  %s", receipt.ID, receipt.State, receipt.Target)
 		default:
-			say(os.Stdout, "%s%s  %s", place, receipt.Target, importDetail(receipt))
-		}
-		if f.asJSON {
-			receipts = append(receipts, receipt)
+			say(os.Stdout, "%s%s  %s", place, receipt.Target, importDetail(*receipt))
 		}
 	}
-	var err error
-	if f.asJSON {
+	if err == nil && f.asJSON {
 		err = printJSON(receipts)
 	}
 	switch {
-	case problems > 0 && len(outcomes) > 1 && !f.background:
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case watching.Err() != nil && f.feeding:
+		return exitError{exitInterrupted, errors.New("paused; to resume, run the same import again with the same input")}
+	case watching.Err() != nil:
+		return exitError{exitInterrupted, errors.New("the host goes on with it; see omicos data imports, or stop it with omicos data pause --all")}
+	case op.CodeOf(err) == op.Gone:
+		return errors.New("the project's host went away; run the same command again to resume")
+	case err != nil || problems == 0:
+		return err
+	case len(outcomes) > 1 && !f.background:
 		return fmt.Errorf("%d of %d files were not imported; the same command tries those again", problems, len(outcomes))
-	case problems > 0:
-		return exitError{code: exitFailure}
 	}
-	return err
+	return exitError{code: exitFailure}
 }
 
-func (f *importFollower) await(ctx context.Context, client op.Client, id, place string) (imports.Receipt, error) {
+func awaitImport(ctx context.Context, client op.Client, id, place string) (imports.Receipt, error) {
 	draw := func(string) {}
-	if isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" && !f.background {
+	if isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" {
 		draw = func(line string) { _, _ = os.Stderr.WriteString("\r" + line + ansi.EraseLineRight) }
 	}
 	defer draw("")
 	for {
-		receipt, err := imports.OpFollow.Call(ctx, client, imports.FollowInput{ID: id, Wait: !f.background})
-		if err != nil || f.background || !receipt.State.Moving() {
+		receipt, err := imports.OpFollow.Call(ctx, client, id)
+		if err != nil || !receipt.State.Moving() {
 			return receipt, err
 		}
 		width, _, _ := term.GetSize(int(os.Stderr.Fd()))

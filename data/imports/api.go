@@ -137,12 +137,6 @@ type FeedInput struct {
 	End    bool   `json:"end,omitzero"`
 }
 
-// FollowInput asks for one receipt. With Wait, a moving import's comes when it stops or has new progress to show.
-type FollowInput struct {
-	ID   string `json:"id"`
-	Wait bool   `json:"wait,omitzero"`
-}
-
 // OverviewInput asks for the imports once they differ from the version seen.
 type OverviewInput struct {
 	Seen uint64 `json:"seen,omitzero"`
@@ -168,10 +162,13 @@ type StateInput struct {
 
 // The operations.
 var (
-	OpStart    = op.Def[StartInput, []Outcome]{Name: "imports.start", Class: op.OwnerOnly}
-	OpControl  = op.Def[ControlInput, []Outcome]{Name: "imports.control", Class: op.OwnerOnly}
-	OpFeed     = op.Def[FeedInput, op.None]{Name: "imports.feed", Class: op.OwnerOnly}
-	OpFollow   = op.Def[FollowInput, Receipt]{Name: "imports.follow", Class: op.Read}
+	OpStart   = op.Def[StartInput, []Outcome]{Name: "imports.start", Class: op.OwnerOnly}
+	OpControl = op.Def[ControlInput, []Outcome]{Name: "imports.control", Class: op.OwnerOnly}
+	OpFeed    = op.Def[FeedInput, op.None]{Name: "imports.feed", Class: op.OwnerOnly}
+	// OpReceipts returns the receipts of some IDs, in their order.
+	OpReceipts = op.Def[[]string, []Receipt]{Name: "imports.receipts", Class: op.Read}
+	// OpFollow returns the receipt of an ID: at once if that is not moving, else when it stops or has new progress to show.
+	OpFollow   = op.Def[string, Receipt]{Name: "imports.follow", Class: op.Read}
 	OpOverview = op.Def[OverviewInput, Overview]{Name: "imports.overview", Class: op.Read}
 
 	ToolLocalState = op.Def[StateInput, store.Page[Receipt]]{

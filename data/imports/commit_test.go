@@ -68,7 +68,7 @@ func TestWhatANewHostMakesOfADeadOnesImport(t *testing.T) {
 
 			expect := func(want State) {
 				var got Receipt
-				testenv.Eventually(t, "rest", func() bool { got, _ = s.receipt("one"); return !got.State.Moving() && !got.CleanupPending })
+				testenv.Eventually(t, "rest", func() bool { got, _ = s.follow(call, "one"); return !got.State.Moving() && !got.CleanupPending })
 				if _, err := os.Stat(filepath.Join(r.Folder, r.staging())); got.State != want || (err != nil) != want.Ended() {
 					t.Fatalf("want %s; got %+v, and of its staging %v", want, got, err)
 				}

@@ -25,29 +25,30 @@ func (s *Service) describe(r *record, asDownload bool) Receipt {
 	return receipt
 }
 
-func (s *Service) receipt(id string) (Receipt, error) {
+func (s *Service) receipts(ids ...string) ([]Receipt, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r, err := s.find(id)
-	if err != nil {
-		return Receipt{}, err
+	receipts := make([]Receipt, len(ids))
+	for i, id := range ids {
+		r, err := s.find(id)
+		if err != nil {
+			return receipts, err
+		}
+		receipts[i] = s.describe(r, r.remote())
 	}
-	return s.describe(r, r.remote()), nil
+	return receipts, nil
 }
 
-func (s *Service) follow(call op.Call, in FollowInput) (Receipt, error) {
-	for due := time.After(progressGap); ; {
-		_, changed := s.version.Now()
-		if receipt, err := s.receipt(in.ID); err != nil || !in.Wait || !receipt.State.Moving() {
-			return receipt, err
+func (s *Service) follow(call op.Call, id string) (Receipt, error) {
+	ctx, cancel := context.WithTimeout(call, progressGap)
+	defer cancel()
+	for {
+		version, _ := s.version.Now()
+		receipts, err := s.receipts(id)
+		if err != nil || !receipts[0].State.Moving() || ctx.Err() != nil {
+			return receipts[0], err
 		}
-		select {
-		case <-changed:
-		case <-due:
-			return s.receipt(in.ID)
-		case <-call.Done():
-			return Receipt{}, call.Err()
-		}
+		_, _ = s.version.Wait(ctx, version)
 	}
 }
 

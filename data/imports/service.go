@@ -90,6 +90,7 @@ func (s *Service) Register(r op.Registry) {
 	OpStart.Handle(r, s.start)
 	OpControl.Handle(r, s.control)
 	OpFeed.Handle(r, s.takeFeed)
+	OpReceipts.Handle(r, func(_ op.Call, ids []string) ([]Receipt, error) { return s.receipts(ids...) })
 	OpFollow.Handle(r, s.follow)
 	OpOverview.Handle(r, s.overview)
 	ToolLocalState.Handle(r, func(_ op.Call, in StateInput) (store.Page[Receipt], error) { return s.state(in, false) })
