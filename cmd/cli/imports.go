@@ -142,7 +142,7 @@ func (f *importFlags) start(app *app, command *cobra.Command, directory string) 
 func newImports(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "imports", Short: "List imports and downloads",
-		Long:    "List the imports that are running, paused or queued, and then those that have ended, the newest first.",
+		Long:    "List the imports that are running, newly failed, paused or queued, and then the rest, the newest first.",
 		Example: "  omicos data imports\n  omicos data imports --limit 5000 --json", Args: cobra.NoArgs,
 	}
 	asJSON, limit := addJSONFlag(command), command.Flags().Int("limit", 50, "list at most `N`")
@@ -163,7 +163,7 @@ func newImports(app *app) *cobra.Command {
 		case len(view.Receipts) == 0:
 			note("nothing has been imported here; see omicos data import --help, or fetch --help")
 		case view.More:
-			defer note("there are more (%d under way and %d paused in all); raise --limit to see them", view.Moving, view.Paused)
+			defer note("there may be more (%d under way and %d paused in all); raise --limit to see them", view.Moving, view.Paused)
 		}
 		for _, receipt := range view.Receipts {
 			say(os.Stdout, "%s  %-11s  %s  %s", receipt.ID, receipt.State, receipt.Target, importDetail(receipt))

@@ -144,11 +144,12 @@ type OverviewInput struct {
 	Limit int `json:"limit"`
 }
 
-// Overview holds the running imports, then the paused and the queued ones, then those that have ended, the newest first.
+// Overview holds the running imports; those that have just failed; the paused and the queued ones; and then the rest, the newest first.
 type Overview struct {
 	Version  uint64    `json:"version"`
 	Receipts []Receipt `json:"receipts"`
-	// Moving and Paused count all, listed or not. More says that some are not listed.
+	// The counts are of all, listed or not. More says that the limit was reached.
+	Failed int  `json:"failed"`
 	Moving int  `json:"moving"`
 	Paused int  `json:"paused"`
 	More   bool `json:"more,omitzero"`

@@ -58,7 +58,7 @@ func (s *Service) control(call op.Call, in ControlInput) ([]Outcome, error) {
 // choose finds the jobs that an action applies to.
 func (s *Service) choose(in ControlInput) (outcomes []Outcome, chosen []*job) {
 	if in.All {
-		for _, j := range s.inOrder() {
+		for _, j := range inOrder(s.jobs) {
 			if j.refuses(in.Action) == nil && (in.Action == Cancel || (j.State == Paused) == (in.Action == Resume)) {
 				outcomes, chosen = append(outcomes, outcome(j.ID, j.Name, nil)), append(chosen, j)
 			}
@@ -103,8 +103,8 @@ func (s *Service) resume(paused []*job, with means) error {
 	return err
 }
 
-func (s *Service) inOrder() []*job {
-	return slices.SortedFunc(maps.Values(s.jobs), func(a, b *job) int { return a.order - b.order })
+func inOrder(jobs map[string]*job) []*job {
+	return slices.SortedFunc(maps.Values(jobs), func(a, b *job) int { return a.order - b.order })
 }
 
 // find returns the import whose ID starts so, as it is now. It needs the lock.

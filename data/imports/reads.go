@@ -55,18 +55,16 @@ func (s *Service) follow(call op.Call, id string) (Receipt, error) {
 func (s *Service) overview(call op.Call, in OverviewInput) (view Overview, err error) {
 	if in.Seen != 0 && s.Work() != "" {
 		// Bytes move without a new version, and versions may come faster than anyone reads.
-		ctx, cancel := context.WithTimeout(call, progressGap)
-		defer cancel()
-		<-ctx.Done()
+		time.Sleep(progressGap)
 	} else if _, err := s.version.Wait(call, in.Seen); err != nil {
 		return view, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	view.Version, _ = s.version.Now()
-	view.Moving, view.Paused = s.moving, len(s.jobs)-s.moving
+	view.Moving, view.Paused, view.Failed = s.moving, len(s.jobs)-s.moving, len(s.failed)
 	var running, paused, queued []*job
-	for _, j := range s.inOrder() {
+	for _, j := range inOrder(s.jobs) {
 		switch {
 		case j.stop != nil:
 			running = append(running, j)
@@ -76,15 +74,18 @@ func (s *Service) overview(call op.Call, in OverviewInput) (view Overview, err e
 			queued = append(queued, j)
 		}
 	}
-	limit := max(in.Limit, 1)
-	for _, j := range slices.Concat(running, paused, queued)[:min(limit, len(s.jobs))] {
+	limit, first := max(in.Limit, 1), slices.Concat(running, inOrder(s.failed), paused, queued)
+	for _, j := range first[:min(limit, len(first))] {
 		view.Receipts = append(view.Receipts, s.describe(&j.record, j.remote()))
 	}
+	if view.More = len(first) >= limit; view.More {
+		return view, nil
+	}
 	err = s.host.Ledger.View(func(tx store.Tx) error {
-		if view.More = len(s.jobs) > limit; len(s.jobs) >= limit {
-			return nil
-		}
-		ended, err := records.Page(tx, store.Query[*record]{Limit: limit - len(s.jobs), Keep: func(r *record) bool { return r.State.Ended() }})
+		ended, err := records.Page(tx, store.Query[*record]{Limit: limit - len(first), Keep: func(r *record) bool {
+			listed := s.failed[r.path()]
+			return r.State.Ended() && (listed == nil || listed.ID != r.ID)
+		}})
 		for _, r := range ended.Items {
 			view.Receipts = append(view.Receipts, r.receipt(r.remote()))
 		}

@@ -33,7 +33,9 @@ type Service struct {
 
 	mu sync.Mutex
 	// jobs are the imports that have not ended.
-	jobs             map[string]*job
+	jobs map[string]*job
+	// failed are those that failed under this host and have not been tried again, by the path of their target.
+	failed           map[string]*job
 	copies, fetches  lane
 	admitted, moving int
 	closed           bool
@@ -82,7 +84,7 @@ func meansOf(call op.Call) means {
 
 // New returns the service.
 func New(host feature.Host) *Service {
-	return &Service{host: host, jobs: map[string]*job{}, copies: lane{free: 4}, fetches: lane{free: 2}}
+	return &Service{host: host, jobs: map[string]*job{}, failed: map[string]*job{}, copies: lane{free: 4}, fetches: lane{free: 2}}
 }
 
 // Register adds the package's operations and tools.
@@ -160,6 +162,7 @@ func (s *Service) Close() {
 
 func (s *Service) admit(j *job) {
 	s.admitted++
+	delete(s.failed, j.path())
 	if j.order, s.jobs[j.ID] = s.admitted, j; j.State.Moving() {
 		s.moving++
 	}
@@ -235,6 +238,9 @@ func (s *Service) apply(j *job, next record) {
 		s.moving++
 	} else if was && !is {
 		s.moving--
+	}
+	if next.State == Failed && j.State != Failed {
+		s.failed[j.path()] = j
 	}
 	if j.record = next; j.State.Ended() {
 		delete(s.jobs, j.ID)

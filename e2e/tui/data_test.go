@@ -62,6 +62,21 @@ func TestLoadingCodeGoesIntoTheNotebookUnrun(t *testing.T) {
 	testenv.Contains(t, p.Must("exec", "cell_counts['sample'][0]"), "'007'")
 }
 
+func TestLoadingCodeIsInTheNotebooksLanguage(t *testing.T) {
+	p := python(t)
+	p.Write("counts.csv", "gene;n\nA;1,5\n")
+	p.WriteNotebook("b.ipynb", "ir", "1")
+	u := workbench(p, tall, "b.ipynb").sees("^R run").press("2").finds("counts", "counts.csv")
+	u.press("i").sees("counts <- read.csv(").press(enter).sees("^R run").press(ctrl('e')).sees("✓")
+	testenv.Contains(t, p.Must("exec", "--language", "r", "counts$n * 2"), "[1] 3")
+}
+
+func TestTheDataPaneOpensALiveAnnData(t *testing.T) {
+	p := python(t, "import anndata, numpy\npbmc = anndata.AnnData(numpy.zeros((17, 3)))")
+	u := open(p, tall).press("2").sees("/ find").press("a").sees("holds no AnnData")
+	u.press("1").sees("^R run").press(ctrl('e')).sees("✓").press("2").sees("/ find").press("a").sees("pbmc", "17")
+}
+
 func TestImportsAreStartedAndFollowedInThePane(t *testing.T) {
 	p := python(t)
 	data := bytes.Repeat([]byte("ACGT"), 1<<20)
@@ -87,7 +102,7 @@ func TestImportsAreStartedAndFollowedInThePane(t *testing.T) {
 	u.press("c").sees("Import files").paste("../run/*.txt").press(ctrl('s')).sees("matches its source", "one.txt", "two.txt")
 	u.press("c").sees("Import files").paste("../run/one.txt").press(ctrl('s')).sees("already exists").press(esc, esc).loses("Import files")
 	u.press("d").sees("URL or list").paste(web.URL+"/reads.bin?sig=SECRET").press(down, down, down).paste(fmt.Sprintf("%x", md5.Sum(data)))
-	u.press(ctrl('s')).sees("Servers: "+web.URL, "1 of 1 files").press("y").sees("━━━━─", "/s", " left", "Data ●1")
+	u.press(ctrl('s')).sees("Servers: "+web.URL, "1 of 1 files").press(enter).sees("━━━━─", "/s", " left", "1 under way")
 	u.press(tab, "p").sees("paused at 2.1 MB").press("r").sees("verified against its sum").press(enter).sees("SHA-256", "/reads.bin")
 	if strings.Contains(u.Screen(), "SECRET") || p.Read("reads.bin") != string(data) {
 		t.Errorf("the file is wrong, or the screen is\n%s", u.Screen())

@@ -88,7 +88,7 @@ func readWish(wish urllist.Wish, directory string) (planned plan, err error) {
 	return planned, err
 }
 
-// confirmDownload shows the request before anything is sent.
+// confirmDownload shows the request in the form, and starts it when it is submitted again as shown.
 func (p *Pane) confirmDownload(f *form.Form, planned plan) {
 	env := p.env
 	var what string
@@ -116,10 +116,14 @@ func (p *Pane) confirmDownload(f *form.Form, planned plan) {
 		what = env.T("%d files", len(planned.Files))
 	}
 	slices.Sort(servers)
-	lines := []string{what + " → " + p.short(planned.Directory) + "/", env.T("Servers: %s", strings.Join(slices.Compact(servers), ", ")), check}
-	dialog.Choose(env, env.T("Download"), strings.Join(append(lines, planned.notes...), "\n"),
-		dialog.Option{Key: "y", Label: env.T("Start the download"), Run: func() { p.start(f, planned) }},
-		dialog.Option{Key: "n", Label: env.T("Go back to the form")})
+	summary := strings.Join(slices.Concat(
+		[]string{what + " → " + p.short(planned.Directory) + "/", env.T("Servers: %s", strings.Join(slices.Compact(servers), ", ")), check},
+		planned.notes, []string{env.T("If that is right, submit again to start.")},
+	), "\n")
+	if f.Note == summary {
+		p.start(f, plan{StartInput: planned.StartInput})
+	}
+	f.Note = summary
 }
 
 // start keeps the form open if every file is refused.

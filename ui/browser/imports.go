@@ -105,7 +105,7 @@ func (l *importList) control(in imports.ControlInput) {
 
 // height leaves the files most of the screen, and all but a row once every import has ended.
 func (l *importList) height(screen int, focused bool) int {
-	rows := min(max(l.Moving+l.Paused, 1), screen/5)
+	rows := min(max(l.Moving+l.Paused+l.Failed, 1), screen/5)
 	if focused {
 		rows = screen / 2
 	}
@@ -118,8 +118,8 @@ func (l *importList) height(screen int, focused bool) int {
 func (l *importList) draw(width, height int, active bool, key string) draw.Block {
 	env := l.env
 	box := draw.Box{Title: heading(env, env.T("Imports"), width, active), Width: width, Height: height, Active: active}
-	if l.Moving+l.Paused > 0 {
-		box.Status = env.Paint(theme.Aside, env.T("%d under way · %d paused", l.Moving, l.Paused))
+	if l.Moving+l.Paused+l.Failed > 0 {
+		box.Status = env.Paint(theme.Aside, env.T("%d under way · %d paused · %d failed", l.Moving, l.Paused, l.Failed))
 	}
 	if !active {
 		l.list.Index, box.Position = 0, env.Paint(theme.Aside, render.Plain(key, width))

@@ -64,7 +64,7 @@ func (r *review) noNotebook() string {
 func (r *review) Focus() pane.Focus { return pane.Focus{Scopes: []keys.Scope{r.scope()}} }
 
 func (r *review) Draw(width, height int) draw.Block {
-	width = min(width, 88)
+	width = min(width-4, 88)
 	var content draw.Block
 	for _, row := range render.Markdown("```"+string(r.request.Language)+"\n"+r.code+"\n```", width-4, r.env.Theme) {
 		content.Add(" " + row)

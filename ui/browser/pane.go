@@ -102,9 +102,6 @@ func (p *Pane) Editors() []pane.Editor { return nil }
 // Commands implements pane.Pane.
 func (p *Pane) Commands() []keys.Scope { return p.Focus().Scopes }
 
-// Badge implements pane.Badged.
-func (p *Pane) Badge() int { return p.imports.Moving }
-
 // folder is the selected one, or the one that holds the selection.
 func (p *Pane) folder() string {
 	switch r, ok := p.tree.selected(); {
