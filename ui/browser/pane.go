@@ -14,6 +14,7 @@ import (
 	"omicos/data/loadcode"
 	"omicos/execution"
 	"omicos/internal/config"
+	"omicos/internal/op"
 	"omicos/internal/project"
 	"omicos/internal/safepath"
 	"omicos/kernel"
@@ -152,7 +153,12 @@ func (p *Pane) pickAnnData() {
 	if front := pane.Find[pane.Notebooks](p.env).Notebook(); front.Language == kernel.Python {
 		ref.Kernel = front.Kernel
 	}
-	pane.Ask(p.env, execution.OpVariables, ref, func(variables []kernel.Variable) {
+	pane.Call(p.env, execution.OpVariables, ref, func(variables []kernel.Variable, err error) {
+		// A notebook that has not run has no kernel yet.
+		if err != nil && op.CodeOf(err) != op.NotFound {
+			p.env.Fail(err)
+			return
+		}
 		var items []dialog.Item
 		for _, v := range slices.DeleteFunc(variables, func(v kernel.Variable) bool { return v.Type != "AnnData" }) {
 			items = append(items, dialog.Item{Label: v.Name, Note: strings.Join(v.Details, "; "), Pick: func() { anndata.OpenVariable(p.env, ref, v.Name) }})
