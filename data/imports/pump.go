@@ -18,8 +18,10 @@ const (
 
 // fill reads until the buffer is full. Unlike io.ReadFull, it keeps a proper end apart from a cut.
 func fill(source io.Reader, buffer []byte) (filled int, err error) {
-	for n := 0; filled < len(buffer) && err == nil; filled += n {
+	for filled < len(buffer) && err == nil {
+		var n int
 		n, err = source.Read(buffer[filled:])
+		filled += n
 	}
 	return filled, err
 }

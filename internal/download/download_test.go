@@ -1,0 +1,49 @@
+package download
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// The rest of the rules are tested through imports, in e2e/imports.
+
+func TestASilentServerIsGivenUp(t *testing.T) {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/midway" {
+			_, _ = io.WriteString(w, "some")
+			w.(http.Flusher).Flush()
+		}
+		<-r.Context().Done()
+	}))
+	defer server.Close()
+	client := &Client{transport: server.Client().Transport.(*http.Transport), patience: 200 * time.Millisecond}
+	for _, path := range []string{"/at-once", "/midway"} {
+		body, err := client.Get(context.Background(), Request{URL: server.URL + path})
+		if err == nil {
+			_, err = io.ReadAll(body)
+			_ = body.Close()
+		}
+		if err == nil || !strings.Contains(err.Error(), "sent nothing") {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+}
+
+func TestOriginsAreExact(t *testing.T) {
+	link, _ := Parse("https://Files.invalid:443/a?sig=1")
+	got, err := Origins(link, []string{"files.invalid", "https://cdn.invalid:8443/", "https://[::1]"})
+	if want := []string{"https://files.invalid", "https://cdn.invalid:8443", "https://[::1]"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+	for _, others := range []string{"*.invalid", "http://cdn.invalid", "https://cdn.invalid/path", "https://me@cdn.invalid", "a b c d e f g h"} {
+		if got, err := Origins(link, strings.Fields(others)); err == nil {
+			t.Errorf("%q gave %q", others, got)
+		}
+	}
+}
