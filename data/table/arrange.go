@@ -133,6 +133,9 @@ func (l *leaders) offer(row int, cell []byte) {
 	if l.last != nil && l.compare(k, *l.last) > 0 {
 		return
 	}
+	if len(l.keys) == l.most/10 { // growing by steps would leave several times as much garbage
+		l.keys = slices.Grow(l.keys, l.most*3/2-len(l.keys)+1)
+	}
 	if l.keys, l.bytes = append(l.keys, k), l.bytes+len(k.text); len(l.keys) > l.most*3/2 || l.bytes > mostKeyBytes*3/2 {
 		l.cut()
 	}

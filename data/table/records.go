@@ -146,7 +146,11 @@ func (r *records) opensQuote() bool {
 func (r *records) splitQuoted() bool {
 	start := len(r.line) - len(r.rest) + bytes.IndexByte(r.rest, '"') + 1
 	text := r.unread[start:min(len(r.unread), start+longestQuote)]
-	for _, escape := range [...]byte{'"', '\\'} {
+	escapes := [...]byte{'"', '\\'}
+	if r.separator == ' ' { // write.table's default, in which \" before a space closes nothing
+		slices.Reverse(escapes[:])
+	}
+	for _, escape := range escapes {
 		length, after := r.closeQuote(text, escape)
 		if after == len(text) && len(text) < longestQuote && !r.atEOF() {
 			return false

@@ -14,7 +14,7 @@ def table(value: Any, rows: list[int], columns: list[int]) -> dict[str, object]:
     if not isinstance(shape, tuple) or len(shape) not in (1, 2):
         raise TypeError("only data frames and arrays of one or two dimensions are tables")
     height, width = int(shape[0]), int(shape[1]) if len(shape) == 2 else 1
-    size = {"rows": height, "columns": width + 1}
+    size: dict[str, object] = {"rows": height, "columns": width + 1}
     is_frame = hasattr(value, "iloc")
     if is_frame and len(shape) == 1:
         value = value.to_frame()
