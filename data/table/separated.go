@@ -17,6 +17,7 @@ func (f *File) openSeparated(t *text, head []byte, options Options) error {
 		separators, from = cmp.Or(options.Separator, string(head[4:5])), 5
 	}
 	t.quotes = true
+	isText := f.Layout.Format == Text // a sheet's rows all begin in its first column, and end at their last cell
 	s, err := t.sniff(from, separators, options.HeaderLine)
 	if err != nil {
 		return err
@@ -33,7 +34,7 @@ func (f *File) openSeparated(t *text, head []byte, options Options) error {
 			names[i] = strings.TrimLeft(name, " ")
 		}
 	}
-	if s.short = s.short && f.Layout.Format == Text; s.short {
+	if s.short = s.short && isText; s.short {
 		names = slices.Insert(names, 0, "")
 	}
 	width := len(names)
@@ -46,8 +47,8 @@ func (f *File) openSeparated(t *text, head []byte, options Options) error {
 	if s.headless {
 		names = numbered(nil, width)
 	}
-	t.aside = func(r *records) bool { return isComment(r, width) }
-	if rows := s.rows; f.Layout.Format == Text && (len(rows) < 2 || share(rows[:len(rows)-1], func(l line) bool { return l.width < width && !l.hash }) == 0) {
+	t.aside = func(r *records) bool { return isComment(r, width) && (isText || r.used() == 1) }
+	if rows := s.rows; isText && (len(rows) < 2 || share(rows[:len(rows)-1], func(l line) bool { return l.width < width && !l.hash }) == 0) {
 		t.even = width
 	}
 	t.known.RowNames = names[0] == "" && width > 1 && share(s.rows, func(l line) bool { return l.first != "" }) > 0.5

@@ -92,13 +92,18 @@ func vouchedFor(lines []line) bool {
 
 // isTitle reports whether the first line lies above the header.
 func isTitle(lines []line, width int) bool {
-	l := lines[0]
+	l, next := lines[0], lines[1]
+	if l.used >= width { // then only a sentence or a gap, above what is plainly a header, tells
+		apart := l.sentence && !next.sentence || next.afterGap && len(lines) > 2 && !lines[2].afterGap
+		next.afterGap = false
+		return apart && next.filled == width && vouchedFor(append([]line{next}, lines[2:]...))
+	}
 	header := slices.IndexFunc(lines, func(other line) bool { return other.used > l.used && other.used >= width-1 })
-	if l.used >= width || header < 0 {
+	if header < 0 {
 		return false
 	}
 	// R's header lacks one field too, but is no sentence and has no gap below it.
-	if l.width == width-1 && !lines[1].afterGap && (l.quoted && !l.prose || l.used > 1 && !l.sentence) {
+	if l.width == width-1 && !next.afterGap && (l.quoted && !l.prose || l.used > 1 && !l.sentence) {
 		return false
 	}
 	lone := l.used == 1 && (width > 2 || l.prose && lines[header].numbers == 0)
@@ -111,7 +116,7 @@ func namesColumns(comment line, below []line) bool {
 	if comment.width < 2 || comment.width != next.width || comment.filled < min(comment.width, 64)-1 || comment.used < 2 || strings.HasPrefix(comment.first, "##") || comment.first[0] != '#' {
 		return false
 	}
-	return !vouchedFor(below) && (next.numbers != 0 || !comment.remark())
+	return !vouchedFor(below) && (next.numbers != 0 || !comment.remark() || comment.width > 2 && !comment.sentence)
 }
 
 // isRow reports whether a first line is plainly data: measurements, or an Ensembl ID or a cell barcode above another.

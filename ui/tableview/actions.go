@@ -37,7 +37,6 @@ func (v *Viewer) scope() keys.Scope {
 	noSheets := func() string { return v.env.Because(len(v.layout().Sheets) < 2, "There is no other sheet.") }
 	noFile := func() string { return v.env.Because(v.path == "", "This table is not a file.") }
 	actions := []keys.Action{
-		keys.Do("cancel", "Stop reading", v.stop, "esc", "ctrl+c").Hinted("cancel").Unless(func() string { return v.env.Because(v.job == nil, "Nothing is being read.") }),
 		keys.Do("search", "Search", v.askSearch, "/", "ctrl+f").Hinted("search"),
 		keys.Do("next", "Next match", func() { v.find(v.cursor.Row+1, false) }, "n").Hinted("next").Unless(noSearch),
 		keys.Do("previous", "Previous match", func() { v.find(v.cursor.Row-1, true) }, "N").Unless(noSearch),
@@ -73,6 +72,7 @@ func (v *Viewer) scope() keys.Scope {
 		keys.Do("end", "Go to the end", func() { v.goToRow(table.End) }, "G", "end"),
 		keys.Do("first-column", "Go to the first column", func() { v.cursor.Column, v.corner.Column = 0, 0 }, "^"),
 		keys.Do("last-column", "Go to the last column", func() { v.cursor.Column = len(v.source.Header().Columns) - 1 }, "$"),
+		keys.Do("cancel", "Stop reading", v.stop, "esc", "ctrl+c").Hinted("cancel").Unless(func() string { return v.env.Because(v.job == nil, "Nothing is being read.") }),
 	}
 	for i, action := range actions {
 		if action.Disabled == nil {

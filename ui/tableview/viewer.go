@@ -126,7 +126,9 @@ func (v *Viewer) layout() table.Layout {
 }
 
 // Expand shows the viewer over the whole screen. When the user closes that, the viewer can still be drawn.
-func (v *Viewer) Expand() { v.env.Open(&screen{Viewer: v, closed: func() { v.Active = false }}) }
+func (v *Viewer) Expand() {
+	v.env.Open(&screen{Viewer: v, closed: func() { v.stop(); v.Active = false }})
+}
 
 // Close stops the viewer's work, and closes the file of NewFile.
 func (v *Viewer) Close() {
