@@ -44,6 +44,7 @@ func TestTheCodeLoadsTheSameDataInPythonAndR(t *testing.T) {
 		`it's "a" $(b) \ 数据.csv`: plain, "class.CSV": "\ufeff" + plain, "10x.tsv.gz": gzipped("id\tn\n007\t1.5\n010\t2\n"), "wide.txt": wide,
 		"german.csv": "Ergebnisse;\n;\nid;n\n007;1,5\n010;2\n;\n", "names.csv": "\"\",\"n\"\n\"007\",1.5\n\"010\",2\n",
 		"shifted.tsv": "id\tn\nA\t007\t1.5\nB\t010\t2\n", "unnamed.csv": ",id,n\nA,007,1.5\nB,010,2\n",
+		"spaced.csv": "n, id\n1.5, 007\n2, 010\n", "written.txt": "\"note\" \"id\" \"n\"\n\"a \\\" b\" \"007\" 1.5\n\"c\" \"010\" 2\n",
 		"short.txt": "\"n\"\t\"m\"\n\"007\"\t1.5\t0\n\"010\"\t2\t0\n", "packed.csv": gzipped(plain), "unpacked.csv.gz": plain,
 		"comments.tsv.gz": gzipped("# made today\nid\tn\tcolour\n007\t1.5\t#f00\n# batch 2\n010\t2\t#0f0\n"), "titled.csv": "# one\n\n# two\n" + plain,
 	}

@@ -114,7 +114,8 @@ func (r Request) pandasTable(s sheet) string {
 		read.add(suffix == "" && extension(r.Path) != strings.ToLower(filepath.Ext(r.Path)), "compression=None")
 		read.add(!strings.HasPrefix(cmp.Or(s.Encoding, "utf-8"), "utf-8"), "encoding=%s", r.quote(s.Encoding))
 	}
-	read.add(s.Separator == " ", `sep=r"\s+"`)
+	read.add(s.Separator == " ", `sep=r"\s+", escapechar="\\"`)
+	read.add(s.Spaced, "skipinitialspace=True")
 	read.add(s.Format == table.Text && s.Separator != " " && cmp.Or(s.Separator, ",") != ",", "sep=%s", r.quote(s.Separator))
 	read.add(s.DecimalComma, `decimal=","`)
 	read.add(s.Skip > 0, "skiprows=%d", s.Skip)
@@ -160,6 +161,7 @@ func (r Request) rTable(s sheet) string {
 		read.function = "read.delim"
 	}
 	read.add(!strings.Contains(",\t", s.Separator), "sep = %s", r.quote(strings.TrimSpace(s.Separator)))
+	read.add(s.Spaced, "strip.white = TRUE")
 	read.add(encoding != "", "fileEncoding = %s", r.quote(encoding))
 	read.add(s.DecimalComma, `dec = ","`)
 	read.add(s.Skip > 0, "skip = %d", s.Skip)
