@@ -174,15 +174,9 @@ func (c *course) conclude(task segment.Task, a *Attempt, event segment.Event) er
 	if c.kernel != nil {
 		receipt.KernelGeneration, receipt.Environment = c.kernel.Generation, &c.kernel.Environment
 	}
-	var put func(store.Tx) error
-	for imported, err := receipt, error(nil); put == nil || err != nil; {
-		if imported, put, err = c.host.Executions.Import(receipt, segment.Outputs(log)); err == nil {
-			receipt = imported
-		} else if c.closing.Err() != nil {
-			return err
-		} else {
-			time.Sleep(time.Second) // until there is room for it
-		}
+	receipt, put, err := c.importLog(receipt, log)
+	if err != nil {
+		return err
 	}
 	result := c.memoOf(a, event)
 	c.note(func() {
@@ -212,6 +206,15 @@ func (c *course) conclude(task segment.Task, a *Attempt, event segment.Event) er
 	return nil
 }
 
+// importLog waits until there is room for the log, or the host stops.
+func (c *course) importLog(receipt execution.Receipt, log string) (execution.Receipt, func(store.Tx) error, error) {
+	for ; ; time.Sleep(time.Second) {
+		if imported, put, err := c.host.Executions.Import(receipt, segment.Outputs(log)); err == nil || c.closing.Err() != nil {
+			return imported, put, err
+		}
+	}
+}
+
 func (c *course) advance(task segment.Task, a *Attempt, ran bool) {
 	status := c.status(task)
 	if status.PeakBytes = max(status.PeakBytes, a.PeakBytes); a.State != Succeeded && c.failure == nil {
@@ -236,36 +239,4 @@ func (c *course) advance(task segment.Task, a *Attempt, ran bool) {
 		c.keepCheckpoint(task.Step, a.ID, a.Files)
 		c.commitStep(task.Step)
 	}
-}
-
-// memoOf is nil until the unit's last task has succeeded, and if the run's inputs did not hold still for it.
-func (c *course) memoOf(last *Attempt, event segment.Event) *memo {
-	trail := event.Trail
-	if trail == nil || c.kernel == nil || c.changed(c.closing, c.run.Inputs...) != "" {
-		return nil
-	}
-	pins := plainPins(event.Left)
-	for _, input := range c.read {
-		if !slices.ContainsFunc(pins, func(pin Pin) bool { return pin.Path == input.Path }) {
-			pins = append(pins, input)
-		}
-	}
-	// A large file is known by its content too, if that is known already.
-	for i := range trail.Files {
-		file := &trail.Files[i]
-		known := c.hashes.Last(string(file.Path))
-		if file.SHA256 == "" && known.Size == file.Want.Size && known.Changed == file.Want.Changed && known.Inode == file.Want.Inode {
-			file.SHA256 = known.SHA256
-		}
-	}
-	m := &memo{
-		Format: memoFormat, Basis: c.basis, Parameters: c.usedParameters(c.part, c.Unit.Parameters, *trail),
-		Interpreter: c.kernel.Info, Fingerprint: c.kernel.Environment.Fingerprint, Pins: pins, Trail: *trail, Attempt: last.ID,
-	}
-	for _, task := range c.Tasks {
-		if !task.Restore {
-			m.Executions = append(m.Executions, task.ExecutionID)
-		}
-	}
-	return m
 }

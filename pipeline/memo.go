@@ -116,3 +116,36 @@ func mentionsParameters(file checkpoint.File) bool {
 	text, _ := os.ReadFile(path)
 	return strings.Contains(string(text), segment.ParametersName)
 }
+
+// memoOf is nil until the unit's last task has succeeded, and if the run's inputs did not hold still for it.
+func (c *course) memoOf(last *Attempt, event segment.Event) *memo {
+	trail := event.Trail
+	if trail == nil || c.kernel == nil || c.changed(c.closing, c.run.Inputs...) != "" {
+		return nil
+	}
+	pins := plainPins(event.Left)
+	for _, input := range c.read {
+		if !slices.ContainsFunc(pins, func(pin Pin) bool { return pin.Path == input.Path }) {
+			pins = append(pins, input)
+		}
+	}
+	// A large file is known by its content too, if that is known already.
+	for i := range trail.Files {
+		file := &trail.Files[i]
+		known := c.hashes.Last(string(file.Path))
+		if file.SHA256 == "" && known.Size == file.Want.Size && known.Changed == file.Want.Changed && known.Inode == file.Want.Inode {
+			file.SHA256 = known.SHA256
+		}
+	}
+	own := c.unit // whose parameters include its row
+	m := &memo{
+		Format: memoFormat, Basis: c.basis, Parameters: c.usedParameters(c.part, own.Parameters, *trail),
+		Interpreter: c.kernel.Info, Fingerprint: c.kernel.Environment.Fingerprint, Pins: pins, Trail: *trail, Attempt: last.ID,
+	}
+	for _, task := range c.Tasks {
+		if !task.Restore {
+			m.Executions = append(m.Executions, task.ExecutionID)
+		}
+	}
+	return m
+}

@@ -28,7 +28,8 @@ func (l *layout) specs(ctx context.Context, root string, launcher kernel.Launche
 			continue
 		}
 		wish := kernel.Wish{Language: step.Language, Kernelspec: step.Kernel, Dir: root}
-		spec, err := kernel.Spec{}, error(nil)
+		var spec kernel.Spec
+		var err error
 		if step.Language == Bash {
 			spec, err = shellSpec(ctx, launcher, wish)
 		} else {

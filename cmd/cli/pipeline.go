@@ -170,6 +170,7 @@ func (a *app) withRun(arguments []string, use func(*rpc.Client, pipeline.RunView
 func newPipelineJob() *cobra.Command {
 	return &cobra.Command{
 		Use: pipeline.JobCommand + " FOLDER", Hidden: true, Args: cobra.ExactArgs(1),
+		Long: "What a pipeline's Slurm job runs. It is started by omicos itself, not by hand.", Example: "  omicos pipeline job FOLDER",
 		RunE: func(_ *cobra.Command, arguments []string) error {
 			task, err := strconv.Atoi(os.Getenv(slurm.TaskVariable))
 			if err != nil {

@@ -91,6 +91,7 @@ func (p *Plan) inProject() bool { return p.Project.Root != "" && p.Project.Marke
 func (r *runner) start(ctx context.Context) error {
 	spec, choice, err := r.Launcher.Spec(ctx, kernel.Wish{
 		Language: r.language, Kernelspec: cmp.Or(r.Kernelspec, r.Notebook.KernelName()), Dir: r.Dir, Jupyter: r.Jupyter,
+		Profile: r.Launcher.Settings.Profile,
 	})
 	if err != nil {
 		return err
@@ -100,6 +101,11 @@ func (r *runner) start(ctx context.Context) error {
 	}
 	// A kernel that a person may take over needs a terminal.
 	r.spec, r.spec.Interactive = spec, r.Keep != nil
+	r.spec.OnPlace = func(place kernel.Place) {
+		if waiting := place.Waiting(); waiting != "" {
+			r.Reporter.Note(waiting)
+		}
+	}
 	if r.Checkpoint || r.Resume {
 		if err := r.openCheckpoints(); err != nil {
 			return err

@@ -13,7 +13,6 @@ import (
 	"unicode"
 
 	"omicos/internal/config"
-	"omicos/internal/proc"
 	"omicos/kernel"
 	"omicos/kernel/observe"
 	"omicos/notebook/params"
@@ -126,9 +125,9 @@ type watched struct {
 }
 
 func (w *watched) Execute(request kernel.Request, emit func(kernel.Output)) (kernel.Result, error) {
-	before := proc.MemoryOf(w.Info().PID)
+	before := w.Memory()
 	result, err := w.Kernel.Execute(request, emit)
-	after := proc.MemoryOf(w.Info().PID)
+	after := w.Memory()
 	if w.peak = max(w.peak, before.Resident, after.Resident); after.Peak > before.Peak {
 		w.peak = after.Peak
 	}
