@@ -61,7 +61,7 @@ func head(ctx context.Context, path string, options table.Options, count int, as
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	rows, err := file.Head(ctx, count)
 	if err != nil {
 		return err

@@ -119,8 +119,9 @@ func (l *leaders) compare(a, b key) (order int) {
 }
 
 func (l *leaders) keyOf(row int, cell []byte) key {
-	k, isNumber := key{row: row}, false
-	if k.number, isNumber = number(cell, l.comma); !isNumber && missing(cell) {
+	value, isNumber := number(cell, l.comma)
+	k := key{number: value, row: row}
+	if !isNumber && missing(cell) {
 		k.text = absent
 	} else if !isNumber {
 		k.text = strings.TrimSpace(string(cell))

@@ -22,7 +22,7 @@ func (p plain) from(offset int64) io.ReadCloser {
 
 func beginning(c content, size int64) ([]byte, error) {
 	in := c.from(0)
-	defer in.Close()
+	defer func() { _ = in.Close() }()
 	return io.ReadAll(io.LimitReader(in, size))
 }
 

@@ -27,7 +27,7 @@ func Describe(ctx context.Context, path string, options Options) (Description, e
 	if err != nil {
 		return Description{}, err
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }()
 	if err := f.Check(ctx, 64<<20); err != nil {
 		return Description{}, err
 	}

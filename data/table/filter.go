@@ -49,7 +49,8 @@ func (f Filter) compile(comma bool) (func(cell []byte) bool, error) {
 func equalTo(text string, comma bool) func([]byte) bool {
 	quantity := func(cell []byte) (float64, bool) {
 		value, isNumber := number(cell, comma)
-		return value, isNumber && math.Abs(value) < 1<<53 && !(len(cell) > 1 && cell[0] == '0' && cell[1]-'0' < 10)
+		padded := len(cell) > 1 && cell[0] == '0' && cell[1]-'0' < 10
+		return value, isNumber && !padded && math.Abs(value) < 1<<53
 	}
 	if text == "" || text == "NA" {
 		return missing

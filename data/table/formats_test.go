@@ -46,7 +46,7 @@ func TestFilesFromPyarrowAndOpenpyxl(t *testing.T) {
 		{"book.csv", "", "an Excel workbook, though its name ends in .csv"},
 		{"parquet.csv", "", "a Parquet file, though"},
 	} {
-		if got := read(filepath.Join(dir, c[0]), Options{Sheet: c[1]}); got != c[2] && !(strings.HasPrefix(got, "error: ") && strings.Contains(got, c[2])) {
+		if got := read(filepath.Join(dir, c[0]), Options{Sheet: c[1]}); got != c[2] && (!strings.HasPrefix(got, "error: ") || !strings.Contains(got, c[2])) {
 			t.Errorf("%s gave\n%q, want\n%q", c[0], got, c[2])
 		}
 	}

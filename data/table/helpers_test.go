@@ -46,7 +46,7 @@ func read(path string, options Options) string {
 	if err != nil {
 		return "error: " + err.Error()
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }()
 	rows, err := f.Head(context.Background(), End)
 	if err != nil {
 		return "error: " + err.Error()

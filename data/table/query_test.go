@@ -82,7 +82,7 @@ func TestSelectingAndSearchingAgreeWithAModel(t *testing.T) {
 			h = append(h, []string{"r", strconv.Itoa(n)})
 		}
 		f, _ := Open(write(t, dir, "a.csv", "id,x\n"+strings.NewReplacer("|", ",", " / ", "\n").Replace(spelled(h))), Options{})
-		defer f.Close()
+		defer func() { _ = f.Close() }()
 		source := rapid.SampledFrom([]Source{h, f}).Draw(t, "source")
 		least, most := rapid.IntRange(-21, 20).Draw(t, "least"), rapid.SampledFrom([]int{1, 7, 5000}).Draw(t, "most")
 		query := Query{Filters: []Filter{{1, fmt.Sprint(">", least)}}}

@@ -78,8 +78,9 @@ func (r *records) fill() {
 		r.buffer = make([]byte, max(64<<10, 2*len(r.buffer)))
 	}
 	held := copy(r.buffer, r.unread)
-	for read := 0; held < len(r.buffer) && r.err == nil; held += read {
-		read, r.err = r.in.Read(r.buffer[held:])
+	for held < len(r.buffer) && r.err == nil {
+		read, err := r.in.Read(r.buffer[held:])
+		held, r.err = held+read, err
 	}
 	r.unread = r.buffer[:held]
 }

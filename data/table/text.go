@@ -182,7 +182,7 @@ func linesBeginning(prefixes ...string) func(*records) bool {
 // lines lends the records from an offset on, and returns any failure to read those that were used.
 func (t *text) lines(offset int64, use func(*records) (more bool)) error {
 	in := t.content.from(offset)
-	defer in.Close()
+	defer func() { _ = in.Close() }()
 	r := &records{dialect: t.dialect}
 	for r.reset(in, offset); r.next(); {
 		if !use(r) {

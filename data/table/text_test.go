@@ -154,7 +154,7 @@ func TestAnyRowsCanBeReadInAnyOrder(t *testing.T) {
 	paths := []string{write(t, t.TempDir(), "a.csv", text), write(t, t.TempDir(), "a.csv.gz", gzipped(text))}
 	rapid.Check(t, func(t *rapid.T) {
 		f, _ := Open(rapid.SampledFrom(paths).Draw(t, "path"), Options{})
-		defer f.Close()
+		defer func() { _ = f.Close() }()
 		for range 3 {
 			rows := slices.Sorted(slices.Values(rapid.SliceOfNDistinct(rapid.IntRange(0, count+5), 0, 8, rapid.ID).Draw(t, "rows")))
 			var want [][]string

@@ -80,7 +80,7 @@ func compareNaturally(a, b string) int {
 	}
 	x, y := a, b
 	for x != "" && y != "" {
-		order := 0
+		var order int
 		if isDigit(x[0]) && isDigit(y[0]) {
 			var m, n string
 			m, x = digits(x)

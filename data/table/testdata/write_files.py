@@ -35,7 +35,9 @@ def write_parquet() -> None:
         "nothing": pa.nulls(2),
     }
     pq.write_table(pa.table(types), "types.parquet")
-    pq.write_table(pa.table({"at": [MOMENT]}), "spark.parquet", use_deprecated_int96_timestamps=True)
+    pq.write_table(
+        pa.table({"at": [MOMENT]}), "spark.parquet", use_deprecated_int96_timestamps=True
+    )
     pd.DataFrame({"n": [1.0, 2.5]}, index=["SEPT2", "TP53"]).to_parquet("indexed.parquet")
     rows = range(30_000)
     long = pa.table({"n": rows, "name": [f"r{n}" for n in rows], "list": [[n, n] for n in rows]})
