@@ -18,6 +18,6 @@ var OpCells = op.Def[CellsInput, kernel.Cells]{Name: "kernel.cells", Class: op.H
 
 func (s *Service) registerCells(r op.Registry) {
 	OpCells.Handle(r, question(s, func(k kernel.Kernel, in CellsInput) (kernel.Cells, error) {
-		return k.(kernel.Tables).Cells(in.Name, in.Rows, in.Columns)
+		return k.Cells(in.Name, in.Rows, in.Columns)
 	}))
 }

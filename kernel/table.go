@@ -30,5 +30,3 @@ func (k *supervised) Cells(name string, rows, columns []int) (Cells, error) {
 func (k jupyterKernel) Cells(string, []int, []int) (Cells, error) {
 	return Cells{}, k.unable("read a table")
 }
-
-func (k *supervised) Table(string, int, int) (Table, error) { return Table{}, nil }

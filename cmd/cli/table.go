@@ -12,6 +12,8 @@ import (
 	"golang.org/x/term"
 
 	"omicos/data/table"
+	"omicos/internal/human"
+	"omicos/internal/jsonx"
 	"omicos/ui"
 	"omicos/ui/tableview"
 )
@@ -89,13 +91,21 @@ func head(ctx context.Context, path string, options table.Options, count int, as
 
 // printTable prints rows as JSON, aligned on a terminal, or else separated by tabs.
 func printTable(columns []string, rows [][]string, asJSON bool) error {
-	if asJSON {
-		return printJSON(struct {
-			Columns []string   `json:"columns"`
-			Rows    [][]string `json:"rows"`
-		}{columns, rows})
-	}
 	out := bufio.NewWriter(os.Stdout)
+	if asJSON {
+		// A row on each line reads better than a value on each, and a wide table is never held twice.
+		list := func(cells []string) string { data, _ := jsonx.Marshal(cells); return string(data) }
+		safe := strings.Clone
+		if isTerminal(os.Stdout) {
+			safe = human.Text
+		}
+		_, _ = out.WriteString(`{"columns": ` + safe(list(columns)) + `, "rows": [`)
+		for i, row := range rows {
+			_, _ = out.WriteString(strings.Repeat(",", min(i, 1)) + "\n  " + safe(list(row)))
+		}
+		_, _ = out.WriteString("\n]}\n")
+		return out.Flush()
+	}
 	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
 		_, _ = out.WriteString(tableview.Print(columns, rows, cmp.Or(width, 80)))
 		return out.Flush()

@@ -167,9 +167,11 @@ func (f *File) Cells(ctx context.Context, rows, columns []int) (cells [][]string
 		done := 0
 		err := f.walk(ctx, among(rows, walk{columns: some, visit: func(_ int, row [][]byte) int {
 			if done == len(cells) {
-				cells = append(cells, nil)
+				cells = append(cells, texts(row))
+			} else {
+				cells[done] = append(cells[done], texts(row)...)
 			}
-			cells[done], done = append(cells[done], texts(row)...), done+1
+			done++
 			return 0
 		}}))
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"omicos/internal/human"
 )
@@ -198,7 +199,7 @@ func blank(field []byte) bool { return len(bytes.TrimSpace(field)) == 0 }
 func texts(fields [][]byte) []string {
 	out := make([]string, len(fields))
 	for i, field := range fields {
-		out[i] = string(bytes.ToValidUTF8(field, []byte("\uFFFD")))
+		out[i] = strings.ToValidUTF8(string(field), "\uFFFD")
 	}
 	return out
 }

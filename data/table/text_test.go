@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
@@ -272,4 +273,12 @@ func TestReadsPastTheCachedBlocksStartOver(t *testing.T) {
 			t.Errorf("row %d is %q, %v", row, got, err)
 		}
 	}
+}
+
+func TestZstd(t *testing.T) {
+	t.Parallel()
+	encoder, _ := zstd.NewWriter(nil)
+	packed, dir := string(encoder.EncodeAll([]byte("a,b\n1,2\n"), nil)), t.TempDir()
+	testenv.Contains(t, read(write(t, dir, "a.csv.zst", packed), Options{}), "a|b / 1|2")
+	testenv.Contains(t, read(write(t, dir, "cut.csv.zst", packed[:len(packed)-6]), Options{}), "truncated")
 }
