@@ -89,6 +89,9 @@ func (p *Pane) drawOutput(width, height int) draw.Block {
 		box.Status = env.Paint(theme.Aside, render.Plain(env.T("job %s", r.Job), width))
 	}
 	var content draw.Block
+	if r.State == pipeline.Running && r.Job == "" && r.Note != "" && !r.sample {
+		r.Note = env.T("It runs because %s.", r.Note)
+	}
 	if r.Note != "" && !strings.Contains(v.Reason, r.Note) {
 		note := aside(env, r.Note, width-2)
 		content.Add(note[:min(len(note), 3)]...)

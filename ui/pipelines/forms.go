@@ -131,7 +131,7 @@ func (p *Pane) askStep(step pipeline.Step, at int, apply func(pipeline.Step) edi
 	inputs, readInputs := p.pathsField(env.T("Reads"), step.Inputs)
 	outputs, readOutputs := p.pathsField(env.T("Writes"), step.Outputs)
 	each := form.Text(env.T("For each row"), step.Each).Among(p.paths).Placeholder(env.T("of a sample sheet")).
-		Help(env.T("The step runs once for each row. Its paths may hold {column}."))
+		Help(env.T("The step runs once for each row. A column is {column} in its paths, $column in the shell, and a parameter in code."))
 	gate := form.Toggle(env.T("Gate"), step.Gate).Help(env.T("The run waits for your word before this step."))
 	saved := *cmp.Or(step.Checkpoint, &pipeline.StepCheckpoint{})
 	checkpoint, readCheckpoint := p.pathsField(env.T("Checkpoint"), saved.Files)

@@ -1,0 +1,99 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"omicos/internal/testenv"
+)
+
+// pipelines opens the pane on a project whose p.toml, if there is text for it, runs in plain Python.
+func pipelines(t *testing.T, file string) (*testenv.Project, func() user) {
+	p := python(t, "1")
+	p.Write("omicos.toml", fmt.Sprintf("python = %q", testenv.Python(t, testenv.Bare)))
+	if file != "" {
+		p.Write("p.toml", file)
+	}
+	return p, func() user { return open(p, small).press("3").sees("╭ Runs") }
+}
+
+func (u user) startsPipeline() user {
+	u.t.Helper()
+	return u.sees("enter review").press(enter).sees("enter start").press(enter)
+}
+
+func TestAPipelineIsMadeAndRunWithFormsAlone(t *testing.T) {
+	p, open := pipelines(t, "")
+	u := open().sees("n makes one").press("n").sees("New pipeline").press("qc", enter).sees("New step")
+	u.press("a b", tab, tab, tab, "x = 6", ctrl('s')).sees("letters, digits, _ and -")
+	u.press(shiftTab, shiftTab, shiftTab, "\x7f\x7f", ctrl('s')).sees("Saved qc.toml")
+	u.press("b").sees("New step").press("b", tab, tab, tab).paste("print('got', x * pipeline_parameters['n'], pipeline_parameters['id'])").press(ctrl('s')).loses("New step")
+	u.press("s").sees("Parameters").press(tab, tab).paste("n = 1\nid = \"\"").press(ctrl('s')).loses("Parameters")
+	testenv.Contains(t, p.Read("qc.toml"), "[parameters]\nn = 1\n", "\n[[steps]]\nid = \"a\"\ncode = \"x = 6\"\n")
+
+	u.press("r").sees("Reuse results").press(tab, tab, "007", tab, "x", enter).sees("must be a number").press("\x7f\x7f7")
+	u.press(enter).sees("will run", "it has not run before").press(enter).sees("✓ succeeded", "got 42 007")
+	u.press("r").sees("007").press(enter).sees("is up to date")
+}
+
+func TestAMistakeInAPipelineShowsWithItsLineUntilItIsFixed(t *testing.T) {
+	p, open := pipelines(t, "[[steps]]\nid = 'a'\ncod = '1'\n")
+	u := open().sees("p.toml:3:", "opens the file in your editor")
+	p.Write("p.toml", "[[steps]]\nid = 'mended'\ncode = '1'\n")
+	u.sees("· mended", "r run")
+}
+
+func TestAGateAFailureAndAGuidedRecovery(t *testing.T) {
+	p, open := pipelines(t, `
+[[steps]]
+id = "load"
+code = "x = 41; print('loaded', file=open('x.txt', 'a'), flush=True); print('look at this')"
+checkpoint = { files = ["x.txt"], restoreCode = "x = 41" }
+[[steps]]
+id = "fit"
+gate = true
+code = "import os; open('half.txt', 'w'); assert os.path.exists('fixed'), 'not yet'; print('answer', x + 1)"
+`)
+	u := open().sees("r run").press("r").startsPipeline().sees("fit waits for your word", "look at this", "Pipelines ●1")
+	u.press("a").sees("Continue").press("c").sees("✗ failed", "not yet", "recovers it as it was")
+
+	// A package arrives meanwhile.
+	p.Write("fixed", "")
+	p.Write("site/late-1.0.dist-info/METADATA", "Name: late\nVersion: 1.0\n")
+	p.Env = append(p.Env, "PYTHONPATH="+p.Path("site"))
+	u.press("q").exits()
+	u = open().press(tab).sees("R recover").press("R").sees("after load", "half.txt").press(enter).sees("then turn this on")
+	u.press(" ", enter).loses("I have checked").sees("environment", "R recover")
+	u.press("R").sees("The environment has changed", "late").press(tab, " ", tab, " ", enter).sees("fit waits for your word")
+	u.press("a").sees("Continue").press("c").sees("✓ succeeded", "answer 42")
+	if p.Read("x.txt") != "loaded\n" {
+		t.Errorf("the first step ran again: %q", p.Read("x.txt"))
+	}
+
+	u.press("H").sees("Attempts", "load · restore").press(down, down, enter).sees("State", "AssertionError: not yet").press(esc).sees("Attempts").press(esc).loses("Attempts")
+	u.press("L").sees("Journal", "step/committed").press(esc).loses("Journal")
+	u.press("X").sees("replayable").press(enter).sees("Wrote run-")
+}
+
+func TestAFanOutListsItsSamplesAndCanBeCancelled(t *testing.T) {
+	p, open := pipelines(t, "[[steps]]\nid = 'each'\neach = 's.csv'\nshell = 'echo log of $sample; case $sample in b) exit 3;; c) sleep 300;; esac'\n")
+	p.Write("s.csv", "sample\na\nb\nc\n")
+	u := open().sees("r run").press("r").startsPipeline().sees("1/3 · 1 failed · 1 running")
+	u.press(enter).sees("  ✓ a", "  ✗ b").press("E").sees("╭ b ", "log of b")
+	u.press("x").sees("Let it run").press("y").sees("■ canceled")
+}
+
+func TestOldRunsArePagedAndSearched(t *testing.T) {
+	p, open := pipelines(t, "")
+	for i := range 52 {
+		p.Write("p.toml", fmt.Sprintf("title = 'study %02d'\n[[steps]]\nid = 'a'\nshell = 'echo said %[1]d'\n", i))
+		p.Must("pipeline", "run", "p.toml")
+	}
+	u := open().press(tab).sees("1/52", "said 51").press(strings.Repeat("j", 49)).sees("50/52", "said 2")
+	testenv.Eventually(t, "the next page", func() bool { return strings.Contains(u.press("j").Screen(), "52/52") })
+	u.sees("said 0")
+	u.press("/").sees("Title or ID").press("study 07", enter).sees("1/1", "said 7").press(esc).sees("/52")
+	u.press("D").sees("Saved definitions").press("study 03").sees("1 found").press(enter).sees("Make a file").press("f").sees("New pipeline").press("old", enter).sees("Saved old.toml")
+	testenv.Contains(t, p.Read("old.toml"), `shell = "echo said 3"`)
+}
