@@ -34,7 +34,7 @@ func TestAPipelineIsMadeAndRunWithFormsAlone(t *testing.T) {
 
 	u.press("r").sees("Reuse results").press(tab, tab, "007", tab, "x", enter).sees("must be a number").press("\x7f\x7f7")
 	u.press(enter).sees("will run", "it has not run before").press(enter).sees("✓ succeeded", "got 42 007")
-	u.press("r").sees("007").press(enter).sees("is up to date")
+	u.press("r").sees("Reuse results", "id is 007, not").press(enter).sees("is up to date")
 }
 
 func TestAMistakeInAPipelineShowsWithItsLineUntilItIsFixed(t *testing.T) {

@@ -38,16 +38,19 @@ func (p *Pane) askStart(d pipeline.Definition, path string, like *earlier) {
 	reuse := form.Toggle(env.T("Reuse results"), true).Help(env.T("Leave out the steps whose code, inputs, outputs and environment have not changed."))
 	fields := []*form.Field{where, reuse}
 	var parameters []parameter
+	var kept []string
 	for _, entry := range parametersOf(d) {
-		if before, had := like.parameters.Get(entry.Name); had {
-			entry.Value = before
+		next := newParameter(env, entry)
+		if value, had := like.parameters.Get(entry.Name); had {
+			if before := newParameter(env, params.Entry{Name: entry.Name, Value: value}); before.field != nil && before.shown != next.shown {
+				next, kept = before, append(kept, env.T("%s is %s, not the file's %s", entry.Name, before.shown, params.JSON(entry.Value)))
+			}
 		}
-		parameters = append(parameters, newParameter(env, entry))
-		if field := parameters[len(parameters)-1].field; field != nil {
-			fields = append(fields, field)
+		if parameters = append(parameters, next); next.field != nil {
+			fields = append(fields, next.field)
 		}
 	}
-	form.Open(env, env.T("Run %s", d.Title), env.T("review"), fields, func(f *form.Form) {
+	opened := form.Open(env, env.T("Run %s", d.Title), env.T("review"), fields, func(f *form.Form) {
 		var values params.Map
 		for _, parameter := range parameters {
 			value, ok := parameter.read()
@@ -76,6 +79,9 @@ func (p *Pane) askStart(d pipeline.Definition, path string, like *earlier) {
 			}
 		})
 	})
+	if kept != nil {
+		opened.Note = env.T("As in that run, %s.", some(env, kept, "; "))
+	}
 }
 
 // review shows the dry run, and starts on enter.
