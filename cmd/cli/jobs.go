@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -108,5 +109,14 @@ func followSingle(ctx context.Context, b *batch.Batch) error {
 	if stop(); err != nil || tasks[0].State == slurm.Completed {
 		return err
 	}
-	return exitError{cmp.Or(tasks[0].ExitCode, exitFailure), fmt.Errorf("job %s %s", tasks[0].JobID, tasks[0].Words())}
+	code := exitFailure
+	switch tasks[0].State {
+	case slurm.Failed:
+		code = cmp.Or(tasks[0].ExitCode, code)
+	case slurm.OutOfMemory:
+		code = exitKernelDied
+	case slurm.Cancelled, slurm.TimedOut, slurm.Preempted: // whether the signal reached omicos or its kernel first
+		code = 128 + int(syscall.SIGTERM)
+	}
+	return exitError{code, fmt.Errorf("job %s %s", tasks[0].JobID, tasks[0].Words())}
 }

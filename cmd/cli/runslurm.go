@@ -13,6 +13,7 @@ import (
 
 	"omicos/internal/atomicfile"
 	"omicos/internal/human"
+	"omicos/kernel"
 	"omicos/notebook/batch"
 	"omicos/notebook/run"
 	"omicos/pipeline/slurm"
@@ -42,11 +43,7 @@ func (c *clusterFlags) addTo(flags *pflag.FlagSet) {
 }
 
 func (w workspace) cluster() slurm.Cluster {
-	secrets := w.config.Personal.Chat.Secrets()
-	return slurm.Cluster{Settings: w.config.Personal.Slurm, Env: slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(secrets, name)
-	})}
+	return slurm.Cluster{Settings: w.config.Personal.Slurm, Env: kernel.Launcher{Settings: w.config.Kernels, Env: os.Environ()}.PublicEnv()}
 }
 
 // submit checks all that can be checked here, and has the job run this very command line.

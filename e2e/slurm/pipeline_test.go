@@ -43,6 +43,7 @@ func TestTheExamplePassesPseudobulkCountsToDESeq2(t *testing.T) {
 
 // waiting has a fan-out whose tasks end once the file go exists, and a step after it.
 const waiting = `
+observe = false # or the appearance of go would be a reason to run again
 [[steps]]
 id = "each"
 each = "samples.csv"

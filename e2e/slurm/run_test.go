@@ -1,6 +1,8 @@
 package slurm
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,11 +17,10 @@ const (
 
 func TestARunExitsAsItsNotebookDoes(t *testing.T) {
 	s := newStudy(t)
-	s.Env = append(s.Env, "OPENAI_API_KEY=secret")
-	s.WriteNotebook("a.ipynb", "python3", parameters, "import os\nprint(sample, os.environ['SLURM_CPUS_PER_TASK'], os.environ.get('OPENAI_API_KEY'))",
+	s.WriteNotebook("a.ipynb", "python3", parameters, "import os\nprint(sample, os.environ['SLURM_CPUS_PER_TASK'])",
 		"if sample == 'bad': 1 / 0\nif sample == 'dies': os.kill(os.getpid(), 9)")
 	s.Run("run", "a.ipynb", "{sample}.ipynb", "-p", "sample", "007 $(x) '", "--slurm", "--cpus", "2", "--mem", "1G").Expect(t, 0, "omicos jobs 1", "2 CPUs, 1G", "Wrote 007")
-	equal(t, "the output", s.Notebook("007 $(x) '.ipynb").Cells[2].Text(), "007 $(x) ' 2 None\n")
+	equal(t, "the output", s.Notebook("007 $(x) '.ipynb").Cells[2].Text(), "007 $(x) ' 2\n")
 	s.Fails(1, []string{"ZeroDivisionError", "job 2 failed with exit code 1"}, "run", "a.ipynb", "-p", "sample", "bad", "--slurm")
 	s.Fails(138, []string{"SIGKILL"}, "run", "--slurm", "-p", "sample", "dies", "--", "a.ipynb")
 
@@ -53,8 +54,13 @@ func TestAJobRunsWhatWasSubmitted(t *testing.T) {
 	s.WriteNotebook("a.ipynb", "python3", parameters+"\ndepth = 0", "print(sample, depth)")
 	s.Write("samples.csv", "sample\na\nb\n")
 	s.Write("p.yaml", "depth: 1")
+	s.Env = append(s.Env, "OMICOS_API_KEY=hidden", "GENOME=passed")
 	id := strings.TrimSpace(s.Must("run", "a.ipynb", "--each", "samples.csv", "-f", "p.yaml", "--slurm", "--partition", "closed", "--detach"))
 	testenv.Contains(t, s.Must("jobs"), "2 pending")
+	stored, _ := filepath.Glob(filepath.Join(s.cluster.Dir, "state", "hash.*", "job.*", "environment"))
+	if variables := s.cluster.Must("cat", append(stored, os.DevNull)...); !strings.Contains(variables, "GENOME=passed") || strings.Contains(variables, "hidden") {
+		t.Errorf("Slurm has stored %q", variables)
+	}
 	s.WriteNotebook("a.ipynb", "python3", "1 / 0")
 	s.Write("samples.csv", "sample\nz\n")
 	s.Write("p.yaml", "depth: 2")
