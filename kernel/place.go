@@ -3,9 +3,11 @@ package kernel
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
+	"omicos/internal/human"
 	"omicos/internal/jsonx"
 	"omicos/internal/proc"
 	"omicos/kernel/frame"
@@ -29,6 +31,11 @@ type Place struct {
 
 // Queued reports whether the kernel waits for its job to start.
 func (p Place) Queued() bool { return !p.QueuedAt.IsZero() }
+
+// Waited is for how long, in whole seconds.
+func (p Place) Waited() string {
+	return strings.Replace(human.Duration(max(time.Since(p.QueuedAt).Truncate(time.Second), time.Second)), ".0 s", " s", 1)
+}
 
 // Waiting describes the wait of a job that has an ID and a reason, and is otherwise empty.
 func (p Place) Waiting() string {

@@ -107,7 +107,7 @@ func printStatus(status host.Status, remote bool, place kernel.Place) error {
 			name += " (current)"
 		}
 		if k.Place.Queued() {
-			state = "waiting " + human.Duration(time.Since(k.Place.QueuedAt))
+			state = "waiting " + k.Place.Waited()
 		}
 		if k.Queued > 0 {
 			state += fmt.Sprintf(", %d queued", k.Queued)

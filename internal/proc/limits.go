@@ -57,8 +57,10 @@ func Pressure(child Memory) (used, limit int64) {
 	machine, _ := os.ReadFile("/proc/meminfo")
 	total, _ := numberAfter(machine, "MemTotal:")
 	available, _ := numberAfter(machine, "MemAvailable:")
+	job := jobMemory()
 	for _, group := range ControlGroups("memory") {
-		if ceiling := lowestIn(group, "memory.max", "memory.limit_in_bytes"); ceiling < total<<10 {
+		// A group that is larger than the job is shared with other jobs.
+		if ceiling := lowestIn(group, "memory.max", "memory.limit_in_bytes"); ceiling < total<<10 && (job == 0 || ceiling <= job) {
 			// The page cache is given up before anything is killed.
 			stat, _ := os.ReadFile(filepath.Join(group, "memory.stat"))
 			private, version1 := numberAfter(stat, "total_rss")
@@ -74,7 +76,7 @@ func Pressure(child Memory) (used, limit int64) {
 	if unix.Getrlimit(unix.RLIMIT_AS, &rlimit) == nil && rlimit.Cur < 1<<60 {
 		consider(child.Virtual, int64(rlimit.Cur))
 	}
-	consider(child.Resident, jobMemory()) // Slurm may enforce it by polling, which no control group shows
+	consider(child.Resident, job) // Slurm may enforce it by polling, which no control group shows
 	if limit == 0 {
 		return (total - available) << 10, total << 10
 	}

@@ -79,7 +79,7 @@ func (n *Notebook) renew() {
 }
 
 func (n *Notebook) moveKernel(profile string, partly bool) {
-	n.env.Say("Saving the variables…")
+	n.env.Say("Moving the variables…")
 	in := execution.MoveInput{ProfileInput: execution.ProfileInput{Kernel: n.Heading.Kernel, Profile: profile}, Partly: partly}
 	pane.Ask(n.env, execution.OpMove, in, func(moved execution.Moved) {
 		if moved.Done {

@@ -3,7 +3,6 @@ package cells
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"omicos/execution"
 	"omicos/internal/human"
@@ -23,7 +22,7 @@ func (n *Notebook) sharers(status execution.KernelStatus) string {
 func (n *Notebook) stateWord(status execution.KernelStatus) string {
 	switch {
 	case status.Place.Queued():
-		return n.env.T("waiting %s", human.Duration(max(time.Since(status.Place.QueuedAt).Truncate(time.Second), time.Second)))
+		return n.env.T("waiting %s", status.Place.Waited())
 	case status.Starting:
 		return n.env.T("starting")
 	case status.State == execution.Busy:
