@@ -44,19 +44,17 @@ func (s *Service) move(call op.Call, in MoveInput) (Moved, error) {
 	if err != nil || saved.Left != "" && !in.Partly {
 		return Moved{SavedVariables: saved}, err
 	}
-	// No code gets in between this check and the kernel's end.
-	s.admit.Lock()
-	if after, busy := progress(); after != before || busy {
-		err = op.Errorf(op.Busy, "code was run while the variables were being saved, so the kernel is kept; try again")
-	} else {
-		_, err = s.StopKernel(call, ref)
-	}
-	s.admit.Unlock()
-	if err != nil {
-		return Moved{}, err
-	}
 	call.Caller = &caller
-	if saved, err = s.RestoreVariables(call, ref.target()); err != nil {
+	saved, err = s.restoreAfter(call, ref.target(), func() error {
+		if after, busy := progress(); after != before || busy {
+			return op.Errorf(op.Busy, "code was run while the variables were being saved, so the kernel is kept; try again")
+		}
+		_, err := s.StopKernel(call, ref)
+		return err
+	})
+	if op.CodeOf(err) == op.Busy {
+		return Moved{}, err
+	} else if err != nil {
 		return Moved{}, op.Errorf(op.CodeOf(err), "%v. The variables are still saved: restore them from the palette", err)
 	}
 	return Moved{saved, true}, nil

@@ -68,6 +68,11 @@ func (s *Service) saveVariables(call op.Call, in KernelRef) (SavedVariables, err
 
 // RestoreVariables loads what was last saved for a kernel, and starts it if it is cold.
 func (s *Service) RestoreVariables(call op.Call, target Target) (SavedVariables, error) {
+	return s.restoreAfter(call, target, func() error { return nil })
+}
+
+// restoreAfter calls prepare once the variables are found. No code is accepted between that and their place in the queue.
+func (s *Service) restoreAfter(call op.Call, target Target, prepare func() error) (SavedVariables, error) {
 	sl, err := s.slotFor(call.Caller, target)
 	if err != nil {
 		return SavedVariables{}, err
@@ -82,7 +87,6 @@ func (s *Service) RestoreVariables(call op.Call, target Target) (SavedVariables,
 	} else if saved == nil {
 		return SavedVariables{}, op.Errorf(op.NotFound, "no variables are saved for the kernel %s", sl.name)
 	}
-	// The comment starts the kernel, marks the place in the history, and keeps later code behind the variables.
 	restore := func(running kernel.Kernel) error {
 		if err := saved.Restore(running); err != nil {
 			return fmt.Errorf("the variables are only partly restored: %w", err)
@@ -90,9 +94,16 @@ func (s *Service) RestoreVariables(call op.Call, target Target) (SavedVariables,
 		s.change(func() { sl.restored = saved.History })
 		return nil
 	}
-	marks, err := s.Submit(call.Caller, target, []Submission{{
-		Code: "# The variables saved at " + saved.SavedAt.Format(time.RFC3339) + " are restored here.", OperationID: uuid.NewString(), SessionID: call.Session, first: restore,
-	}}, nil)
+	// The comment starts the kernel, marks the place in the history, and keeps later code behind the variables.
+	var marks []Receipt
+	s.admit.Lock()
+	if err = prepare(); err == nil {
+		marks, err = s.admitted(call.Caller, target, []Submission{{
+			Code:        "# The variables saved at " + saved.SavedAt.Format(time.RFC3339) + " are restored here.",
+			OperationID: uuid.NewString(), SessionID: call.Session, first: restore,
+		}}, nil)
+	}
+	s.admit.Unlock()
 	if err != nil {
 		return SavedVariables{}, err
 	}

@@ -67,6 +67,11 @@ func (sub Submission) check() error {
 func (s *Service) Submit(caller *op.Caller, target Target, submissions []Submission, link func(store.Tx, []Receipt) error) ([]Receipt, error) {
 	s.admit.Lock()
 	defer s.admit.Unlock()
+	return s.admitted(caller, target, submissions, link)
+}
+
+// admitted is Submit for one who holds admit.
+func (s *Service) admitted(caller *op.Caller, target Target, submissions []Submission, link func(store.Tx, []Receipt) error) ([]Receipt, error) {
 	if s.closing.Err() != nil {
 		return nil, op.Errorf(op.Failed, "the project's host is stopping; nothing was run")
 	}

@@ -31,7 +31,7 @@ type bridged struct {
 func boundToNode(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	return strings.HasPrefix(name, "SLURM") && !strings.HasPrefix(name, "SLURM_CONF") || slices.Contains([]string{
-		"TMPDIR", "TMP", "TEMP", "XDG_RUNTIME_DIR", "KRB5CCNAME", "DISPLAY", "HOSTNAME", "CUDA_VISIBLE_DEVICES",
+		"TMPDIR", "TMP", "TEMP", "XDG_RUNTIME_DIR", "KRB5CCNAME", "DISPLAY", "SSH_AUTH_SOCK", "HOSTNAME", "CUDA_VISIBLE_DEVICES",
 	}, name)
 }
 
@@ -75,7 +75,7 @@ func dialOrFree(p project.Project) (net.Conn, error) {
 		return nil, fmt.Errorf("that name leads to %s instead", reach.Here().Node)
 	}
 	if errors.Is(err, ErrNotRunning) {
-		taken, err := acquire(p, 0)
+		taken, err := acquire(p, nil)
 		if err != nil {
 			return nil, err
 		}

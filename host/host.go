@@ -62,7 +62,7 @@ func Serve(p project.Project, warning string, ready func()) (err error) {
 	}
 	unrecorded := writeRecord(p) // it matters only to clients on other nodes
 	defer dropRecord(p, proc.Self())
-	if h.lease, err = acquire(p, 0); err != nil {
+	if h.lease, err = acquire(p, nil); err != nil {
 		return err
 	}
 	defer h.lease.release()

@@ -126,14 +126,14 @@ func (l *lease) isOfAnotherCopy() bool {
 	return err == nil && !os.SameFile(theirs, ours)
 }
 
-// acquire takes the project's lease. It overrules the holder of the lease with that number, and no later one.
-func acquire(p project.Project, overruled int) (*lease, error) {
+// acquire takes the project's lease. If overruled is set, it is taken from that holder, but from no later one.
+func acquire(p project.Project, overruled *lease) (*lease, error) {
 	for {
 		last, err := holder(p)
-		if err != nil && (overruled == 0 || last.number != overruled) {
+		if err != nil && (overruled == nil || last.number != overruled.number) {
 			return nil, err
 		}
-		next := &lease{Format: leaseFormat, Identity: proc.Self(), Root: p.Root, StartedAt: time.Now().UTC(), Copying: overruled > 0, project: p, number: last.number + 1}
+		next := &lease{Format: leaseFormat, Identity: proc.Self(), Root: p.Root, StartedAt: time.Now().UTC(), Copying: overruled != nil, project: p, number: last.number + 1}
 		// Written whole and then linked, because a link is atomic even on NFS.
 		draft := p.Private(fmt.Sprintf("claim-%s-%d", next.Host, next.PID))
 		if err := atomicfile.WriteBytes(draft, jsonx.Raw(next), 0o600); err != nil {

@@ -36,7 +36,7 @@ func TestALeaseMovesOnlyWhenItsHolderIsProvedGone(t *testing.T) {
 		}
 		t.Repeat(map[string]func(*rapid.T){
 			"acquire": func(t *rapid.T) {
-				next, err := acquire(p, 0)
+				next, err := acquire(p, nil)
 				if _, held := errors.AsType[*HeldError](err); held == free || free && err != nil {
 					t.Fatalf("free is %v, and got %v", free, err)
 				}
@@ -46,6 +46,26 @@ func TestALeaseMovesOnlyWhenItsHolderIsProvedGone(t *testing.T) {
 					}
 					current, free = next, false
 				}
+			},
+			"two nodes take over at once": func(t *rapid.T) {
+				judged, _ := holder(p)
+				if current == nil || current.Local() {
+					t.Skip()
+				}
+				first, err := acquire(p, judged)
+				if _, late := acquire(p, judged); err != nil || late == nil || current.inForce() {
+					t.Fatalf("the first got %v, and the second %v", err, late)
+				}
+				// One that dies before it has copied the ledger must not leave it open to the next host.
+				first.Start = 0
+				_ = os.WriteFile(first.path(), jsonx.Raw(first), 0o600)
+				if _, err := acquire(p, nil); err == nil {
+					t.Fatal("an unfinished takeover freed the project")
+				}
+				if _, err := takeOver(p, first); err != nil {
+					t.Fatal(err)
+				}
+				current, free = nil, true
 			},
 			"release": func(t *rapid.T) {
 				if current == nil {

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"omicos/internal/atomicfile"
 	"omicos/internal/config"
 	"omicos/internal/jsonx"
 	"omicos/internal/proc"
@@ -30,7 +29,7 @@ func recordPath(p project.Project, holder proc.Identity) string {
 	return filepath.Join(config.UserState(), "hosts", store.Hash(jsonx.Raw([]any{p.Root, holder}))[:32]+".json")
 }
 
-// writeRecord is for this process, before it takes the lease.
+// writeRecord is for this process, before it takes the lease. Nobody looks for the file until then.
 func writeRecord(p project.Project) error {
 	program, err := os.Executable()
 	if err != nil {
@@ -40,7 +39,7 @@ func writeRecord(p project.Project) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(path, jsonx.Raw(record{recordFormat, program, reach.Here().Job, os.Getenv("SLURM_CLUSTER_NAME")}), 0o600)
+	return os.WriteFile(path, jsonx.Raw(record{recordFormat, program, reach.Here().Job, os.Getenv("SLURM_CLUSTER_NAME")}), 0o600)
 }
 
 func readRecord(p project.Project, holder proc.Identity) (found record, ok bool) {

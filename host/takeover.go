@@ -48,7 +48,7 @@ func TakeOver(p project.Project, caller op.Caller, agreed func(unreached error) 
 }
 
 func takeOver(p project.Project, judged *lease) (original string, err error) {
-	taken, err := acquire(p, judged.number)
+	taken, err := acquire(p, judged)
 	if err != nil {
 		return "", err
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"omicos/internal/config"
+	"omicos/internal/proc"
 	"omicos/kernel/frame"
 )
 
@@ -68,7 +69,7 @@ func (l Launcher) Spec(ctx context.Context, wish Wish) (Spec, Choice, error) {
 		spec, err := l.order(wish)
 		return spec, Choice{}, err
 	}
-	full := l.withoutSecrets(parseEnviron(l.Env))
+	full := l.environ()
 	env := maps.Clone(full)
 	if !l.Inherit {
 		maps.DeleteFunc(env, func(name, value string) bool { return !allowed(name, value, l.Settings.PassEnv) })
@@ -97,6 +98,17 @@ func (l Launcher) Spec(ctx context.Context, wish Wish) (Spec, Choice, error) {
 		Language: cmp.Or(choice.language, wish.Language), Command: choice.Command, Dir: wish.Dir, Env: l.withoutSecrets(env).list(), Jupyter: choice.Jupyter,
 		StartTimeout: l.startTimeout(),
 	}, choice, nil
+}
+
+// environ is the caller's environment, told of the job that this process is in, if any.
+func (l Launcher) environ() environ {
+	env := l.withoutSecrets(parseEnviron(l.Env))
+	for name := range strings.FieldsSeq(proc.JobVariables) {
+		if value := os.Getenv(name); value != "" && proc.JobCPUs() > 0 {
+			env[name] = value
+		}
+	}
+	return env
 }
 
 // withoutSecrets removes omicos's own secrets, such as model keys, from env.

@@ -41,7 +41,7 @@ func (l Launcher) order(wish Wish) (Spec, error) {
 	if err != nil {
 		return Spec{}, err
 	}
-	env, settings := l.withoutSecrets(parseEnviron(l.Env)), l.Settings
+	env, settings := l.environ(), l.Settings
 	settings.Profiles, settings.Setup = nil, cmp.Or(profile.Setup, settings.Setup)
 	order := &Order{Profile: profile, Wish: wish, Settings: settings, Inherit: l.Inherit}
 	for name, value := range env {

@@ -290,8 +290,14 @@ func (k *supervised) Death() *Death {
 	return &k.death
 }
 
+// farExitWait is longer than a supervisor takes to end an interpreter that will not exit.
+const farExitWait = 20 * time.Second
+
 func (k *supervised) Close() {
 	k.asked.Store(true)
+	if k.far != nil { // its node, or the way there, may be dead
+		defer time.AfterFunc(farExitWait, k.Kill).Stop()
+	}
 	k.send(frame.Shutdown, nil)
 	<-k.ended
 }

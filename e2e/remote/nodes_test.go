@@ -126,7 +126,7 @@ func TestTheHostLivesInAnAllocation(t *testing.T) {
 	p.Configure("[ssh]\ncommand = 'false'")
 	stopOnLogin2(p)
 	prints(t, login2(p, "serve", "--slurm", "--cpus", "3", "--time", "3h"), "in job 1")
-	prints(t, login2(p, "exec", "import os; print(os.environ['SLURM_JOB_ID'], os.environ['MKL_NUM_THREADS'])"), "1 3")
+	prints(t, login2(p, "exec", "import os; print(os.environ['SLURM_JOB_ID'], os.environ['MKL_NUM_THREADS'], os.environ['SLURM_CPUS_PER_TASK'])"), "1 3 3")
 	prints(t, login2(p, "status"), "job 1, 2:5")
 	login2(p, "serve", "--slurm").Expect(t, 1, "has a host already")
 

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"omicos/internal/reach"
@@ -48,6 +49,7 @@ func TestTheWorkbenchLogsInToTheHostsNodeAndAgainAfterACut(t *testing.T) {
 	if got := ssh.Connections(); got != 2 {
 		t.Errorf("there were %d connections", got)
 	}
-	u.press("l").sees("Enter passphrase").loses("╭ a.ipynb").press("123456", enter).sees("Connected to the project's host again")
+	u.press("l").until("a second prompt", func(screen string) bool { return strings.Count(screen, "Enter passphrase") == 2 })
+	u.press("123456", enter).sees("Connected to the project's host again")
 	u.press("b", enter, "kept + 1", ctrl('e')).sees("  43")
 }
