@@ -60,7 +60,7 @@ func (r References) check() error {
 		switch {
 		case !isName(name, 128):
 			return invalid("the name of a variable or header has only letters, digits, - and _")
-		case !config.IsVariableName(reference.Environment) || !slices.Contains([]string{"", "Bearer ", "Basic ", "Token "}, reference.Prefix):
+		case !config.NamesVariable(reference.Environment) || !slices.Contains([]string{"", "Bearer ", "Basic ", "Token "}, reference.Prefix):
 			return errLiteral()
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"omicos/internal/op"
 	"omicos/internal/web"
+	"omicos/kernel"
 )
 
 // passed are the only variables that a server's command gets unasked.
@@ -27,9 +28,12 @@ func (s *Service) dial(caller *op.Caller, config Config, values map[string]strin
 		return &mcp.StreamableClientTransport{Endpoint: config.URL, HTTPClient: client, DisableStandaloneSSE: true},
 			func() string { transport.CloseIdleConnections(); return "" }, nil
 	}
-	program, err := locate(config.Command, s.host.Project.Root, web.Getenv(caller.Env, "PATH"))
-	if err != nil {
-		return nil, nil, err
+	program := config.Command
+	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		program = filepath.Join(s.host.Project.Root, program)
+	}
+	if program, err = kernel.LookPath(caller.Env, program); err != nil {
+		return nil, nil, fmt.Errorf("%w; omicos installs no server, and runs no shell", err)
 	}
 	stderr := new(tail)
 	command := exec.Command(program, config.Args...)
@@ -49,22 +53,6 @@ func (s *Service) dial(caller *op.Caller, config Config, values map[string]strin
 		}
 		return stderr.String()
 	}, nil
-}
-
-// locate finds a program on the caller's PATH, which need not be the host's, or by its path from the project.
-func locate(program, root, path string) (string, error) {
-	folders := filepath.SplitList(path)
-	if filepath.IsAbs(program) {
-		folders = []string{"/"}
-	} else if strings.Contains(program, "/") {
-		folders = []string{root}
-	}
-	for _, folder := range folders {
-		if found, err := exec.LookPath(filepath.Join(folder, program)); err == nil && filepath.IsAbs(folder) {
-			return found, nil
-		}
-	}
-	return "", fmt.Errorf("there is no program %q; omicos installs no server, and runs no shell", program)
 }
 
 type withHeaders struct {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/BurntSushi/toml"
 
@@ -75,7 +76,7 @@ func (c Chat) Current() (Chat, error) {
 
 // check also fills in defaults. Its errors repeat no value, since a key may have been put in the wrong place.
 func (c Chat) check() error {
-	if slices.ContainsFunc(c.Secrets(), func(name string) bool { return !IsVariableName(name) }) {
+	if slices.ContainsFunc(c.Secrets(), func(name string) bool { return !NamesVariable(name) }) {
 		return errors.New("key_env and mcp_secret_env_names take the name of an environment variable, such as DEEPSEEK_API_KEY, not its value")
 	}
 	for i := range c.Models {
@@ -100,8 +101,10 @@ func (c Chat) check() error {
 	return nil
 }
 
-// IsVariableName reports whether a shell could export a variable of that name.
-func IsVariableName(name string) bool { return isVariableName(name) }
+// NamesVariable reports whether text is a variable's name, and not a key that could pass for one, such as hf_ and 34 letters.
+func NamesVariable(text string) bool {
+	return isVariableName(text) && (len(text) < 24 || text == strings.ToUpper(text))
+}
 
 // AddModel appends a model to the user's file, and leaves the rest as it was written.
 func AddModel(model Model) error {

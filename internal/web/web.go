@@ -28,7 +28,8 @@ func Getenv(env []string, name string) string {
 // Transport honours the proxy variables and SSL_CERT_FILE of env.
 func Transport(env []string) *http.Transport {
 	either := func(name string) string { return cmp.Or(Getenv(env, name), Getenv(env, strings.ToLower(name))) }
-	proxy := (&httpproxy.Config{HTTPProxy: either("HTTP_PROXY"), HTTPSProxy: either("HTTPS_PROXY"), NoProxy: either("NO_PROXY")}).ProxyFunc()
+	all := either("ALL_PROXY")
+	proxy := (&httpproxy.Config{HTTPProxy: cmp.Or(either("HTTP_PROXY"), all), HTTPSProxy: cmp.Or(either("HTTPS_PROXY"), all), NoProxy: either("NO_PROXY")}).ProxyFunc()
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.Proxy = func(request *http.Request) (*url.URL, error) { return proxy(request.URL) }
 	if certificates, err := os.ReadFile(Getenv(env, "SSL_CERT_FILE")); err == nil {

@@ -35,13 +35,6 @@ func (*openAI) prepare(c Client, request Request, header http.Header) (string, a
 	}
 	messages := []object{{"role": "system", "content": request.System}}
 	for _, m := range request.Messages {
-		// Many chat templates insist that the roles alternate.
-		if last := messages[len(messages)-1]; m.Role == User && last["role"] == User {
-			if earlier, ok := last["content"].(string); ok {
-				last["content"] = earlier + "\n\n" + m.Text
-				continue
-			}
-		}
 		messages = append(messages, openAIMessages(m)...)
 	}
 	body := object{"model": c.Model.Model, "messages": messages, "stream": true, "stream_options": object{"include_usage": true}}
