@@ -141,6 +141,14 @@ type Setup struct {
 	Models []config.Model `json:"models"`
 }
 
+// Chosen names the model that the next question would go to, if there is one.
+func (s Setup) Chosen(choice Choice) string {
+	if choice.Model == "" && len(s.Models) > 0 {
+		return s.Models[0].Name
+	}
+	return choice.Model
+}
+
 // The owner's operations. Only OpAsk calls a model or starts a server; it returns the question at once.
 var (
 	OpAsk     = op.Def[AskInput, Message]{Name: "chat.ask", Class: op.OwnerOnly}

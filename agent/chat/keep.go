@@ -62,14 +62,14 @@ func (t *turn) record(note string, sent llm.Message, change func(*state)) (err e
 	return err
 }
 
-// keepResults stores a step again, with the results that it has so far.
-func (t *turn) keepResults(s *step) error {
+// keepAgain stores a step that has changed, as by a call's result.
+func (t *turn) keepAgain(s *step) error {
 	return t.service.host.Ledger.Update(func(tx store.Tx) error {
 		stored, err := steps.Get(tx, s.ID)
 		if err != nil {
 			return err
 		}
-		stored.Calls = s.Calls
+		stored.Message = s.Message
 		return steps.Put(tx, stored)
 	})
 }

@@ -38,9 +38,9 @@ type step struct {
 // state is the conversation's one record that changes.
 type state struct {
 	store.Header
-	Format int    `json:"format"`
-	Chosen Choice `json:"chosen"`
-	Tokens Tokens `json:"tokens"`
+	Format   int      `json:"format"`
+	Chosen   Choice   `json:"chosen"`
+	Tokens   Tokens   `json:"tokens"`
 	Horizons horizons `json:"horizons,omitempty"`
 	// Open is the reply so far while a turn runs, which is how the next host learns of a death.
 	Open *Message `json:"open,omitempty"`

@@ -130,7 +130,7 @@ func (t *turn) useTools(s *step) (worked bool, err error) {
 			}
 		}
 		call.Result = cmp.Or(strings.TrimSpace(t.secrets.Hide(answer.Text)), "[no output]")
-		if err := t.keepResults(s); err != nil {
+		if err := t.keepAgain(s); err != nil {
 			return worked, err
 		}
 	}

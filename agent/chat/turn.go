@@ -15,7 +15,6 @@ import (
 	"omicos/internal/op"
 	"omicos/internal/secret"
 	"omicos/internal/web"
-	"omicos/store"
 )
 
 const (
@@ -181,8 +180,9 @@ func (t *turn) pause(reason string, length time.Duration) {
 
 // overflowed takes a question that cannot fit out of what is sent, so that it does not crowd out the conversation.
 func (t *turn) overflowed(cause error) error {
-	if len(t.window.current()) == 1 {
-		if err := t.service.host.Ledger.Update(func(tx store.Tx) error { return steps.Delete(tx, t.reply.Turn) }); err != nil {
+	if current := t.window.current(); len(current) == 1 {
+		current[0].Text = "[A question that was too long for you.]"
+		if err := t.keepAgain(current[0]); err != nil {
 			return err
 		}
 	}

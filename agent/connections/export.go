@@ -1,11 +1,14 @@
 package connections
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
+	"io"
+	"os"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"omicos/internal/jsonx"
 	"omicos/store"
@@ -31,11 +34,20 @@ func (c Connection) Export() Export {
 	return export
 }
 
-// ParseExport reads an Export's file. Whatever it says of being enabled counts for nothing.
-func ParseExport(data []byte) (in SaveInput, err error) {
+// ReadExport reads an Export's file. Whatever it says of being enabled counts for nothing.
+func ReadExport(path string) (in SaveInput, err error) {
+	opened, err := os.Open(path)
+	if err != nil {
+		return in, errors.Unwrap(err)
+	}
+	defer func() { _ = opened.Close() }()
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(transform.Nop)), 1<<20))
+	if err != nil {
+		return in, err
+	}
 	var file jsonx.Object
 	var schema string
-	if jsonx.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &file) != nil || !file.Decode("schema", &schema) || schema != exportSchema {
+	if jsonx.Unmarshal(data, &file) != nil || !file.Decode("schema", &schema) || schema != exportSchema {
 		return in, invalid("this is not a connection in the format %s, which omicos connection export writes", exportSchema)
 	}
 	var export Export

@@ -30,6 +30,9 @@ func errLiteral() error {
 func ParseReferences(items []string) (References, error) {
 	references := References{}
 	for _, item := range items {
+		if item == "" {
+			continue
+		}
 		at := strings.IndexAny(item, "=:")
 		prefix, variable, found := strings.Cut(item[at+1:], "$")
 		if at < 0 || !found {
