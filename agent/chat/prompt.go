@@ -37,7 +37,7 @@ func (t *turn) prepare() error {
 		return err
 	}
 	model := t.client.Model
-	tokens := cmp.Or(model.ContextTokens, defaultContextTokens)
+	tokens := cmp.Or(model.ContextTokens, DefaultContextTokens)
 	t.window = window{choice: t.choice, system: t.briefing(), tools: t.tools.declarations(), budget: tokens - min(tokens/4, cmp.Or(model.ReplyTokens, 16_000))}
 	return t.service.read(func(tx store.Tx) error { return t.window.load(tx, t.service.state.Horizons[model.Name]) })
 }

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	defaultContextTokens = 128_000
+	// DefaultContextTokens is for a model whose settings give none.
+	DefaultContextTokens = 128_000
 	// bytesPerToken errs low for English and suits code and JSON. The server has the last word.
 	bytesPerToken = 3
 	imageTokens   = 1600

@@ -34,6 +34,7 @@ func (n *Notebook) notebookScope() keys.Scope {
 	return keys.Scope{Name: "notebook", Title: "Running and saving", Within: "notebooks", Actions: []keys.Action{
 		keys.Do("run", "Run the cell and go to the next", n.runAndAdvance, "ctrl+r", "shift+enter").Hinted("run").Unless(n.noCell),
 		keys.Do("run-here", "Run the cell and stay", n.runSelected, "ctrl+e", "ctrl+enter").Hinted("run here").Unless(n.noCell),
+		n.fixAction(),
 		keys.Do("run-insert", "Run the cell and add one below", n.runAndInsert, "alt+enter").Unless(n.noCell),
 		keys.Do("run-all", "Run all cells", func() { n.runRange(0, len(n.Cells)) }, "R").Unless(n.noCell),
 		keys.Do("run-above", "Run the cells above", func() { n.runRange(0, min(n.anchor, n.cursor)) }, "A").Unless(n.noCell),
