@@ -7,10 +7,15 @@ import (
 	"omicos/ui/pane"
 )
 
+// fixer is the Chat pane.
+type fixer interface {
+	Fix(notebookPath, cellID string)
+}
+
 func (n *Notebook) fixAction() keys.Action {
 	return keys.Do("fix", "Ask the Scientist to fix the failed cell", func() {
 		id := n.failed()
-		n.Sync(func() { pane.Show[pane.Fixer](n.env).Fix(n.Heading.Path, id) })
+		n.Sync(func() { pane.Show[fixer](n.env).Fix(n.Heading.Path, id) })
 	}, "X", "alt+x").Hinted("fix").Unless(func() string { return n.env.Because(n.failed() == "", "No cell has failed.") })
 }
 

@@ -17,7 +17,7 @@ import (
 	"omicos/ui/pane"
 )
 
-// Pane implements pane.Pane and pane.Fixer.
+// Pane implements pane.Pane.
 type Pane struct {
 	env   *pane.Env
 	input *editor.Editor
@@ -115,7 +115,7 @@ func (p *Pane) send() {
 	})
 }
 
-// Fix implements pane.Fixer.
+// Fix asks the model about a saved cell that has failed. The Notebook pane finds this method by its name.
 func (p *Pane) Fix(notebookPath, cellID string) {
 	p.begin()
 	p.reading = true
