@@ -22,6 +22,7 @@ import (
 
 // features lists what the host serves beside kernels and notebooks. A new feature needs only a line here.
 func features(host feature.Host) []feature.Service {
+	links := connections.New(host)
 	return slices.Concat([]feature.Service{
 		host.Approvals,
 		browse.New(host),
