@@ -41,7 +41,7 @@ func TestTheScientistRunsApprovedCodeAndTheConversationOutlastsItsHost(t *testin
 func TestADeniedCallDoesNothingAndTheModelHearsWhy(t *testing.T) {
 	s := newStudy(t, config.OpenAI, scripted.Calling("omicos_run_python", arguments{"code": "open('made', 'w')"}), reply{Text: "Then not."})
 	a := s.startAsking("Make it")
-	s.person("deny", s.request(), "--reason", "not on a login node")
+	s.person("deny", s.request(), "--reason", "not on a login node", "--yes")
 	a.end().Expect(t, 0)
 	testenv.Contains(t, s.model.Last().Result(), "not on a login node")
 	equal(t, s.Exists("made"), false)

@@ -69,7 +69,7 @@ func TestAStdioServerReachesOnlyTheScientistAndOnlyWithApproval(t *testing.T) {
 	a := s.startAsking("Look it up")
 	id := s.request()
 	testenv.Contains(t, s.Must("approvals", id), "sample.lookup", `"sample": "S1"`)
-	s.person("deny", id, "--reason", "no")
+	s.person("deny", id, "--reason", "no", "--yes")
 	a.end().Expect(t, 0)
 	equal(t, s.Exists("looked-up"), false)
 
