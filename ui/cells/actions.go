@@ -50,6 +50,7 @@ func (n *Notebook) notebookScope() keys.Scope {
 		keys.Do("kernel", "Choose the kernel", n.pickKernel, "ctrl+k"),
 		keys.Do("save-variables", "Save the kernel's variables", n.saveVariables).Unless(n.notIdle),
 		keys.Do("restore-variables", "Restore the kernel's saved variables", n.restoreVariables),
+		n.renewAction(),
 		keys.Do("save", "Save", n.save, "ctrl+s", "s"),
 		keys.Do("find", "Find and replace", n.openSearch, "ctrl+f", "/"),
 		keys.Do("external", "Edit the cell in $EDITOR", n.editOutside, "e", "alt+e").Unless(n.noCell),
