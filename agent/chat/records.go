@@ -114,16 +114,11 @@ func putReply(tx store.Tx, shown Message, sent llm.Message) error {
 }
 
 func history(tx store.Tx, before string) (History, error) {
-	if before != "" && !messages.Has(tx, before) {
-		return History{}, op.Errorf(op.NotFound, "the chat has no message with the ID %q", before)
+	cursor, err := messages.Cursor(tx, before)
+	if err != nil {
+		return History{}, err
 	}
-	page, err := messages.Page(tx, store.Query[*Message]{Keep: func(m *Message) bool {
-		older := before == ""
-		if m.ID == before {
-			before = ""
-		}
-		return older
-	}})
+	page, err := messages.Page(tx, store.Query[*Message]{Before: cursor})
 	found := History{Messages: slices.Clone(page.Items)}
 	slices.Reverse(found.Messages)
 	if found.Messages = Latest(found.Messages); page.Next != "" || len(found.Messages) < len(page.Items) {
