@@ -88,7 +88,7 @@ def terminal(command: list[str], folder: Path) -> Iterator[Terminal]:
 def report(name: str, trial: Callable[[], tuple[float, float]], *, judged: bool = True) -> bool:
     times, sizes = zip(*(trial() for _ in range(RUNS)))
     took, size = statistics.median(times) * 1000, max(sizes)
-    met = took <= TARGET_MS and size <= TARGET_MB
+    met: bool = took <= TARGET_MS and size <= TARGET_MB
     verdict = f"target {TARGET_MS} ms, {TARGET_MB} MB: {'met' if met else 'MISSED'}"
     print(f"{name:32}{took:7.0f} ms{size:6.0f} MB   {verdict if judged else ''}".rstrip())
     return met

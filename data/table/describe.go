@@ -39,7 +39,7 @@ func (f *File) Check(ctx context.Context, most int64) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second) // the size of compressed text is only a guess
 	defer cancel()
 	if f.Layout.Format == XLSX {
-		most /= 32 // its XML is that much slower to read
+		most /= 16 // its XML is that much slower to read
 	}
 	if t, isText := f.reader.(*text); isText && t.content.size() <= most && f.info.Size() <= most {
 		_ = Reach(ctx, f, End, nil) // the count stays a guess
