@@ -22,7 +22,7 @@ type study struct {
 func newStudy(t *testing.T, conf ...string) study {
 	t.Parallel()
 	p := testenv.NewProject(t)
-	p.Write("../home/.config/omicos/config.toml", "[slurm]\npoll_seconds = 0.6\nfile_wait_seconds = 2\n")
+	p.Write("../home/.config/omicos/config.toml", "[slurm]\ntime = \"30m\"\npoll_seconds = 0.6\nfile_wait_seconds = 2\n")
 	p.Write("omicos.toml", fmt.Sprintf("python = %q", testenv.Python(t, testenv.Bare)))
 	return study{p, p.Slurm(conf...)}
 }

@@ -124,6 +124,7 @@ func TestAThousandSamplesAreOneSubmission(t *testing.T) {
 	s.Must("pipeline", "run", "p.toml", "--detach")
 	s.until("the reason", func(run pipeline.Run) bool { return run.Steps[0].Note == "queued until its partition opens again" })
 	equal(t, "queued tasks", len(s.cluster.Jobs("pending")), 1000)
+	equal(t, "the user's default time", s.cluster.Must("squeue", "--noheader", "--format=%l"), "30:00")
 	s.submissions(1)
 	s.Must("pipeline", "cancel")
 	s.await(pipeline.Canceled)

@@ -17,9 +17,9 @@ const (
 
 func TestARunExitsAsItsNotebookDoes(t *testing.T) {
 	s := newStudy(t)
-	s.WriteNotebook("a.ipynb", "python3", parameters, "import os\nprint(sample, os.environ['SLURM_CPUS_PER_TASK'])",
+	s.WriteNotebook("a.ipynb", "python3", parameters, "import os\nprint(sample, os.environ.get('SLURM_CPUS_PER_TASK'))",
 		"if sample == 'bad': 1 / 0\nif sample == 'dies': os.kill(os.getpid(), 9)")
-	s.Run("run", "a.ipynb", "{sample}.ipynb", "-p", "sample", "007 $(x) '", "--slurm", "--cpus", "2", "--mem", "1G").Expect(t, 0, "omicos jobs 1", "2 CPUs, 1G", "Wrote 007")
+	s.Run("run", "a.ipynb", "{sample}.ipynb", "-p", "sample", "007 $(x) '", "--slurm", "--cpus", "2", "--mem", "1G").Expect(t, 0, "omicos jobs 1", "2 CPUs, 1G, 30m", "Wrote 007")
 	equal(t, "the output", s.Notebook("007 $(x) '.ipynb").Cells[2].Text(), "007 $(x) ' 2\n")
 	s.Fails(1, []string{"ZeroDivisionError", "job 2 failed with exit code 1"}, "run", "a.ipynb", "-p", "sample", "bad", "--slurm")
 	s.Fails(138, []string{"SIGKILL"}, "run", "--slurm", "-p", "sample", "dies", "--", "a.ipynb")

@@ -59,7 +59,12 @@ func Submit(ctx context.Context, cluster slurm.Cluster, request Request) (*Batch
 		})
 	}
 	if err != nil {
-		_ = os.RemoveAll(b.dir) // a job that got through after all cannot start without it
+		if job, _ := cluster.Open(b.dir); job != nil && ctx.Err() != nil {
+			briefly, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+			defer cancel()
+			_ = job.Cancel(briefly)
+		}
+		_ = os.RemoveAll(b.dir) // a job that got through all the same cannot start without it
 		return nil, err
 	}
 	return b, nil

@@ -97,6 +97,10 @@ func (f *follower) update(ctx context.Context, queue listing, answered bool) (ne
 		switch {
 		case !answered:
 			now.State, now.Reason, now.Ended = unfinished(now), NoAnswer, time.Time{}
+		case row.Reason == completing && now.State.Ended() && f.overdue(task): // a node can hang there for days
+			now = f.verdict(now, "")
+		case row.Reason == completing:
+			now.State, now.Ended = unfinished(now), time.Time{}
 		case row.State != "" && !row.State.Ended():
 			now.State, now.Reason, now.Ended = row.State, row.Reason, time.Time{}
 			f.unlisted[task] = time.Time{}
@@ -111,6 +115,14 @@ func (f *follower) update(ctx context.Context, queue listing, answered bool) (ne
 		}
 	}
 	return news
+}
+
+// overdue reports whether all that is still missing about a task that has left has been waited for long enough.
+func (f *follower) overdue(task int) bool {
+	if f.unlisted[task].IsZero() {
+		f.unlisted[task] = time.Now()
+	}
+	return time.Since(f.unlisted[task]) >= f.patience
 }
 
 func unfinished(recorded Status) State {
@@ -128,14 +140,11 @@ func (f *follower) verdict(task Status, said State) Status {
 			said = logged
 		}
 	}
-	if f.unlisted[task.Task].IsZero() {
-		f.unlisted[task.Task] = time.Now()
-	}
 	switch {
 	case said != "" && said != Completed && said != Failed:
 		task.State = said
 	case task.State.Ended():
-	case time.Since(f.unlisted[task.Task]) < f.patience:
+	case !f.overdue(task.Task):
 		task.State = unfinished(task)
 	default:
 		task.State = cmp.Or(said, Vanished)

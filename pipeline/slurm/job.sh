@@ -1,4 +1,6 @@
-#!/bin/sh
+#!/usr/bin/env bash
+# Not sh: dash drops exported functions, and module is one.
+#
 # The batch script of every job. Its arguments: the job's folder, the folder to work in,
 # the number of this array's first task, and the command.
 records=$1 work=$2

@@ -32,6 +32,27 @@ func TestArgumentsAndPathsStayText(t *testing.T) {
 	testenv.Contains(t, r.Must("scontrol", "show", "job", job.ID()), "TimeLimit=01:30:00", "Requeue=0")
 }
 
+func TestAJobKeepsExportedFunctions(t *testing.T) {
+	r := newRig(t)
+	r.Cluster.Env = append(r.Cluster.Env, "BASH_FUNC_module%%=() { true; }")
+	request := r.request(1, "")
+	request.Command = []string{"bash", "-c", "module load R"}
+	r.ends(r.submit(request), Completed)
+}
+
+func TestANodeThatHangsInItsEpilogHoldsNothingUp(t *testing.T) {
+	epilog := filepath.Join(t.TempDir(), "epilog")
+	if err := os.WriteFile(epilog, []byte("#!/bin/sh\nwhile [ -e $0 ]; do /bin/sleep 0.1; done"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	r := newRig(t, "Epilog="+epilog)
+	defer func() { _ = os.Remove(epilog) }()
+	r.ends(r.submit(r.request(1, "true")), Completed)
+	if len(r.Jobs("completing")) != 1 {
+		t.Error("the epilog did not hang")
+	}
+}
+
 func TestArrayLargerThanTheClusterAllows(t *testing.T) {
 	r := newRig(t, "MaxArraySize=3")
 	job := r.submit(r.request(5, `echo task $OMICOS_TASK; [ $OMICOS_TASK != 3 ] || exit 9`))
@@ -75,7 +96,7 @@ func TestASubmitterThatDiedNeverSubmitsTwice(t *testing.T) {
 	r.ends(job, Completed)
 
 	// A copy that reaches the queue all the same runs nothing.
-	r.Must("sbatch", "--wait", "--wrap", "sh "+filepath.Join(testenv.Root(), "pipeline/slurm/job.sh")+" "+request.Dir+" "+request.WorkDir+" 0 sh -c 'echo ran >>count' || true")
+	r.Must("sbatch", "--wait", "--wrap", "bash "+filepath.Join(testenv.Root(), "pipeline/slurm/job.sh")+" "+request.Dir+" "+request.WorkDir+" 0 sh -c 'echo ran >>count' || true")
 	if count := read(filepath.Join(request.WorkDir, "count")); count != "ran\n" {
 		t.Errorf("the command wrote %q", count)
 	}

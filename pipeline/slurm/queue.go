@@ -66,10 +66,13 @@ func parseListing(text string) listing {
 			continue
 		}
 		row := Status{State: stateOf(fields[1]), Node: strings.TrimPrefix(fields[2], "None assigned")}
-		if row.State == Pending {
+		switch {
+		case row.State == Pending:
 			row.Reason = fields[3]
-		} else if fields[1] == "SUSPENDED" || fields[1] == "STOPPED" {
-			row.Reason = "Suspended"
+		case fields[1] == "SUSPENDED" || fields[1] == "STOPPED":
+			row.Reason = suspended
+		case fields[1] == "COMPLETING":
+			row.Reason = completing
 		}
 		id, indexes, isArray := strings.Cut(fields[0], "_")
 		for _, index := range expand(cmp.Or(indexes, "0")) {

@@ -47,6 +47,9 @@ type Status struct {
 // NoAnswer is the Reason of every unfinished task while the controller is silent.
 const NoAnswer = "NoAnswer"
 
+// The Reasons of a running task.
+const suspended, completing = "Suspended", "Completing"
+
 // Words says in a plain phrase where the task stands, and what to do if it went wrong.
 func (s Status) Words() string {
 	switch {
@@ -54,7 +57,7 @@ func (s Status) Words() string {
 		return "Slurm is not answering; the job is unaffected, and omicos keeps asking"
 	case s.State == Pending:
 		return waiting(s.Reason)
-	case s.State == Running && s.Reason == "Suspended":
+	case s.State == Running && s.Reason == suspended:
 		return "suspended by Slurm, which will resume it"
 	case s.State == Running && s.Node != "":
 		return fmt.Sprintf("running on %s", s.Node)
