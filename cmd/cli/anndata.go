@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -14,6 +15,7 @@ import (
 	"omicos/data/anndata"
 	"omicos/data/table"
 	"omicos/internal/op"
+	"omicos/internal/proc"
 	"omicos/ui/render"
 )
 
@@ -31,6 +33,8 @@ func (a *app) withReader(use func(anndata.Reader) error) error {
 	if err != nil {
 		return err
 	}
+	// Once Python has started, this process only waits.
+	defer time.AfterFunc(10*time.Millisecond, proc.Shed).Stop()
 	var helpers anndata.Helpers
 	defer helpers.Close()
 	if err = use(anndata.Reader{Python: python, Helpers: &helpers}); op.CodeOf(err) == op.Denied {
@@ -50,7 +54,7 @@ func newDataInfo(app *app) *cobra.Command {
 	options, asJSON := addTableFlags(command), addJSONFlag(command)
 	command.RunE = func(_ *cobra.Command, arguments []string) error {
 		ctx, path := command.Context(), arguments[0]
-		if !anndata.Handles(path) && !anndata.IsHDF5(path) {
+		if !anndata.Handles(strings.TrimSuffix(path, ".gz")) && !anndata.IsHDF5(path) {
 			return printResult(*asJSON, func(d table.Description) error {
 				say(os.Stdout, "%s", d)
 				return nil

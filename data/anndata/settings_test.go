@@ -3,6 +3,12 @@ package anndata
 import (
 	"strings"
 	"testing"
+	"unicode"
+
+	"pgregory.net/rapid"
+
+	"omicos/internal/jsonx"
+	_ "omicos/internal/testenv/seeded"
 )
 
 func TestSettingsBecomeShortCode(t *testing.T) {
@@ -49,4 +55,23 @@ func TestBadSettingsAreRefusedBeforeAnyCodeRuns(t *testing.T) {
 			t.Errorf("%q passed for a variable", name)
 		}
 	}
+}
+
+func TestAnyNameStaysVisibleTextInTheCode(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		name := rapid.StringN(1, maxName, -1)
+		s := Defaults()
+		s.Variable, s.Color, s.Field, s.GroupBy = "a", "feature", name.Draw(t, "field"), name.Draw(t, "group")
+		s.Plot = rapid.SampledFrom([]string{Embedding, Distribution, Dotplot, Boxplot, Violin}).Draw(t, "plot")
+		s.Features = rapid.SliceOfNDistinct(name, 1, 5, rapid.ID).Draw(t, "features")
+		checked, err := ParseSettings(string(jsonx.Raw(s)))
+		again, _ := ParseSettings(string(jsonx.Raw(checked)))
+		code := checked.receiptedCode()
+		if err != nil || again.receiptedCode() != code {
+			t.Fatalf("checking twice gave %v, or other code than\n%s", err, code)
+		}
+		if strings.ContainsFunc(code, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }) {
+			t.Fatalf("%q hides a character", code)
+		}
+	})
 }

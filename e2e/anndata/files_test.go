@@ -82,6 +82,8 @@ func TestABadFileIsExplained(t *testing.T) {
 		p.Write("Bad.H5AD", content)
 		p.Fails(1, []string{"Bad.H5AD", says}, "data", "info", "Bad.H5AD")
 	}
+	p.Write("GSE1.h5ad.gz", packed.String())
+	p.Fails(1, []string{"gunzip"}, "data", "info", "GSE1.h5ad.gz")
 	p.Fails(1, []string{"there is no file"}, "data", "info", "absent.h5ad")
 	p.Fails(1, []string{"bare/bin/python", "from --python", "has no h5py"}, "--python", testenv.Python(t, testenv.Bare), "data", "info", "pbmc.h5ad")
 	p.Fails(1, []string{`no feature 'lyz'; did you mean LYZ`}, "data", "plot", "pbmc.h5ad", "a.png", "--gene", "lyz")

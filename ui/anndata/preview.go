@@ -62,7 +62,9 @@ func (c *contents) row(i, width int) string {
 		line.Slot = ""
 	}
 	column := func(text string, width int) string { return draw.Pad(render.Plain(text, width), width) + " " }
-	row := paint(theme.Marker, column(line.Slot, slotWidth)) + column(line.Name, min(c.nameWidth, max(12, width/4))) +
+	// A long name pushes the rest aside, since it matters most.
+	nameWidth := max(min(c.nameWidth, max(12, width/4)), min(ansi.StringWidth(line.Name), width-slotWidth-11))
+	row := paint(theme.Marker, column(line.Slot, slotWidth)) + column(line.Name, nameWidth) +
 		paint(theme.Aside, column(line.Kind, min(c.kindWidth, 8)))
 	if rest := width - ansi.StringWidth(row); rest >= leastDetail {
 		row += render.Plain(line.Detail, rest)

@@ -50,10 +50,8 @@ def _answer(question: str, path: str, **arguments: Any) -> Any:
             return _cells(data, **arguments)
         if question == "features":
             return data.feature_names(arguments["source"])
-        from .measure import Settings, measure
-
-        receipt, draw = measure(data, Settings(**arguments["settings"]))
-    return {"receipt": receipt, "image": _image(draw, arguments["format"])}
+        receipt, figure = _draw(data, arguments["settings"])
+    return {"receipt": receipt, "image": _image(figure, arguments["format"])}
 
 
 def _cells(data: Any, table: str, rows: list[int], columns: list[int]) -> list[Any]:
@@ -66,14 +64,22 @@ def _cells(data: Any, table: str, rows: list[int], columns: list[int]) -> list[A
     return list(zip(*(held[column].texts(within) for column in columns)))
 
 
-def _image(draw: Any, format: str) -> str:
+def _draw(data: Any, settings: dict[str, Any]) -> tuple[Any, Any]:
+    """Returning frees the cells' values before the figure is rendered."""
+    from matplotlib.figure import Figure
+
+    from .measure import Settings, measure
+
+    (receipt, draw), figure = measure(data, Settings(**settings)), Figure()
+    draw(figure)
+    return receipt, figure
+
+
+def _image(figure: Any, format: str) -> str:
     import base64
     import io
 
-    from matplotlib.figure import Figure
-
-    figure, image = Figure(), io.BytesIO()
-    draw(figure)
+    image = io.BytesIO()
     dpi = min(DPI, (MOST_PIXELS / figure.get_size_inches().prod()) ** 0.5)
     figure.savefig(image, format=format, dpi=dpi, bbox_inches="tight", facecolor="white")
     return base64.b64encode(image.getvalue()).decode()
