@@ -228,14 +228,5 @@ type Completion struct {
 	Matches []string `json:"matches"`
 }
 
-// Table is part of a data frame, as text.
-type Table struct {
-	// Columns starts with the name of the row labels, and each row with its label.
-	Columns      []string   `json:"columns"`
-	Rows         [][]string `json:"rows"`
-	TotalRows    int        `json:"totalRows"`
-	TotalColumns int        `json:"totalColumns"`
-}
-
 // ErrStartTimeout means that the interpreter did not become ready in time.
 var ErrStartTimeout = errors.New("the kernel did not start in time")

@@ -53,6 +53,11 @@ func nextStep(order *kernel.Order) (*step, error) {
 		if err != nil {
 			return nil, fmt.Errorf("in the profile %q, %w", order.Wish.Profile, err)
 		}
+		for _, flag := range next.command.Args { // unlike sbatch, srun does not tell a job its memory
+			if size, found := strings.CutPrefix(flag, "--mem="); found {
+				next.command.Env = append(next.command.Env, "SLURM_MEM_PER_NODE="+strings.TrimSuffix(size, "M"))
+			}
+		}
 	case p.Prefix != "" || len(p.Modules) > 0:
 		words, _ := shellquote.Split(p.Prefix) // checked when it was read
 		for i, word := range words {
