@@ -5,6 +5,7 @@ import (
 	"omicos/ui/draw"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
+	"omicos/ui/shelf"
 )
 
 // Pane implements pane.Pane.
@@ -14,7 +15,7 @@ type Pane struct{ env *pane.Env }
 func New(env *pane.Env) *Pane { return &Pane{env: env} }
 
 // Scopes lists the keys of the pane and of all that is in it.
-func Scopes() []keys.Scope { return nil }
+func Scopes() []keys.Scope { return shelf.Scopes() }
 
 // Draw implements pane.View.
 func (p *Pane) Draw(width, height int) draw.Block {

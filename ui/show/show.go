@@ -120,8 +120,12 @@ func (p *printer) cell(cell notebook.Cell) {
 	p.print("", "")
 }
 
-// code shows controls in a source as placeholders, so that none can hide what a cell does.
 func (p *printer) code(source string, language syntax.Language) []string {
+	return p.verbatim(Highlight(source, language, p.styles))
+}
+
+// Highlight colours a source, and shows its controls as placeholders, so that none can hide what it does.
+func Highlight(source string, language syntax.Language, styles *theme.Theme) string {
 	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(source, "\r\n", "\n"), "\n"), "\n")
 	for i, line := range lines {
 		lines[i] = render.Plain(strings.ReplaceAll(line, "\t", "    "), math.MaxInt32)
@@ -130,12 +134,12 @@ func (p *printer) code(source string, language syntax.Language) []string {
 	for row, spans := range new(syntax.Highlighter).Spans(language, lines, 0, len(lines)) {
 		offset := 0
 		for _, span := range spans {
-			painted.WriteString(p.paint(span.Token, lines[row][offset:span.End]))
+			painted.WriteString(styles.Pen(span.Token).Paint(lines[row][offset:span.End]))
 			offset = span.End
 		}
 		painted.WriteByte('\n')
 	}
-	return p.verbatim(painted.String())
+	return painted.String()
 }
 
 func (p *printer) output(output kernel.Output) []string {
