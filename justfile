@@ -18,7 +18,7 @@ test *arguments:
 lint:
     scripts/lint
 
-# Time omicos beside papermill, jupyter execute, euporie and the bare interpreter.
+# Time omicos beside its peers and the bare interpreter.
 bench *cases: build
     scripts/bench bin/omicos {{cases}}
 

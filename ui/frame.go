@@ -3,6 +3,7 @@ package ui
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -42,31 +43,37 @@ func (a *app) draw() (screen draw.Block) {
 	return screen
 }
 
-// drawTabs drops tabs from the left until the current one fits.
-func (a *app) drawTabs() (bar draw.Block) {
-	var labels []string
-	for i, k := range kinds() {
-		label, style := strconv.Itoa(i+1)+" "+a.env.T(k.title), a.env.Theme.Tab
-		if i >= len(tabbed()) {
-			label = a.env.T(k.title)
+// tabLabels are as long as fits: with room between them, without, or only the digits of those not shown.
+func (a *app) tabLabels() (labels []string) {
+	const roomy, tight, digits = 0, 1, 2
+	for form := roomy; form <= digits; form++ {
+		labels = nil
+		for i, k := range kinds() {
+			digit, name := strconv.Itoa(i+1), a.env.T(k.title)
+			label := a.env.Theme.Tab.UnsetPadding().Render([]string{" " + digit + " " + name + " ", " " + digit + " " + name, " " + digit}[form])
+			switch occasional := i >= len(tabbed()); {
+			case i == a.env.Current && occasional:
+				label = a.env.Theme.ActiveTab.Render(name)
+			case i == a.env.Current:
+				label = a.env.Theme.ActiveTab.Render(digit + " " + name)
+			case occasional:
+				label = ""
+			}
+			if badged, ok := a.env.Panes[i].(pane.Badged); ok && badged.Badge() > 0 {
+				label += a.env.Theme.Warning.Render("●"+strconv.Itoa(badged.Badge())) + " "
+			}
+			labels = append(labels, label)
 		}
-		if i == a.env.Current {
-			style = a.env.Theme.ActiveTab
-		} else if i >= len(tabbed()) {
-			labels = append(labels, "")
-			continue
+		if ansi.StringWidth(strings.Join(labels, "")) < a.width {
+			break
 		}
-		label = style.Render(label)
-		if badged, ok := a.env.Panes[i].(pane.Badged); ok && badged.Badge() > 0 {
-			label += a.env.Theme.Warning.Render("●"+strconv.Itoa(badged.Badge())) + " "
-		}
-		labels = append(labels, label)
 	}
+	return labels
+}
+
+func (a *app) drawTabs() (bar draw.Block) {
 	row := " "
-	for i, label := range labels {
-		if i <= a.env.Current && ansi.StringWidth(row+label) > a.width {
-			row, bar.Zones = "‹", nil
-		}
+	for i, label := range a.tabLabels() {
 		bar.OnClick(ansi.StringWidth(row), 0, ansi.StringWidth(label), func() { a.env.Current = i })
 		row += label
 	}

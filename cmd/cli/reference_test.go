@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -34,6 +35,9 @@ func TestCommandReference(t *testing.T) {
 	for pending := root.Commands(); len(pending) > 0; {
 		command := pending[0]
 		pending = slices.Concat(command.Commands(), pending[1:])
+		if command.Hidden {
+			continue
+		}
 		if command.Long == "" || command.Example == "" {
 			t.Errorf("%s needs a description and an example", command.CommandPath())
 		}
@@ -47,13 +51,13 @@ func TestCommandReference(t *testing.T) {
 
 func TestToolReference(t *testing.T) {
 	page := generated + "# Tools\n\nCall one with `omicos call TOOL 'JSON'`. A *read* changes nothing, a *stop* only halts work, and " +
-		"an *approval* tool is refused to a client that connects as an agent.\n"
+		"an *approval* tool waits for the owner when an agent calls it. The last word is its toolset ([agents.md](agents.md)).\n"
 	for _, tool := range host.Operations().Tools() {
 		schema, err := tool.Input()
 		if err != nil {
 			t.Fatal(err)
 		}
-		page += fmt.Sprintf("\n## %s (%s)\n\n%s\n", tool.Name, tool.Class, tool.Summary)
+		page += fmt.Sprintf("\n## %s (%s; %s)\n\n%s\n", tool.Name, tool.Class, cmp.Or(tool.Toolset, "default"), tool.Summary)
 		if len(schema.PropertyOrder) > 0 {
 			page += "\n| Argument | Type | Meaning |\n|---|---|---|\n"
 		}

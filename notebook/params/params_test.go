@@ -150,14 +150,15 @@ func TestASheetReadsTheSameHoweverItIsSaved(t *testing.T) {
 
 func TestADoubtfulSheetSaysWhy(t *testing.T) {
 	for sheet, want := range map[string]string{
-		"sample_id;dose\na;1,500":        "may be 1500 or 1.5;",
-		"sample_id;dose\na;1.500\nb;0,5": "may be 1500 or 1.5;",
-		"sample_id,dose\na,1\nb":         "line 3 has 1 field,",
-		"sample_id,dose\na,1,2":          "line 2 has 3 fields",
-		"sample_id,Sample-ID\na,b":       "two columns",
-		"sample_id,dose\n":               "at least one sample",
-		"sample_id,dose\n\"a,1":          "line 2",
-		"\xff\xfes\x00":                  "CSV UTF-8",
+		"sample_id;dose\na;1,500":           "may be 1500 or 1.5;",
+		"sample_id;dose\na;1.500\nb;0,5":    "may be 1500 or 1.5;",
+		"sample_id,dose\na,1\nb":            "line 3 has 1 field,",
+		"sample_id,dose\na,1,2":             "line 2 has 3 fields",
+		"sample_id,Sample-ID\na,b":          "two columns",
+		"sample_id,dose\n":                  "at least one sample",
+		"sample_id,dose\na,1\nb,2\nTotal,3": "line 4 looks like",
+		"sample_id,dose\n\"a,1":             "line 2",
+		"\xff\xfes\x00":                     "CSV UTF-8",
 	} {
 		if _, err := ParseSheet([]byte(sheet), sheetDefaults); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v", sheet, err)

@@ -45,6 +45,9 @@ func ParseSheet(data []byte, declared Declared) ([]Row, error) {
 		return nil, fmt.Errorf("it has over %d samples", MaxRows)
 	}
 	header, samples := records[0], records[1:]
+	if last := samples[len(samples)-1]; len(samples) > 1 && last.isTotal() {
+		return nil, fmt.Errorf("line %d looks like the sheet's totals; delete it, or if it is a sample, move it up", last.line)
+	}
 	rows := make([]Row, len(samples))
 	for i, sample := range samples {
 		if rows[i].Line = sample.line; len(sample.fields) < header.width() || sample.width() > header.width() {
@@ -90,6 +93,12 @@ func (r record) width() int {
 		width--
 	}
 	return width
+}
+
+// isTotal reports whether a spreadsheet's word for a sum is the only text in a row.
+func (r record) isTotal() bool {
+	words := slices.DeleteFunc(slices.Clone(r.fields), func(field string) bool { return strings.Trim(field, "0123456789.,-% ") == "" })
+	return len(words) == 1 && slices.Contains([]string{"total", "totals", "grand total", "sum", "合计", "总计"}, strings.ToLower(strings.TrimSuffix(words[0], ":")))
 }
 
 // bestTable picks the separator and the header line that name the most declared
