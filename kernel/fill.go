@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -26,6 +27,7 @@ func (o Order) Fill(ctx context.Context, node string, commands io.Reader, tell f
 		return fmt.Errorf("on %s, %w", node, err)
 	}
 	tell(frame.Place, jsonx.Raw(Place{Node: node, Substitution: choice.Substitution()}))
+	tell(frame.Env, []byte(strings.Join(spec.Env, "\x00")))
 	frames, toFrames := io.Pipe()
 	go func() {
 		start := bytes.NewReader(frame.Append(nil, frame.Start, jsonx.Raw(spec.launch())))

@@ -83,6 +83,8 @@ type Kernel interface {
 	HandOver(conn *net.UnixConn) error
 	// Environment lists the installed packages now.
 	Environment() Environment
+	// Env is the Env of the Spec that started it, which with a profile is made on the far side. An adopted kernel has none.
+	Env() []string
 	// Memory, Pressure and Place are as on the interpreter's own node. They do not wait for it.
 	Memory() proc.Memory
 	Pressure() (used, limit int64)

@@ -31,6 +31,7 @@ type supervised struct {
 	language Language
 	process  *exec.Cmd // nil for an adopted kernel
 	info     Info
+	env      []string
 	packages packageCache
 	far      *farSide // nil without a profile
 
@@ -83,7 +84,7 @@ func startSupervised(ctx context.Context, spec Spec) (*supervised, error) {
 	}
 	first, request := frame.Start, any(nil)
 	if spec.order == nil {
-		request = spec.launch()
+		request, k.env = spec.launch(), spec.Env
 	} else {
 		order := *spec.order
 		order.Interactive, order.Observe = spec.Interactive, spec.Observe
@@ -186,6 +187,8 @@ func (k *supervised) receive(stream io.Reader, pid int) {
 			k.replies <- payload
 		case frame.Place, frame.Vitals:
 			k.far.hear(kind, payload)
+		case frame.Env:
+			k.env = strings.Split(string(payload), "\x00")
 		case frame.Files:
 			k.files = &observe.Record{}
 			if err := jsonx.Unmarshal(payload, k.files); err != nil {
@@ -279,6 +282,7 @@ func (k *supervised) Execute(request Request, emit func(Output)) (Result, error)
 }
 
 func (k *supervised) Widgets() jsontext.Value { return k.widgets.metadata() }
+func (k *supervised) Env() []string           { return k.env }
 func (k *supervised) Info() Info              { return k.info }
 func (k *supervised) Interrupt()              { k.send(frame.Interrupt, nil) }
 func (k *supervised) Answer(line string)      { k.send(frame.Answer, []byte(line)) }

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -139,4 +140,23 @@ func TestTheHostLivesInAnAllocation(t *testing.T) {
 	prints(t, login2(p, "serve", "--slurm"), "in job 2")
 	prints(t, login2(p, "stop"), "Stopped")
 	awaitEmptyQueue(t, cluster)
+}
+
+func TestOnlyAPersonDecidesThroughTheBridge(t *testing.T) {
+	p, _ := twoNodes(t)
+	approve := []string{"approve", "--yes", "none"}
+	login2(p, approve...).Expect(t, 1, "needs a terminal")
+	byPerson := testenv.Finish(p.GiveTerminal(p.OnNode("login2", approve...), ""))
+	byPerson.Expect(t, 1, "none")
+
+	// A kernel's code that comes back by way of another node is still a kernel's.
+	fromCell, _ := json.Marshal(p.OnNode("login2", "stop", "--force").Args)
+	testenv.Contains(t, p.Must("exec", "import subprocess; print(subprocess.run("+string(fromCell)+", capture_output=True, text=True).stderr)"), "kernel")
+	equal(t, p.Must("exec", "x"), "7\n")
+}
+
+func TestAKernelIsNotKeptForAHostElsewhere(t *testing.T) {
+	p, _ := twoNodes(t)
+	p.WriteNotebook("a.ipynb", "python3", "1 / 0")
+	login2(p, "run", "--keep", "a.ipynb").Expect(t, 1, "could not be kept", "another node")
 }

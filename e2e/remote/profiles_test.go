@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -87,4 +88,18 @@ folder = { dir = "~/none" }`)
 	p.Write("omicos.toml", "[profiles.theirs]\nssh = 'elsewhere'")
 	p.Fails(1, says("a project cannot set profiles"), "exec", "1")
 	p.Write("omicos.toml", own)
+}
+
+func TestACheckpointGoesByTheFarSidesVariables(t *testing.T) {
+	p := newProject(t)
+	p.Configure("[profiles]\na = { prefix = 'env SAMPLE=a' }\nb = { prefix = 'env SAMPLE=b' }")
+	p.Write("a.py", "# %% tags=[\"checkpoint\"]\nimport os; sample = os.environ['SAMPLE']; print('first' + ' cell')\n\n# %%\nprint('sample', sample); 1 / 0\n")
+	resume := func(profile string) string {
+		return p.Run("run", "--resume", "--log-output", "--profile", profile, "a.py", "out.ipynb").Stderr
+	}
+	testenv.Contains(t, resume("a"), "starting from the top", "sample a")
+	if again := resume("a"); strings.Contains(again, "starting from the top") || !strings.Contains(again, "sample a") {
+		t.Errorf("the checkpoint was not used:\n%s", again)
+	}
+	testenv.Contains(t, resume("b"), "starting from the top", "sample b")
 }

@@ -55,6 +55,7 @@ const (
 	Order  Kind = 'W' // from the owner, in place of Start: JSON kernel.Order
 	Place  Kind = 'G' // JSON kernel.Place
 	Vitals Kind = 'V' // JSON: the interpreter's memory and packages
+	Env    Kind = 'U' // the kernel's variables, with a zero byte between
 	Pad    Kind = 'Y' // either way: a line end, which means nothing
 )
 

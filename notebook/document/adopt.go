@@ -9,6 +9,7 @@ import (
 
 	"omicos/execution"
 	"omicos/internal/op"
+	"omicos/internal/rpc"
 	"omicos/kernel"
 	"omicos/store"
 )
@@ -46,7 +47,10 @@ func (s *Service) registerAdoption(r op.Registry) {
 }
 
 // HandOver leaves a run's kernel with the host. privateFolder is one for sockets that only this user can enter.
-func HandOver(ctx context.Context, client op.Client, k kernel.Kernel, privateFolder string, in AdoptInput) error {
+func HandOver(ctx context.Context, client *rpc.Client, k kernel.Kernel, privateFolder string, in AdoptInput) error {
+	if client.Node != "" {
+		return errors.New("the project's host is on another node; run this on " + client.Node)
+	}
 	in.Socket = filepath.Join(privateFolder, in.Generation+".sock")
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: in.Socket})
 	if err != nil {

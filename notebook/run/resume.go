@@ -85,11 +85,11 @@ func (r *runner) code(steps []int) (sources []string) {
 // folder, the software, the code, and the environment variables that the code names.
 func (r *runner) keys(steps []int) (keys []string) {
 	variables := map[string]string{}
-	for _, variable := range r.spec.Env {
+	for _, variable := range r.kernel.Env() {
 		name, value, _ := strings.Cut(variable, "=")
 		variables[name] = value
 	}
-	key := r.Dir + r.kernel.Environment().Fingerprint
+	key := variables["PWD"] + r.kernel.Environment().Fingerprint
 	for _, i := range steps {
 		cell, named := r.source[i], map[string]string{}
 		for word := range strings.FieldsFuncSeq(cell.Source(), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
@@ -114,7 +114,7 @@ func (r *runner) afterCell(ctx context.Context, step Step, result kernel.Result)
 	}
 	started := time.Now()
 	saved := &checkpoint.Checkpoint{
-		Files: c.trail.Files(), History: r.code(done), Variables: checkpoint.VariablesOf(r.spec.Env), Earlier: c.earlier, Widgets: r.kernel.Widgets(),
+		Files: c.trail.Files(), History: r.code(done), Variables: checkpoint.VariablesOf(r.kernel.Env()), Earlier: c.earlier, Widgets: r.kernel.Widgets(),
 	}
 	r.mu.Lock()
 	for _, i := range done {
@@ -190,7 +190,7 @@ func (r *runner) usable(saved *checkpoint.Checkpoint) error {
 	if err := r.filesHold(saved); err != nil {
 		return err
 	}
-	used, others := checkpoint.VariablesOf(r.spec.Env).Since(saved)
+	used, others := checkpoint.VariablesOf(r.kernel.Env()).Since(saved)
 	if len(used) > 0 {
 		return errors.New("the environment differs in " + strings.Join(used, ", "))
 	}
