@@ -15,6 +15,7 @@ import (
 	"omicos/ui/keys"
 	"omicos/ui/pane"
 	"omicos/ui/render"
+	"omicos/ui/shelf"
 	"omicos/ui/theme"
 )
 
@@ -75,6 +76,7 @@ func (p *Pane) importsScope() keys.Scope {
 		keys.Do("cancel", "Cancel the import", one(imports.Cancel), "x").Hinted("cancel").Unless(only(func(s imports.State) bool { return !s.Ended() })),
 		keys.Do("reveal", "Go to the imported file", func() { p.inImports = false; p.tree.reveal(p.absolute(l.selected().Target)) }, "o").
 			Hinted("go to file").Unless(only(func(s imports.State) bool { return s == imports.Completed })),
+		shelf.Cite(p.env, l.evidence),
 		keys.Do("pause-all", "Pause all imports", all(imports.Pause), "S"),
 		keys.Do("resume-all", "Resume all imports", all(imports.Resume), "R"),
 		keys.Do("cancel-all", "Cancel all imports", all(imports.Cancel), "X"),

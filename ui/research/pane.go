@@ -30,3 +30,6 @@ func (p *Pane) Editors() []pane.Editor { return nil }
 
 // Commands implements pane.Pane.
 func (p *Pane) Commands() []keys.Scope { return p.Focus().Scopes }
+
+// Cite serves shelf.Cite.
+func (p *Pane) Cite(shelf.Evidence) {}
