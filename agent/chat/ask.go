@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -16,6 +17,8 @@ import (
 	"omicos/internal/web"
 	"omicos/store"
 )
+
+const approvalWait = 5 * time.Minute
 
 // ask records a question and starts its turn.
 func (s *Service) ask(call op.Call, in AskInput) (Message, error) {
@@ -89,6 +92,9 @@ func (s *Service) newTurn(owner *op.Caller, choice Choice, in AskInput) (*turn, 
 	}
 	agent := *owner
 	agent.Role, agent.Session, agent.Name = op.Agent, Session, choice.Persona.Title()
+	if owner.Origin == op.FromTerminal { // a person may be in another pane, and no MCP client will give up
+		agent.Settings.Agents.Wait = cmp.Or(agent.Settings.Agents.Wait, approvalWait.Seconds())
+	}
 	agent.Kernels.Secrets = slices.Concat(agent.Kernels.Secrets, settings.Secrets())
 	t := &turn{
 		Call: op.Call{Caller: &agent, Connection: s.life}, service: s, in: in, choice: Choice{model.Name, choice.Persona},

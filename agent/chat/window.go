@@ -85,9 +85,13 @@ func (w *window) current() []*step { return w.steps[slices.Max(w.questions()):] 
 // request has another model's or persona's steps as text alone: their tools are not this one's, and servers refuse foreign reasoning.
 func (w *window) request() llm.Request {
 	request := llm.Request{System: w.system, Tools: w.tools}
+	whole := w.whole
+	if w.tools == nil {
+		whole = len(w.steps) - len(w.current())
+	}
 	for i, s := range w.steps {
 		m := s.Message
-		if i < w.whole || s.Choice != w.choice || w.tools == nil && i < len(w.steps)-len(w.current()) {
+		if i < whole || s.Choice != w.choice {
 			m = llm.Message{Role: m.Role, Text: m.Text}
 		}
 		m.Calls = slices.Clone(m.Calls)

@@ -68,7 +68,7 @@ func TestReferencesReadAsTheyAreSpelled(t *testing.T) {
 
 func TestAnExportWithAValueIsRefusedWithoutQuotingIt(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.json")
-	for _, value := range []string{`"hunter2"`, `{"environment": "A", "value": "hunter2"}`} {
+	for _, value := range []string{`"hunter2"`, `hunter2`, `{"environment": "A", "value": "hunter2"}`} {
 		_ = os.WriteFile(path, []byte(`{"schema": "omicos.mcp/1", "connection": {"config": {"env": {"A": `+value+`}}}}`), 0o600)
 		if _, err := ReadExport(path); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: %v", value, err)

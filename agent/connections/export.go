@@ -1,12 +1,14 @@
 package connections
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
 	"os"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -47,7 +49,10 @@ func ReadExport(path string) (in SaveInput, err error) {
 	}
 	var file jsonx.Object
 	var schema string
-	if jsonx.Unmarshal(data, &file) != nil || !file.Decode("schema", &schema) || schema != exportSchema {
+	if broken, ok := errors.AsType[*jsontext.SyntacticError](jsonx.Unmarshal(data, &file)); ok {
+		return in, invalid("line %d is not valid JSON", 1+bytes.Count(data[:broken.ByteOffset], []byte("\n")))
+	}
+	if !file.Decode("schema", &schema) || schema != exportSchema {
 		return in, invalid("this is not a connection in the format %s, which omicos connection export writes", exportSchema)
 	}
 	var export Export

@@ -49,7 +49,7 @@ func TestADeniedCallDoesNothingAndTheModelHearsWhy(t *testing.T) {
 
 func TestAModelThatSeesImagesGetsItsFigures(t *testing.T) {
 	inBothFormats(t, func(t *testing.T, api string) {
-		const code = "from PIL import Image; Image.new('RGB', (8, 8))"
+		const code = "from PIL import Image; display(Image.new('RGB', (8, 8)), include=['image/png'])"
 		s := newStudy(t, api, scripted.Calling("omicos_run_python", arguments{"code": code}), reply{Text: "Black."})
 		s.configure("images = true")
 		a := s.startAsking("Draw")

@@ -78,7 +78,7 @@ func TestAStdioServerReachesOnlyTheScientistAndOnlyWithApproval(t *testing.T) {
 	equal(t, s.uses("mcp_resources__lims", arguments{"uri": "lims://protocol"}), "Keep it on ice.")
 	equal(t, s.offersLIMS("--persona", "pi"), false)
 	lacks(t, s.model.Last().Body, "donor 7")
-	s.Fails(1, nil, "call", lookup, `{"sample": "S3"}`)
+	s.Fails(2, []string{"no tool"}, "call", lookup, `{"sample": "S3"}`)
 
 	// Disabled while its call waits.
 	s.model.Add(scripted.Calling(lookup, arguments{"sample": "S4"}), reply{Text: "ok"})

@@ -22,7 +22,7 @@ func TestAModelIsSetUpInThePaneAndItsReplyOutlivesTheWorkbench(t *testing.T) {
 	model := scripted.Start(t, config.OpenAI, scripted.Reply{Thinking: "Private", Text: "So \x1b]0;title\afar", Hold: hold, Rest: ", so good."},
 		scripted.Reply{Text: "I advise", Hold: make(chan struct{})})
 	u := open(p, small).press("7").sees("No model is set up").press(enter).sees("Where does it run?").press("c").sees("Key's variable")
-	u.press("tiny", tab, model.URL, ctrl('s')).sees("Scientist · tiny", "go to "+model.URL).press("Is it 7?", enter).sees("So far", "writing")
+	u.press("tiny", tab, model.URL, ctrl('s')).sees("Scientist · tiny", model.URL).press("Is it 7?", enter).sees("So far", "writing")
 	u.press(ctrl('q')).exits()
 
 	u = open(p, small).press("7").sees("Is it 7?", "So far")

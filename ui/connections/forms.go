@@ -69,20 +69,33 @@ func (v *view) edit(c connections.Connection) {
 }
 
 func (v *view) control(c connections.Status, action connections.Action) {
-	t := v.env.T
-	why := form.Text(t("Note"), "").Required().Help(t("Why, for the record."))
-	opened := form.Open(v.env, c.Config.ServerName, t(string(action)), []*form.Field{why}, func(f *form.Form) {
-		pane.Call(v.env, connections.OpControl, connections.ControlInput{Target: target(c.Connection), Action: action, Note: why.Value()}, form.Then[connections.Connection](f, nil))
-	})
+	const fitsAForm = 240
 	if action == connections.Disable {
+		v.askWhy(c, action, "")
 		return
 	}
+	var what, warning string
 	for _, fact := range c.Config.Facts() {
-		opened.Note += t(fact.Label) + ": " + fact.Text + "\n"
+		what += v.env.T(fact.Label) + ": " + fact.Text + "\n"
 	}
 	if c.Config.Transport == connections.Stdio {
-		opened.Note += t("It starts now, and runs with your own permissions.")
+		warning = v.env.T("It starts now, and runs with your own permissions.")
 	}
+	if len(what) <= fitsAForm && strings.Count(what, "\n") <= 3 {
+		v.askWhy(c, action, strings.TrimSpace(what+warning))
+		return
+	}
+	// An imported connection may be a stranger's, so none of it is left out.
+	pager := dialog.Page(v.env, c.Config.ServerName, dialog.Lines(what))
+	pager.Accept, pager.AcceptHint = func() { v.askWhy(c, action, warning) }, string(action)
+}
+
+func (v *view) askWhy(c connections.Status, action connections.Action, note string) {
+	why := form.Text(v.env.T("Note"), "").Required().Help(v.env.T("Why, for the record."))
+	form.Open(v.env, c.Config.ServerName, v.env.T(string(action)), []*form.Field{why}, func(f *form.Form) {
+		in := connections.ControlInput{Target: target(c.Connection), Action: action, Note: why.Value()}
+		pane.Call(v.env, connections.OpControl, in, form.Then[connections.Connection](f, nil))
+	}).Note = note
 }
 
 func (v *view) remove() {
