@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -82,4 +83,20 @@ func TestAConnectionIsAddedAndEnabledWithForms(t *testing.T) {
 	u.press("lims", tab, tab, "python3 ", server, tab, "TOKEN=abc", ctrl('s')).sees("keeps no values")
 	u.press("\x7f\x7f\x7f\x7f\x7f\x7f\x7f\x7f\x7f", ctrl('s')).sees("○ lims", "y enable").press("y").sees("your own permissions").press("for samples", enter)
 	u.sees("registered", "mcp__lims__whoami", "for samples").press("n").sees("Why, for the record").press("done", enter).sees("○ lims", "disabled")
+}
+
+func TestEarlierMessagesStayPutWhileAReplyComes(t *testing.T) {
+	p := python(t, "1")
+	model := withModel(p, config.OpenAI)
+	for i := range 27 {
+		model.Add(scripted.Reply{Text: fmt.Sprintf("answer %d.", i)})
+		p.Must("ask", fmt.Sprintf("question %d?", i))
+	}
+	hold := make(chan struct{})
+	model.Add(scripted.Reply{Text: "Begun", Hold: hold, Rest: " and ended."})
+	u := open(p, small).press("7").sees("answer 26.").press("More?", enter).sees("Begun")
+	u.press(alt("h")).sees("Earlier messages", "question 0?", "question 2?", "writing")
+	close(hold)
+	u.loses("writing").sees("question 0?").press(esc).sees("Begun and ended.")
+	u.press(esc, "\x1b[H").sees("For earlier messages, press alt+h", "question 3?", "more below")
 }

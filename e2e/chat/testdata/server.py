@@ -18,7 +18,8 @@ server = MCPServer("lims")
 def lookup(sample: str) -> str:
     """Look a sample up."""
     Path("looked-up").write_text(sample)
-    return f"{sample} is from donor 7; token {os.environ.get('TOKEN')}; other {os.environ.get('OTHER')}"
+    token, other = os.environ.get("TOKEN"), os.environ.get("OTHER")
+    return f"{sample} is from donor 7; token {token}; other {other}"
 
 
 @server.tool()
