@@ -82,7 +82,8 @@ func startSupervised(ctx context.Context, spec Spec) (*supervised, error) {
 		// In its own session it outlives a signal to our group, and cleans up after us.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
-	first, request := frame.Start, any(nil)
+	var request any
+	first := frame.Start
 	if spec.order == nil {
 		request, k.env = spec.launch(), spec.Env
 	} else {

@@ -19,7 +19,8 @@ func (n *Notebook) place() kernel.Place { return n.env.Kernel(n.Heading.Kernel).
 
 // placeLine is where the kernel runs or will, for the status bar. It is empty for here.
 func (n *Notebook) placeLine(status execution.KernelStatus) string {
-	place, text := status.Place, ""
+	var text string
+	place := status.Place
 	switch {
 	case status.State == execution.Cold:
 		text = n.env.Kernels.ProfileOf(status.Name)
