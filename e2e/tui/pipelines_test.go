@@ -2,8 +2,10 @@ package tui
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"omicos/internal/testenv"
 )
@@ -25,7 +27,7 @@ func (u user) startsPipeline() user {
 
 func TestAPipelineIsMadeAndRunWithFormsAlone(t *testing.T) {
 	p, open := pipelines(t, "")
-	u := open().sees("n makes one").press("n").sees("New pipeline").press("qc", enter).sees("New step")
+	u := open().sees("Press n to make one").press("n").sees("New pipeline").press("qc", enter).sees("New step")
 	u.press("a b", tab, tab, tab, "x = 6", ctrl('s')).sees("letters, digits, _ and -")
 	u.press(shiftTab, shiftTab, shiftTab, "\x7f\x7f", ctrl('s')).sees("Saved qc.toml")
 	u.press("b").sees("New step").press("b", tab, tab, tab).paste("print('got', x * pipeline_parameters['n'], pipeline_parameters['id'])").press(ctrl('s')).loses("New step")
@@ -39,7 +41,7 @@ func TestAPipelineIsMadeAndRunWithFormsAlone(t *testing.T) {
 
 func TestAMistakeInAPipelineShowsWithItsLineUntilItIsFixed(t *testing.T) {
 	p, open := pipelines(t, "[[steps]]\nid = 'a'\ncod = '1'\n")
-	u := open().sees("p.toml:3:", "opens the file in your editor")
+	u := open().sees("p.toml:3:", "open the file in your editor")
 	p.Write("p.toml", "[[steps]]\nid = 'mended'\ncode = '1'\n")
 	u.sees("· mended", "r run")
 }
@@ -56,7 +58,7 @@ gate = true
 code = "import os; open('half.txt', 'w'); assert os.path.exists('fixed'), 'not yet'; print('answer', x + 1)"
 `)
 	u := open().sees("r run").press("r").startsPipeline().sees("fit waits for your word", "look at this", "Pipelines ●1")
-	u.press("a").sees("Continue").press("c").sees("✗ failed", "not yet", "recovers it as it was")
+	u.press("a").sees("Continue").press("c").sees("✗ failed", "not yet", "to recover it")
 
 	// A package arrives meanwhile.
 	p.Write("fixed", "")
@@ -96,4 +98,25 @@ func TestOldRunsArePagedAndSearched(t *testing.T) {
 	u.press("/").sees("Title or ID").press("study 07", enter).sees("1/1", "said 7").press(esc).sees("/52")
 	u.press("D").sees("Saved definitions").press("study 03").sees("1 found").press(enter).sees("Make a file").press("f").sees("New pipeline").press("old", enter).sees("Saved old.toml")
 	testenv.Contains(t, p.Read("old.toml"), `shell = "echo said 3"`)
+}
+
+// Whatever a form makes of these keys is at most a meaningless word, and none of them leaves the pane.
+func TestNoOrderOfKeysBreaksThePipelinesPane(t *testing.T) {
+	p, open := pipelines(t, "[parameters]\nn = [1, 2]\n[[steps]]\nid = 'a'\ncode = 'open(\"kept\", \"w\")'\ncheckpoint = { files = ['kept'], restoreCode = '1' }\n"+
+		"[[steps]]\nid = 'b'\ngate = true\neach = 's.csv'\ncode = \"1 / (pipeline_parameters['sample'] != 'b')\"\n")
+	p.Write("s.csv", "sample\na\nb\n")
+	u := open().sees("r run").press("r").startsPipeline().sees("waits for your word")
+	keys := append(strings.Fields(`a c r R x y p F E H C V L v X D n s b dd J K j k g G h l 基`), esc, esc, esc, enter, enter, enter, tab, tab, " ", up, down, ctrl('s'), ctrl('f'))
+	random := rand.New(rand.NewPCG(1, 2))
+	for round := range 15 {
+		for range 60 {
+			u.press(keys[random.IntN(len(keys))])
+			time.Sleep(2 * time.Millisecond) // so that answers arrive between keys
+		}
+		u.press(strings.Repeat(esc+"d", 3))
+		u.catchesUp(fmt.Sprint("#", round, "#"))
+		if err := u.Resize(40+random.IntN(90), 12+random.IntN(30)); err != nil {
+			t.Fatal(err)
+		}
+	}
 }

@@ -115,7 +115,13 @@ func (p *Pane) readSelectedFile(again bool) {
 		return
 	}
 	f.reading = true
-	pane.Go(p.env, func() (edit.File, error) { return edit.Open(root, path) }, func(file edit.File, err error) {
+	known, valid := f.opened, f.problem == nil
+	pane.Go(p.env, func() (edit.File, error) {
+		if valid && known.Path == path && !known.Changed() { // its notebooks may be large
+			return known, nil
+		}
+		return edit.Open(root, path)
+	}, func(file edit.File, err error) {
 		if f.reading = false; saves == f.saves {
 			p.showFile(file, err)
 		}
@@ -189,10 +195,10 @@ func (p *Pane) instead(width int) []string {
 	switch {
 	case p.files.problem != nil:
 		return slices.Concat([]string{""}, draw.Paragraph("", env.Theme.Error.Render(human.Text(p.files.problem.Error())), width), []string{""},
-			aside(env, env.T("%s opens the file in your editor.", env.Key(p.fileScope(), "external")), width))
+			aside(env, env.T("Press %s to open the file in your editor.", env.Key(p.fileScope(), "external")), width))
 	case len(p.files.items) == 0 && p.files.once:
 		return slices.Concat([]string{""}, draw.Paragraph("", env.T("A pipeline is a list of steps in a TOML file: Python or R code, scripts, notebooks and shell commands. It runs here or on Slurm, and again only where something has changed."), width),
-			[]string{""}, aside(env, env.T("%s makes one.", env.Key(p.scope(), "new")), width))
+			[]string{""}, aside(env, env.T("Press %s to make one.", env.Key(p.scope(), "new")), width))
 	}
 	return nil
 }

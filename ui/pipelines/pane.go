@@ -82,7 +82,7 @@ func (p *Pane) scope() keys.Scope {
 		keys.Do("back", "Go back to the list, or end a search", p.back, "esc", "left", "h").Hinted("back").Unless(func() string {
 			return p.env.Because(!p.inSteps && p.runs.filter == pipeline.ListInput{}, "There is nothing to go back from.")
 		}),
-		keys.Do("other", "Switch between files and runs", func() { p.onRuns, p.inSteps = !p.onRuns, false }, "tab", "shift+tab").Hinted(other),
+		keys.Do("other", "Switch between files and runs", p.switchList, "tab", "shift+tab").Hinted(other),
 		keys.Do("new", "New pipeline", func() { p.askName(nil) }, "n", "ctrl+n").Hinted("new"),
 		keys.Do("find", "Search the runs", p.askFilter, "/", "ctrl+f").Hinted("search"),
 		keys.Do("definitions", "Search the saved definitions", p.pickDefinition, "D"),
@@ -95,6 +95,12 @@ func (p *Pane) listScope(list *draw.List) keys.Scope {
 		keys.Do("first", "First item", func() { list.Move(-all) }, "g", "home"),
 		keys.Do("last", "Last item", func() { list.Move(all) }, "G", "end"),
 	})}
+}
+
+func (p *Pane) switchList() {
+	if p.onRuns, p.inSteps = !p.onRuns, false; !p.onRuns {
+		p.findFiles()
+	}
 }
 
 func (p *Pane) back() {
@@ -128,12 +134,14 @@ func (p *Pane) Draw(width, height int) (b draw.Block) {
 	return b
 }
 
-// keepCurrent asks for what the selections need, and looks at the files again every second while the pane is on screen.
+// keepCurrent asks for what the selections need, and looks at the selected file again every second while the pane is on screen.
 func (p *Pane) keepCurrent() {
 	if time.Since(p.drawn) > 2*time.Second { // it has just come into view
 		p.findFiles()
 	}
-	p.drawn = time.Now()
+	if p.drawn = time.Now(); !p.inSteps { // the list has the keys, and so the say
+		p.runs.wanted = ""
+	}
 	p.followSelectedRun()
 	p.readSelectedFile(false)
 	if !p.ticking {

@@ -43,9 +43,8 @@ func (r *runs) set(items []pipeline.RunSummary) {
 }
 
 func (p *Pane) openRun(id string) {
-	p.onRuns, p.inSteps, p.runs.filter = true, true, pipeline.ListInput{}
-	p.runs.wanted = id
-	p.loadRuns()
+	p.setFilter(pipeline.ListInput{})
+	p.onRuns, p.inSteps, p.runs.wanted = true, true, id
 }
 
 // loadRuns reads the first page again. The later ones stay, if they still follow on.

@@ -49,6 +49,9 @@ func Open(root, path string) (File, error) {
 	return f, err
 }
 
+// Changed reports whether the file has been written since it was read.
+func (f File) Changed() bool { return atomicfile.StampOf(filepath.Join(f.root, f.Path)) != f.stamp }
+
 // Editable reports whether each step is under a [[steps]] header of its own, as the other methods need.
 func (f File) Editable() bool { return len(f.steps) > 0 && len(f.steps) == len(f.Definition.Steps) }
 
