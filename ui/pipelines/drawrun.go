@@ -89,7 +89,7 @@ func (p *Pane) drawOutput(width, height int) draw.Block {
 		box.Status = env.Paint(theme.Aside, render.Plain(env.T("job %s", r.Job), width))
 	}
 	var content draw.Block
-	if r.State == pipeline.Running && r.Job == "" && r.Note != "" && !r.sample {
+	if (r.State == pipeline.Pending || r.State == pipeline.Waiting || r.State == pipeline.Running && r.Job == "") && r.Note != "" && !r.sample {
 		r.Note = env.T("It runs because %s.", r.Note)
 	}
 	if r.Note != "" && !strings.Contains(v.Reason, r.Note) {

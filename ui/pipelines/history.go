@@ -68,7 +68,7 @@ func describeAttempt(env *pane.Env, a pipeline.Attempt) []string {
 	lines := slices.Concat(
 		labelled(env, env.T("State"), joined(state, took(a.StartedAt, a.EndedAt))), labelled(env, env.T("Reason"), human.Headline(a.Error, 500)),
 		labelled(env, env.T("Peak memory"), memory(a.PeakBytes)), labelled(env, "Slurm", joined(a.Job, a.Node)),
-		labelled(env, env.T("Execution"), a.ExecutionID), labelled(env, env.T("Code"), a.CodeHash), describeEnvironment(env, env.T("Environment"), a.Environment),
+		labelled(env, env.T("Execution"), a.ExecutionID), labelled(env, env.T("Code"), fmt.Sprintf("sha256 %.12s", a.CodeHash)), describeEnvironment(env, env.T("Environment"), a.Environment),
 		pinned(env, env.T("Reads"), a.Inputs), pinned(env, env.T("Writes"), a.Files))
 	for _, artifact := range a.Artifacts {
 		lines = append(lines, labelled(env, env.T("Figure"), artifact.Path)...)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"omicos/internal/atomicfile"
 	"omicos/internal/human"
@@ -29,14 +30,37 @@ func (p *Pane) pageJournal() {
 				var facts []string
 				data, _ := params.FromJSON(event.Data).(params.Map)
 				for _, entry := range data {
-					if text := params.Text(entry.Value); text != "" {
-						facts = append(facts, entry.Name+" "+human.Headline(text, 100))
+					if text := brief(entry.Value, in.RunID); text != "" {
+						facts = append(facts, strings.TrimSuffix(entry.Name, "Id")+" "+human.Headline(text, 200))
 					}
 				}
 				lines, in.After = append(lines, dim.Paint(pane.When(event.At))+"  "+event.Type+"  "+dim.Paint(joined(facts...))), event.Seq
 			}
 		}
 	}, pane.Shown(env, func(lines []string) { dialog.Page(env, env.T("Journal"), lines) }))
+}
+
+// brief is a value of an event with its hashes and IDs cut short. The export has them whole.
+func brief(value params.Value, run string) string {
+	var parts []string
+	switch value := value.(type) {
+	case nil:
+	case params.Map:
+		for _, entry := range value {
+			parts = append(parts, brief(entry.Value, run))
+		}
+	case []params.Value:
+		for _, item := range value {
+			parts = append(parts, brief(item, run))
+		}
+	default:
+		text := strings.TrimPrefix(params.Text(value), run+"/")
+		if len(text) >= 32 && strings.Trim(text, "0123456789abcdef-") == "" {
+			return text[:8]
+		}
+		return text
+	}
+	return strings.Join(parts, " ")
 }
 
 func (p *Pane) askExport() {
