@@ -31,6 +31,10 @@ func TestARunExitsAsItsNotebookDoes(t *testing.T) {
 	s.Fails(1, []string{"missing"}, "run", "a.ipynb", "missing/out.ipynb", "--slurm")
 	s.submissions(3)
 	equal(t, "lines in the list", strings.Count(s.Must("jobs"), "\n"), 4)
+	folders, _ := filepath.Glob(filepath.Join(s.Home, ".local/state/omicos/jobs/*"))
+	s.cluster.Must("touch", "--date=15 days ago", folders[0], folders[1])
+	s.Must("run", "a.ipynb", "--slurm")
+	equal(t, "lines once two jobs are old", strings.Count(s.Must("jobs"), "\n"), 3)
 	equal(t, "a host", strings.Contains(s.Must("status", "--json"), `"running": true`), false)
 }
 

@@ -102,9 +102,7 @@ func (b *Batch) makeWay(ctx context.Context, cluster slurm.Cluster) error {
 	for _, at := range b.Tasks {
 		outputs[b.Path(b.Rows[at].Output)] = true
 	}
-	old := func(other *Batch) bool {
-		return time.Since(time.Unix(0, atomicfile.StampOf(other.dir).Modified)) > keptFor
-	}
+	old := func(other *Batch) bool { return time.Since(other.Job.Touched()) > keptFor }
 	others := slices.DeleteFunc(List(cluster), func(other *Batch) bool {
 		return !old(other) && !slices.ContainsFunc(other.Rows, func(row Row) bool { return outputs[other.Path(row.Output)] })
 	})

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"omicos/internal/atomicfile"
 )
 
 // Follow waits until every task has ended, and returns their statuses in order. It calls changed,
@@ -19,7 +17,7 @@ import (
 func (j *Job) Follow(ctx context.Context, changed func([]Status)) ([]Status, error) {
 	f, began := j.follower(j.cluster.FileWait()), time.Now()
 	for since := began; ; {
-		folder := atomicfile.StampOf(j.dir)
+		touched := j.Touched()
 		rows, err := j.cluster.queue(ctx, since)
 		if since = time.Now(); ctx.Err() != nil || errors.Is(err, ErrMissing) {
 			return f.tasks, cmp.Or(context.Cause(ctx), err)
@@ -32,16 +30,24 @@ func (j *Job) Follow(ctx context.Context, changed func([]Status)) ([]Status, err
 			return f.tasks, nil
 		}
 		// Polls thin out as the job ages. A task that starts or ends changes the folder, which brings the next one forward.
-		pause := min(max(time.Since(began)/4, 2*time.Second), j.cluster.pollLimit())
+		pause := min(max(time.Since(began)/2, 3*time.Second), j.cluster.pollLimit())
 		for range 3 {
 			if stopped := sleep(ctx, pause/3); stopped != nil {
 				return f.tasks, stopped
 			}
-			if err == nil && atomicfile.StampOf(j.dir) != folder {
+			if err == nil && !j.Touched().Equal(touched) {
 				break
 			}
 		}
 	}
+}
+
+// Touched is when a task last started or ended, or else when the job was submitted.
+func (j *Job) Touched() (when time.Time) {
+	if info, err := os.Stat(j.dir); err == nil {
+		when = info.ModTime()
+	}
+	return when
 }
 
 // Glance tells how the tasks of some jobs stand now, with one question to the controller. It waits for no late file.
