@@ -91,6 +91,8 @@ type Artifact struct {
 	Mime   string `json:"mime"`
 	SHA256 string `json:"sha256"`
 	Bytes  int    `json:"bytes"`
+	// Of is the artifact that shows the same figure in a cell, if this is another form of it.
+	Of string `json:"of,omitempty"`
 }
 
 // Duration is how long the code has run.
@@ -152,6 +154,9 @@ func (r *record) put(tx store.Tx) (err error) {
 		return unfinished.Put(tx, &store.Header{ID: r.ID})
 	case Running:
 		return nil
+	}
+	if err := index(tx, r); err != nil {
+		return err
 	}
 	return unfinished.Delete(tx, r.ID)
 }

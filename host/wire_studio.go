@@ -1,5 +1,8 @@
 package host
 
-import "omicos/feature"
+import (
+	"omicos/feature"
+	"omicos/figures/studio"
+)
 
-func studioFeatures(feature.Host) []feature.Service { return nil }
+func studioFeatures(host feature.Host) []feature.Service { return []feature.Service{studio.New(host)} }

@@ -1,0 +1,141 @@
+package execution
+
+import (
+	"strings"
+	"time"
+
+	"omicos/internal/human"
+	"omicos/internal/op"
+	"omicos/kernel"
+	"omicos/store"
+)
+
+// Origin is the kind of work that drew a figure.
+type Origin string
+
+// FromCell includes the console and omicos exec, and FromRun is omicos run.
+const (
+	FromCell     Origin = "cell"
+	FromAgent    Origin = "agent"
+	FromRun      Origin = "run"
+	FromPipeline Origin = "pipeline"
+)
+
+// Capture is one figure of a finished execution, as the index of all of them holds it.
+type Capture struct {
+	// Header's ID is the execution's, a slash, and the artifact's.
+	store.Header
+	ExecutionID string          `json:"executionId"`
+	Artifact    Artifact        `json:"artifact"`
+	Origin      Origin          `json:"origin"`
+	Language    kernel.Language `json:"language"`
+	Kernel      string          `json:"kernel"`
+	Count       int             `json:"count,omitzero"`
+	State       State           `json:"state"`
+	At          time.Time       `json:"at"`
+	// Code is cut in the middle if it is long. The receipt has all of it.
+	Code string `json:"code"`
+}
+
+// CaptureQuery selects a page of captures.
+type CaptureQuery struct {
+	Query  string `json:"query,omitempty"`
+	Origin Origin `json:"origin,omitempty"`
+	Before string `json:"before,omitempty"`
+}
+
+var (
+	captures = store.Table[*Capture]{Kind: "captured figure", Quiet: true}
+	// indexes names those that cover every receipt. A ledger may have receipts that are older than its index.
+	indexes = store.Table[*store.Header]{Kind: "execution index", Quiet: true}
+)
+
+// Origin says what kind of work the execution was.
+func (r Receipt) Origin() Origin {
+	switch {
+	case r.By.Kind == "agent" && !strings.HasPrefix(r.SessionID, "pipeline:"):
+		return FromAgent
+	case strings.HasPrefix(r.SessionID, "pipeline:"):
+		return FromPipeline
+	case strings.HasPrefix(r.SessionID, "run:"):
+		return FromRun
+	case r.By.Kind == "" && r.SessionID != SharedSession && !strings.HasPrefix(r.SessionID, "notebook:"):
+		return FromAgent
+	}
+	return FromCell
+}
+
+// index adds the figures of a receipt that has just been stored as finished.
+func index(tx store.Tx, r *record) error {
+	if len(r.Artifacts) == 0 {
+		return nil
+	}
+	if err := indexOlder(tx); err != nil {
+		return err
+	}
+	return putCaptures(tx, r.Receipt)
+}
+
+func indexOlder(tx store.Tx) error {
+	if indexes.Has(tx, captures.Kind) {
+		return nil
+	}
+	for after, more := "", true; more; {
+		records, err := receipts.After(tx, after)
+		if more = len(records) > 0; err != nil {
+			return nil // a damaged receipt, which omicos check names, must not stop new ones
+		}
+		for _, r := range records {
+			if after = r.ID; !r.State.Active() {
+				if err := putCaptures(tx, r.Receipt); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return indexes.Put(tx, &store.Header{ID: captures.Kind})
+}
+
+func putCaptures(tx store.Tx, r Receipt) error {
+	const longestCode = 2000
+	for _, artifact := range r.Artifacts {
+		id := r.ID + "/" + artifact.ID
+		if artifact.Of != "" || captures.Has(tx, id) {
+			continue
+		}
+		err := captures.Put(tx, &Capture{
+			Header: store.Header{ID: id}, ExecutionID: r.ID, Artifact: artifact, Origin: r.Origin(), Language: r.Language,
+			Kernel: r.Kernel, Count: r.Count, State: r.State, At: r.EndedAt, Code: human.Cut(r.Code, longestCode),
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Captures returns a page of the figures of all executions, newest first.
+func (s *Service) Captures(in CaptureQuery) (page store.Page[*Capture], err error) {
+	switch in.Origin {
+	case "", FromCell, FromAgent, FromRun, FromPipeline:
+	default:
+		return page, op.Errorf(op.Invalid, "%q is not an origin; use cell, agent, run or pipeline", in.Origin)
+	}
+	s.TakeInJournals()
+	indexed := false
+	read := func(tx store.Tx) (err error) {
+		indexed = indexes.Has(tx, captures.Kind)
+		page, err = captures.Page(tx, store.Query[*Capture]{
+			Before: in.Before, Search: in.Query,
+			Text: func(c *Capture) []string { return []string{c.ID, c.Kernel, c.Code} },
+			Keep: func(c *Capture) bool { return in.Origin == "" || c.Origin == in.Origin },
+		})
+		return err
+	}
+	if err = s.ledger.View(read); err == nil && !indexed {
+		if err = s.ledger.Update(indexOlder); err == nil {
+			err = s.ledger.View(read)
+		}
+	}
+	return page, err
+}

@@ -1,0 +1,68 @@
+package execution
+
+import (
+	"cmp"
+	"slices"
+
+	"omicos/store"
+)
+
+// Forms are the files that show one figure.
+type Forms struct {
+	// Files begin with the artifact itself. Its PDF and SVG copies follow, once they are drawn.
+	Files []Artifact `json:"files"`
+	// Note says why a copy is missing, or how it differs.
+	Note string `json:"note,omitempty"`
+}
+
+// Of returns the form of a MIME type.
+func (f Forms) Of(mime string) (Artifact, bool) {
+	at := slices.IndexFunc(f.Files, func(a Artifact) bool { return a.Mime == mime })
+	if at < 0 {
+		return Artifact{}, false
+	}
+	return f.Files[at], true
+}
+
+// copied is what was drawn of a figure after its cell. Its ID is the execution's, a slash, and the hash of the PNG.
+type copied struct {
+	store.Header
+	Forms
+}
+
+var copies = store.Table[*copied]{Kind: "figure copies", Quiet: true}
+
+// Forms lists an artifact of an execution with the other files that show the same figure.
+func (s *Service) Forms(executionID string, of Artifact) (Forms, error) {
+	s.TakeInJournals()
+	forms := Forms{Files: []Artifact{of}}
+	add := func(a Artifact) {
+		if _, has := forms.Of(a.Mime); !has {
+			forms.Files = append(forms.Files, a)
+		}
+	}
+	err := s.ledger.View(func(tx store.Tx) error {
+		r, err := receipts.Get(tx, executionID)
+		if err != nil {
+			return err
+		}
+		for _, a := range r.Artifacts {
+			if cmp.Or(a.Of, a.ID) == cmp.Or(of.Of, of.ID) {
+				add(a)
+			}
+		}
+		png, _ := forms.Of("image/png")
+		if id := executionID + "/" + png.SHA256; copies.Has(tx, id) {
+			later, err := copies.Get(tx, id)
+			if err != nil {
+				return err
+			}
+			for _, a := range later.Files {
+				add(a)
+			}
+			forms.Note = later.Note
+		}
+		return nil
+	})
+	return forms, err
+}
