@@ -9,6 +9,7 @@ const maxKeptPixels = 16_000_000
 type clip struct {
 	box     shape.Box
 	stencil *layer
+	outline *Clip // takes the place of both in a trace
 }
 
 // keptLayers saves drawing a clip or a tile again for each point of a plot.
@@ -40,15 +41,17 @@ func (r *renderer) clipBy(url string, at place) clip {
 	}
 	key := keptKey{url, at.matrix, at.clip}
 	if stencil := r.kept.layers[key]; stencil != nil {
-		return clip{at.clip.box, stencil}
+		return clip{box: at.clip.box, stencil: stencil}
 	}
 	s := r.styleInPlace(n)
 	if outer := at; s.clipPath != "" && r.deeper(&outer) {
 		at.clip = r.clipBy(s.clipPath, outer)
 	}
 	at.matrix = at.matrix.Mul(r.transform(n, "transform"))
-	if box, ok := r.soleBox(n, at, &s); ok {
-		return clip{at.clip.box.Intersect(box), at.clip.stencil}
+	if r.tracer != nil {
+		return r.traceClip(key, n, at, &s)
+	} else if box, ok := r.soleBox(n, at, &s); ok {
+		return clip{box: at.clip.box.Intersect(box), stencil: at.clip.stencil}
 	}
 	c := r.stencil(at, func(at place) { r.children(n, at, &s) })
 	if c.stencil != nil {
@@ -71,8 +74,10 @@ func (r *renderer) soleBox(n *node, at place, inherited *style) (shape.Box, bool
 
 func (r *renderer) clipToBox(box shape.Box, at place) clip {
 	path := box.Path()
-	if upright, ok := path.AsBox(at.matrix); ok {
-		return clip{at.clip.box.Intersect(upright), at.clip.stencil}
+	if r.tracer != nil {
+		return clip{outline: outlineOf(path, at)}
+	} else if upright, ok := path.AsBox(at.matrix); ok {
+		return clip{box: at.clip.box.Intersect(upright), stencil: at.clip.stencil}
 	}
 	// Only the part near the box needs a stencil, which matters for a small marker.
 	for i := range path {
@@ -90,5 +95,5 @@ func (r *renderer) stencil(at place, draw func(at place)) clip {
 	}
 	at.target, at.clipping = newLayer(area), true
 	draw(at)
-	return clip{at.clip.box, at.target}
+	return clip{box: at.clip.box, stencil: at.target}
 }

@@ -29,6 +29,10 @@ func (r *renderer) image(n *node, at place, s *style) {
 		return
 	}
 	placed := fit(n, content, frame)
+	if r.tracer != nil {
+		r.tracer.Image(img, at.matrix.Mul(placed), outlineOf(frame.Path(), at))
+		return
+	}
 	toImage := at.matrix.Mul(placed).Inverse()
 	samples := func(stretch float64) int { return max(1, int(min(maxSamples, math.Ceil(3*stretch)))) }
 	grid := image.Pt(samples(toImage.Stretch().X), samples(toImage.Stretch().Y))

@@ -20,7 +20,7 @@ func newLayer(area image.Rectangle) *layer { return &layer{RGBA: image.NewRGBA(a
 // deeper counts one more layer, and reports whether there is room for it.
 func (r *renderer) deeper(at *place) bool {
 	at.layers++
-	if size := at.target.Rect.Size(); at.layers > maxLayers || at.layers*size.X*size.Y > maxLayerPixels {
+	if at.layers > maxLayers || at.target != nil && at.layers*at.target.Rect.Dx()*at.target.Rect.Dy() > maxLayerPixels {
 		r.fail(tooMany(at.layers-1, "levels of layers"))
 	}
 	return r.err == nil
@@ -56,6 +56,10 @@ func (r *renderer) eachRow(l *layer, visit func(x, y int, row []uint8)) {
 
 // throughLayer draws apart, then filters, masks and fades the result as a whole.
 func (r *renderer) throughLayer(at place, effects own, draw func(at place)) {
+	if r.tracer != nil {
+		r.traceGroup(at, effects, draw)
+		return
+	}
 	r.borrow(at, func(inner place) {
 		draw(inner)
 		if effects.filter != "" {

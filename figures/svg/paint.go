@@ -32,6 +32,9 @@ func times(a uint8, b uint32) uint8 { return uint8((uint32(a)*b + 127) / 255) }
 func (r *renderer) paintPath(path shape.Path, at place, s *style) {
 	if len(path) == 0 || s.invisible {
 		return
+	} else if r.tracer != nil {
+		r.tracePath(path, at, s)
+		return
 	}
 	if at.clipping {
 		r.fill(path, at, ink{color: premultiplied(white), opacity: 1}, s.clipEvenOdd)

@@ -21,6 +21,11 @@ type renderer struct {
 	spareLayers   []*layer
 	kept          keptLayers
 	glyphs        map[glyphKey]glyph
+
+	// tracer, if set, gets shapes in place of the pixels of a layer.
+	tracer   Tracer
+	outlines map[keptKey]*Clip
+	gathered *Clip // the clipPath that is being read
 }
 
 // place says where, and through what, an element is drawn.
