@@ -46,6 +46,7 @@ type Face struct {
 	data   []byte
 	tables map[string][]byte
 	whole  bool
+	cids   []int
 }
 
 // Bundled is Source Sans 3 Bold.
@@ -77,8 +78,10 @@ func Read(data []byte, hash, licence string) (f *Face, err error) {
 		return nil, err
 	} else if f.Name, err = f.Font.Name(nil, sfnt.NameIDPostScript); err != nil {
 		return nil, fmt.Errorf("its PostScript name: %w", err)
+	} else if f.CFF {
+		f.cids, err = cidsOf(f.tables["CFF "], f.NumGlyphs())
 	}
-	return f, nil
+	return f, err
 }
 
 func tablesOf(data []byte) (map[string][]byte, error) {
