@@ -20,10 +20,11 @@ type Query struct {
 func (q Query) Single() bool { return q.ID != "" && !q.History }
 
 // Read answers a query; a single record is a page of one. visible, if set, hides records as if they were not there.
-func (s Shelf[R]) Read(ledger *store.Store, query Query, visible func(R) bool) (page store.Page[R], err error) {
+// has narrows a list, as store.Query's does.
+func (s Shelf[R]) Read(ledger *store.Store, query Query, visible func(R) bool, has ...string) (page store.Page[R], err error) {
 	err = ledger.View(func(tx store.Tx) (err error) {
 		if query.ID == "" {
-			page, err = s.Page(tx, store.Query[R]{Before: query.Before, Search: query.Query, Text: s.Text, Keep: visible})
+			page, err = s.Page(tx, store.Query[R]{Before: query.Before, Search: query.Query, Text: s.Text, Fields: s.Fields, Has: has, Keep: visible})
 			return err
 		}
 		latest, err := s.Get(tx, s.Expand(tx, query.ID))

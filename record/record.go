@@ -45,11 +45,13 @@ type Shelf[R Record] struct {
 	store.Table[R]
 	// Text is what a search looks in.
 	Text func(R) []string
+	// Fields, if set, names the JSON members that Text comes from, which makes a search quicker.
+	Fields []string
 }
 
 // NewShelf returns the shelf of a kind.
-func NewShelf[R Record](kind string, text func(R) []string) Shelf[R] {
-	return Shelf[R]{store.Table[R]{Kind: kind, KeepHistory: true}, text}
+func NewShelf[R Record](kind string, text func(R) []string, fields ...string) Shelf[R] {
+	return Shelf[R]{store.Table[R]{Kind: kind, KeepHistory: true}, text, fields}
 }
 
 // Save is Change for new content, of which the caller becomes the author.

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"iter"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -22,6 +25,10 @@ type Query[R Record] struct {
 	// Search is looked for, in any letter case, in what Text returns.
 	Search string
 	Text   func(R) []string
+	// Fields names the JSON members that Text comes from, so that a match elsewhere costs no decoding.
+	Fields []string
+	// Has is Members that a record must hold. Unlike Keep it decodes nothing, but it also finds nested ones.
+	Has []string
 	// Keep, if set, filters records.
 	Keep func(R) bool
 }
@@ -43,34 +50,90 @@ func (t Table[R]) Page(tx Tx, query Query[R]) (Page[R], error) {
 	if err != nil {
 		return page, op.Errorf(op.Invalid, "%q is not a cursor; pass the next of the page before", query.Before)
 	}
-	order := t.bucket(tx, orderPrefix)
-	if order == nil {
-		return page, nil
-	}
-	cursor, search := order.Cursor(), strings.ToLower(query.Search)
-	position, id := cursor.Seek(number(before))
-	if position == nil {
-		position, id = cursor.Last()
-	}
-	if bytes.Compare(position, number(before)) >= 0 {
-		position, id = cursor.Prev()
-	}
-	for ; position != nil; position, id = cursor.Prev() {
+	search := strings.ToLower(query.Search)
+	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), search) }
+	for position, id := range t.candidates(tx, before, query.filter()) {
 		record, err := t.Get(tx, string(id))
 		if err != nil {
 			return page, err
 		}
-		if query.Keep != nil && !query.Keep(record) ||
-			search != "" && !strings.Contains(strings.ToLower(strings.Join(query.Text(record), "\n")), search) {
+		if search != "" && !slices.ContainsFunc(query.Text(record), holds) || query.Keep != nil && !query.Keep(record) {
 			continue
 		}
 		if len(page.Items) == cmp.Or(query.Limit, PageSize) {
 			page.Next = strconv.FormatUint(before, 10)
 			break
 		}
-		page.Items, before = append(page.Items, record), binary.BigEndian.Uint64(position)
+		page.Items, before = append(page.Items, record), position
 	}
 	return page, nil
+}
+
+// filter returns the query's test of a record's stored JSON, or nil if it has none.
+func (q Query[R]) filter() func([]byte) bool {
+	if q.Search == "" && len(q.Has) == 0 {
+		return nil
+	}
+	var members, keys [][]byte
+	for _, member := range q.Has {
+		members = append(members, []byte(member))
+	}
+	for _, field := range q.Fields {
+		keys = append(keys, []byte(field+`":`))
+	}
+	sieve := NewSieve(q.Search)
+	return func(data []byte) bool {
+		for _, member := range members {
+			// JSON is full of quotes, so a search that starts with one is slow.
+			if !bytes.Contains(data, member[1:]) {
+				return false
+			}
+		}
+		return q.Search == "" || sieve.Passes(data) && (keys == nil || sieve.passesIn(data, keys))
+	}
+}
+
+// candidates yields the position and ID of each record before a position that passes, newest first.
+func (t Table[R]) candidates(tx Tx, before uint64, passes func([]byte) bool) iter.Seq2[uint64, []byte] {
+	const mostMisses = 500
+	return func(yield func(uint64, []byte) bool) {
+		order, records := t.bucket(tx, orderPrefix), t.bucket(tx, recordsPrefix)
+		if order == nil {
+			return
+		}
+		cursor := order.Cursor()
+		position, id := cursor.Seek(number(before))
+		if position == nil {
+			position, id = cursor.Last()
+		}
+		if bytes.Compare(position, number(before)) >= 0 {
+			position, id = cursor.Prev()
+		}
+		for misses := 0; position != nil && misses < mostMisses; position, id = cursor.Prev() {
+			before = binary.BigEndian.Uint64(position)
+			if stored := records.Get(id); passes != nil && len(stored) >= envelopeSize && !passes(stored[envelopeSize:]) {
+				misses++
+			} else if !yield(before, id) {
+				return
+			}
+		}
+		if position == nil {
+			return
+		}
+		// Matches are rare, and reading the rest as they lie is quicker than looking each one up.
+		found := map[uint64][]byte{}
+		cursor = records.Cursor()
+		for id, stored := cursor.First(); id != nil; id, stored = cursor.Next() {
+			if len(stored) >= envelopeSize && binary.BigEndian.Uint64(stored) < before && passes(stored[envelopeSize:]) {
+				found[binary.BigEndian.Uint64(stored)] = id
+			}
+		}
+		for _, position := range slices.Backward(slices.Sorted(maps.Keys(found))) {
+			if !yield(position, found[position]) {
+				return
+			}
+		}
+	}
 }
 
 // After returns up to a page of the records stored after the one with that ID,
