@@ -206,7 +206,7 @@ func (r *record) refusal(root string) error {
 }
 
 func (r *record) approval() *op.Consent {
-	return &op.Consent{Request: r.ID, By: r.DecidedBy.Name, At: r.DecidedAt}
+	return &op.Consent{Request: r.ID, By: r.DecidedBy.Name, At: r.DecidedAt, Note: r.Reason}
 }
 
 func (e *entry) letThrough(grant Grant) {

@@ -70,6 +70,8 @@ type Consent struct {
 	// By is the login of who approved or granted, and At is when.
 	By string    `json:"by"`
 	At time.Time `json:"at"`
+	// Note is what the owner wrote with the approval.
+	Note string `json:"-"`
 }
 
 // Actor describes the caller for a record.

@@ -3,6 +3,7 @@ package op
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -55,7 +56,7 @@ func (o Operation) attempt(input jsontext.Value, in any) Attempt {
 			return o.handle(call, again)
 		},
 	}
-	given.Decode("operation_id", &attempt.OperationID)
+	attempt.OperationID = operationID(given)
 	if o.explain != nil {
 		attempt.Explain = func(call Call) (Preview, jsonx.Object, error) {
 			preview, err := o.explain(call, in)
@@ -64,6 +65,19 @@ func (o Operation) attempt(input jsontext.Value, in any) Attempt {
 		}
 	}
 	return attempt
+}
+
+// operationID is the argument operation_id, or else the operationId in an argument that holds JSON.
+func operationID(arguments jsonx.Object) (id string) {
+	arguments.Decode("operation_id", &id)
+	for _, argument := range arguments {
+		var text string
+		var nested jsonx.Object
+		if id == "" && strings.HasSuffix(argument.Name, "_json") && arguments.Decode(argument.Name, &text) && jsonx.Unmarshal([]byte(text), &nested) == nil {
+			nested.Decode("operationId", &id)
+		}
+	}
+	return id
 }
 
 func members(in any) (object jsonx.Object) {

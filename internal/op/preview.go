@@ -6,7 +6,19 @@ type Preview struct {
 	// Kernel names the kernel that code would run in.
 	Kernel string `json:"kernel,omitempty"`
 	Parts  []Part `json:"parts"`
+	// Note is set if the owner is to be asked for a note with the answer.
+	Note NoteUse `json:"note,omitempty"`
 }
+
+// NoteUse says what the owner's note on a request is for.
+type NoteUse string
+
+const (
+	// NoteNeeded marks a review, which has a note whichever way it goes.
+	NoteNeeded NoteUse = "needed"
+	// NoteAccepts marks an agent's proposal. Approved with a note it is also accepted, and without one it stays a draft.
+	NoteAccepts NoteUse = "accepts"
+)
 
 // Part is one piece of a Preview, in full.
 type Part struct {
