@@ -1,5 +1,14 @@
 package host
 
-import "omicos/feature"
+import (
+	"omicos/feature"
+	"omicos/research/dossier"
+	"omicos/research/memory"
+	"omicos/research/method"
+	"omicos/research/overview"
+	"omicos/research/plan"
+)
 
-func recordsFeatures(feature.Host) []feature.Service { return nil }
+func recordsFeatures(host feature.Host) []feature.Service {
+	return []feature.Service{plan.New(host), method.New(host), memory.New(host), dossier.New(host), overview.New(host)}
+}

@@ -1,0 +1,108 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"omicos/internal/jsonx"
+	"omicos/internal/op"
+)
+
+// State is how a pin stands today.
+type State string
+
+// The states.
+const (
+	Intact State = "intact"
+	// Stale is as it was pinned, but a file that it was made from is not. Only running it again helps.
+	Stale State = "stale"
+	// Changed and Missing are of the source itself. Saving the record again captures a changed one anew.
+	Changed State = "changed"
+	Missing State = "missing"
+)
+
+// Status is the result of checking one pin.
+type Status struct {
+	Source Source `json:"source"`
+	Title  string `json:"title"`
+	State  State  `json:"state"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// String gives one line for people.
+func (s Status) String() string {
+	return strings.TrimSuffix(s.Source.Short()+" is "+string(s.State)+": "+s.Reason, ": ")
+}
+
+var (
+	// OpCheck says how pins stand, in their order. It changes nothing.
+	OpCheck = op.Def[[]Pin, []Status]{Name: "evidence.check", Class: op.Read}
+	// OpChangedInputs says, as in "data/counts.csv has changed", what an execution depended on that differs now.
+	OpChangedInputs = op.Def[string, []string]{Name: "evidence.changedInputs", Class: op.Read}
+)
+
+// Checker checks pins, and looks at each source and execution once. It serves one call, outside any transaction.
+type Checker struct {
+	call     op.Call
+	registry op.Registry
+	sources  map[Source]sighting
+	inputs   map[string][]string
+}
+
+type sighting struct {
+	sha256     string
+	executions []string
+	err        error
+}
+
+// NewChecker returns a Checker.
+func NewChecker(call op.Call, r op.Registry) *Checker {
+	call.Caller = &op.Caller{Role: op.Owner, Session: call.Session, Origin: op.FromScript, Settings: call.Settings}
+	return &Checker{call, r, map[Source]sighting{}, map[string][]string{}}
+}
+
+// Check says how pins stand, in their order.
+func (c *Checker) Check(pins []Pin) (statuses []Status, _ error) {
+	for _, pin := range pins {
+		statuses = append(statuses, c.status(pin))
+	}
+	return statuses, c.call.Err()
+}
+
+func (c *Checker) status(pin Pin) Status {
+	now, seen := c.sources[pin.Source]
+	if !seen {
+		found, current, err := find(c.call, c.registry, pin.Source)
+		now = sighting{current.SHA256, found.Executions, err}
+		c.sources[pin.Source] = now
+	}
+	if now.err != nil {
+		return Status{pin.Source, pin.Title, Missing, now.err.Error()}
+	} else if now.sha256 != pin.SHA256 {
+		return Status{pin.Source, pin.Title, Changed, "it is no longer as it was cited"}
+	}
+	var reasons []string
+	for _, id := range now.executions {
+		reasons = append(reasons, c.changedInputs(id)...)
+	}
+	if slices.Sort(reasons); len(reasons) > 0 {
+		const mostNamed = 5
+		if reasons = slices.Compact(reasons); len(reasons) > mostNamed {
+			reasons = append(reasons[:mostNamed], "and more")
+		}
+		return Status{pin.Source, pin.Title, Stale, strings.Join(reasons, ", ")}
+	}
+	return Status{pin.Source, pin.Title, Intact, ""}
+}
+
+func (c *Checker) changedInputs(executionID string) []string {
+	reasons, seen := c.inputs[executionID]
+	if !seen {
+		result, err := c.registry.Invoke(c.call, OpChangedInputs.Name, jsonx.Raw(executionID))
+		if reasons, _ = result.([]string); err != nil {
+			reasons = []string{"its inputs cannot be checked: " + err.Error()}
+		}
+		c.inputs[executionID] = reasons
+	}
+	return reasons
+}
