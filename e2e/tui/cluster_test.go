@@ -22,7 +22,8 @@ func TestACellIsAnsweredFromAComputeNodeAndMovesToANewJob(t *testing.T) {
 	u.press(esc, "g", "j", ctrl('r')).sees("  begun").press(ctrl('c')).sees("KeyboardInterrupt")
 	u.press(ctrl('e')).sees("F figure", "idle")
 
-	u.press("G", enter, "os.getlog", tab).sees("os.getlogin").press(esc, esc).press(alt("n")).sees("job 3: held")
+	u.press("G", enter, "os.getlog", tab).sees("os.getlogin").press(esc, esc, ctrl('s')).sees("Saved a.ipynb")
+	u.press(alt("n")).sees("job 3: held")
 	// The terminal may go while the new job waits.
 	u.HangUp()
 	cluster.Must("scontrol", "release", "3")
