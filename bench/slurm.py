@@ -47,13 +47,15 @@ class Screen:
         start, sent = time.perf_counter(), b""
         os.write(self.descriptor, keys.encode())
         while until.encode() not in sent:
-            if not select.select([self.descriptor], [], [], 30)[0]:
-                raise SystemExit(f"never saw {until!r}")
-            sent += os.read(self.descriptor, 1 << 16)
+            if time.perf_counter() > start + 20:
+                raise SystemExit(f"never saw {until!r} after {keys!r}, only {sent[:2000]!r}")
+            if select.select([self.descriptor], [], [], 1)[0]:
+                sent += os.read(self.descriptor, 1 << 16)
         return 1000 * (time.perf_counter() - start)
 
     def walk(self) -> float:
         """The 99th percentile of moving down through the samples."""
+        self.press("G", f"s{SAMPLES - 1:04}")
         self.press("g", "each")
         return statistics.quantiles([self.press("j", f"s{i:04}") for i in range(KEYS)], n=100)[98]
 

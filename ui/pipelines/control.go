@@ -11,6 +11,7 @@ import (
 	"omicos/ui/form"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
+	"omicos/ui/shelf"
 )
 
 func (p *Pane) runScope() keys.Scope {
@@ -36,6 +37,7 @@ func (p *Pane) runScope() keys.Scope {
 			Unless(func() string { return p.env.Because(v.selected().ExecutionID == "", "It has not run.") }),
 		keys.Do("cancel", "Cancel the run", p.askCancel, "x", "ctrl+c").Hinted("cancel").
 			Unless(func() string { return p.env.Because(!v.State.Active(), "The run has ended.") }),
+		shelf.Cite(p.env, p.evidence),
 		keys.Do("failure", "Go to the next failed step or sample", func() { p.inSteps, v.list.Index = true, v.nextFailure() }, "E").
 			Unless(func() string { return p.env.Because(v.nextFailure() < 0, "Nothing here has failed.") }),
 		keys.Do("output-up", "Scroll the output up", scroll(3), "K", "shift+up"),
