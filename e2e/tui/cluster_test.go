@@ -19,7 +19,7 @@ func TestACellIsAnsweredFromAComputeNodeAndMovesToANewJob(t *testing.T) {
 	u.press("g", ctrl('r')).sees("job 2: held")
 	cluster.Must("scontrol", "release", "2")
 	u.sees("how many?", "waiting for input").press("41", enter).sees("'job 2 says [41]'", "job 2, 1:5", "alt+n moves the variables")
-	u.press(esc, "g", "j", ctrl('r')).sees("  begun").press(ctrl('c')).sees("KeyboardInterrupt")
+	u.press(esc, "g", "j", ctrl('r')).sees("  begun").press(ctrl('c')).sees("KeyboardInterrupt", "canceled", "idle")
 	u.press(ctrl('e')).sees("F figure", "idle")
 
 	u.press("G", enter, "os.getlog", tab).sees("os.getlogin").press(esc, esc, ctrl('s')).sees("Saved a.ipynb")
