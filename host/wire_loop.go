@@ -1,5 +1,11 @@
 package host
 
-import "omicos/feature"
+import (
+	"omicos/feature"
+	"omicos/research/artifact"
+	"omicos/research/loop"
+)
 
-func loopFeatures(feature.Host) []feature.Service { return nil }
+func loopFeatures(host feature.Host) []feature.Service {
+	return []feature.Service{loop.New(host), artifact.New(host)}
+}

@@ -55,7 +55,7 @@ func (f Figure) Numbers() (table.Source, error) {
 		Groups     []record `json:"groups"`
 		Cells      []record `json:"cells"`
 		Categories []record `json:"categories"`
-		Rest       record   `json:",unknown"`
+		Rest       record   `json:",embed"`
 	}
 	if err := jsonx.Unmarshal(f.Receipt, &receipt, jsonx.Lenient()); err != nil {
 		return nil, err

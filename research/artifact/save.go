@@ -1,0 +1,166 @@
+package artifact
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"omicos/internal/human"
+	"omicos/internal/op"
+	"omicos/internal/safepath"
+	"omicos/internal/version"
+	"omicos/research/lab"
+	"omicos/research/loop"
+)
+
+func (s Service) save(call op.Call, root lab.Root, in SaveInput) (shown Shown, err error) {
+	v := Version{Author: call.Actor().String()}
+	_, err = open(root, in.Name)
+	var files []found
+	if err == nil {
+		files, v.Provenance.Sources, err = gatherSources(root, in.Sources, cmp.Or(call.Settings.Research.MaxFileBytes, 8<<30))
+	}
+	if err == nil {
+		err = v.Provenance.declare(call, s.inputs(call, root), in)
+	}
+	if err == nil {
+		err = root.MakeFolder(lab.ArtifactsFolder)
+	}
+	if err != nil {
+		return shown, err
+	}
+	err = root.Locked(call, lockName, func() error {
+		a, err := open(root, in.Name)
+		index, unreadable := ReadIndex(root)
+		if err = cmp.Or(err, unreadable); err != nil {
+			return err
+		}
+		folder, err := a.place(call, root, &v, files)
+		if err != nil {
+			return err
+		}
+		v.Created = lab.Now()
+		a.Created, a.Description, a.Versions = cmp.Or(a.Created, v.Created), cmp.Or(in.Description, a.Description), append(a.Versions, v)
+		entry := index.entry(a)
+		entry.Tags = slices.Compact(slices.Sorted(slices.Values(append(entry.Tags, in.Tags...))))
+		committed, err := a.commit(root, index, v.log())
+		if !committed {
+			_ = os.RemoveAll(folder)
+			_ = os.Remove(filepath.Dir(folder)) // only if it is empty
+			return err
+		}
+		shown = a.show(v)
+		latest := loop.Artifact{Name: a.Name, LatestVersion: v.Version, UpdatedAt: v.Created, Description: a.Description}
+		if err = cmp.Or(err, loop.NoteArtifact(call, root, latest)); err != nil {
+			shown.Warnings = append(shown.Warnings, "it is saved, but a list of the artifacts was not brought up to date: "+err.Error())
+		}
+		return nil
+	})
+	for _, input := range v.Provenance.unhashed() {
+		shown.Warnings = append(shown.Warnings, "the input "+input+" is not there, so it has no hash")
+	}
+	return shown, err
+}
+
+// gatherSources names each file as it is in a version: from its source's base name on.
+func gatherSources(root lab.Root, sources []string, mostBytes int64) (files []found, relative []string, err error) {
+	taken := map[string]string{}
+	for _, source := range sources {
+		if !filepath.IsAbs(source) {
+			source = filepath.Join(string(root), source)
+		}
+		name, inside := safepath.Within(string(root), filepath.Clean(source))
+		if !inside {
+			return nil, nil, lab.BadPath.Errorf("%s is outside the project", source)
+		}
+		base, first := filepath.Base(name), len(files)
+		if name == "." || name == lab.ArtifactsFolder {
+			return nil, nil, lab.Validation.Errorf("%s holds the artifacts themselves; name what is to be kept", source)
+		}
+		if other, twice := taken[strings.ToLower(base)]; twice {
+			return nil, nil, lab.Validation.Errorf("%s and %s would have one name in the artifact; save their folders instead", other, name)
+		}
+		taken[strings.ToLower(base)], relative = name, append(relative, name)
+		if files, err = resolver(root.Path).gather(files, name); err != nil {
+			return nil, nil, err
+		}
+		for i, file := range files[first:] {
+			if files[first+i].name = base + strings.TrimPrefix(file.name, name); file.size > mostBytes {
+				return nil, nil, lab.Quota.Errorf("%s is over %s; raise max_file_bytes under [research] in your settings", file.name, human.Bytes(mostBytes))
+			}
+		}
+	}
+	if len(files) == 0 {
+		err = lab.Validation.Errorf("the sources hold no file")
+	}
+	return files, relative, err
+}
+
+func (p *Provenance) declare(ctx context.Context, resolve resolver, in SaveInput) error {
+	p.Command, p.Inputs, p.Notes = in.Command, in.Inputs, in.Notes
+	p.Environment = runtime.GOOS + " " + runtime.GOARCH + " / omicos " + version.Number
+	hash := func(name string) (hashed []File, err error) {
+		files, err := resolve.gather(nil, name)
+		for _, file := range files {
+			sum, err := hashOf(ctx, file.path)
+			if hashed = append(hashed, File{Path: file.name, SHA256: sum, Size: &file.size}); err != nil {
+				return nil, err
+			}
+		}
+		return hashed, err
+	}
+	for _, input := range in.Inputs {
+		hashed, err := hash(input)
+		if p.InputHashes = append(p.InputHashes, hashed...); err != nil && lab.CodeOf(err) != lab.NotFound {
+			return err
+		}
+	}
+	if in.EnvFile == "" {
+		return nil
+	}
+	hashed, err := hash(in.EnvFile)
+	if err != nil || len(hashed) != 1 {
+		return cmp.Or(err, lab.Validation.Errorf("envFile is one file, and %s is a folder", in.EnvFile))
+	}
+	p.EnvFile = &File{Path: hashed[0].Path, SHA256: hashed[0].SHA256}
+	return nil
+}
+
+// unhashed are the inputs that were missing.
+func (p Provenance) unhashed() []string {
+	return slices.DeleteFunc(slices.Clone(p.Inputs), func(input string) bool {
+		return slices.ContainsFunc(p.InputHashes, func(f File) bool {
+			_, inside := safepath.Within(filepath.Clean(input), filepath.Clean(f.Path))
+			return inside
+		})
+	})
+}
+
+// log is the version's entry in provenance.md. Indenting keeps any text from being read as Markdown.
+func (v Version) log() string {
+	var lines []string
+	add := func(label, text string) {
+		if text != "" {
+			lines = append(lines, fmt.Sprintf("    %-12s %s", label, strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", 17))))
+		}
+	}
+	p := v.Provenance
+	add("command", p.Command)
+	for _, input := range p.InputHashes {
+		add("input", input.SHA256+"  "+input.Path)
+	}
+	add("not found", strings.Join(p.unhashed(), "\n"))
+	if add("environment", p.Environment); p.EnvFile != nil {
+		add("environment", p.EnvFile.SHA256+"  "+p.EnvFile.Path)
+	}
+	add("notes", p.Notes)
+	for _, file := range v.Files {
+		add("file", file.SHA256+"  "+file.Path)
+	}
+	return fmt.Sprintf("\n## v%d · %s · %s\n\n%s\n", v.Version, v.Created, v.Author, strings.Join(lines, "\n"))
+}

@@ -1,0 +1,72 @@
+package lab
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"omicos/internal/jsonx"
+	"omicos/internal/op"
+)
+
+// Toolset has the loop's and the artifacts' tools.
+const Toolset = "science"
+
+// The files that mark a root as in use.
+const (
+	ManifestFile    = "research-manifest.json"
+	ArtifactsFolder = "artifacts"
+	logFile         = ".science.log"
+)
+
+// At is embedded in the arguments of every tool.
+type At struct {
+	Root string `json:"root,omitempty" jsonschema:"a folder to find the research project from; by default this project's"`
+}
+
+func (a At) start() string { return a.Root }
+
+// Input is a struct that embeds At.
+type Input interface{ start() string }
+
+// Handle serves an operation on the root that its input names. A tool's calls are logged there.
+func Handle[In Input, Out any](r op.Registry, home string, def op.Def[In, Out], run func(op.Call, Root, In) (Out, error)) {
+	def.Handle(r, func(call op.Call, in In) (out Out, err error) {
+		root, err := Find(home, in.start())
+		if err == nil {
+			out, err = run(call, root, in)
+		}
+		if err != nil && CodeOf(err) == "" {
+			err = cmp.Or(map[op.Code]Code{op.Invalid: Validation, op.NotFound: NotFound, op.Denied: BadPath}[op.CodeOf(err)], IO).Errorf("%v", err)
+		}
+		if def.Tool && root != "" {
+			root.log(def.Name, err)
+		}
+		return out, err
+	})
+}
+
+// log leaves no trace in a folder that has no research in it.
+func (r Root) log(tool string, failure error) {
+	entry := struct {
+		At   string `json:"at"`
+		Tool string `json:"tool"`
+		OK   bool   `json:"ok"`
+		Code Code   `json:"code,omitempty"`
+	}{Now(), tool, failure == nil, CodeOf(failure)}
+	for _, mark := range []string{ManifestFile, ArtifactsFolder} {
+		if _, err := os.Stat(filepath.Join(string(r), mark)); err == nil {
+			_ = r.Append(logFile, string(jsonx.Raw(entry))+"\n")
+			return
+		}
+	}
+}
+
+// Needed refuses blank text.
+func Needed(name, text string) error {
+	if strings.TrimSpace(text) == "" {
+		return Validation.Errorf("%s cannot be empty", name)
+	}
+	return nil
+}
