@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"omicos/internal/config"
 	"omicos/internal/filehash"
 	"omicos/internal/jsonx"
 	"omicos/kernel"
@@ -31,7 +30,7 @@ func (l *layout) specs(ctx context.Context, root string, launcher kernel.Launche
 		var spec kernel.Spec
 		var err error
 		if step.Language == Bash {
-			spec, err = shellSpec(ctx, launcher, wish)
+			spec, err = launcher.ShellSpec(ctx, wish)
 		} else {
 			var choice kernel.Choice
 			// As in Jupyter, a notebook from another machine may name a kernel that is not here.
@@ -49,19 +48,6 @@ func (l *layout) specs(ctx context.Context, root string, launcher kernel.Launche
 		specs[step.interpreter()] = spec
 	}
 	return specs, nil
-}
-
-// shellSpec runs bash in the environment of the chosen Python, whose tools a command expects to find.
-func shellSpec(ctx context.Context, launcher kernel.Launcher, wish kernel.Wish) (kernel.Spec, error) {
-	wish.Language = kernel.Python
-	spec, _, err := launcher.Spec(ctx, wish)
-	if err != nil {
-		launcher.Settings.Python = config.Interpreter{Path: "bash"}
-		spec, _, err = launcher.Spec(ctx, wish)
-	}
-	spec.Language, spec.Jupyter = kernel.Shell, nil
-	spec.Command = []string{cmp.Or(lookPath(spec.Env, "bash"), "/bin/bash"), "-euo", "pipefail", "-c"}
-	return spec, err
 }
 
 func getenv(environment []string, name string) string {

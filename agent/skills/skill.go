@@ -58,10 +58,25 @@ func UserFolder() string { return filepath.Join(filepath.Dir(config.UserFile()),
 // ProjectFolder holds a project's skills, where other agent programs look for them too.
 func ProjectFolder(root string) string { return filepath.Join(root, ".agents", "skills") }
 
+// Shipped returns the built-in skills, whatever takes their place.
+func Shipped() (skills []Skill) {
+	folders, _ := builtin.ReadDir("builtin")
+	for _, folder := range folders {
+		text, _ := builtin.ReadFile(path.Join("builtin", folder.Name(), FileName))
+		skill, err := parse(folder.Name(), text)
+		if err != nil {
+			panic(err)
+		}
+		skill.Origin = BuiltIn
+		skills = append(skills, skill)
+	}
+	return skills
+}
+
 // List returns the skills of the project at root, by ID. The error names those
 // that could not be read; the others are returned all the same.
 func List(root string) (skills []Skill, err error) {
-	shipped, _ := fs.Sub(builtin, "builtin")
+	skills = Shipped()
 	add := func(origin Origin, place string, folder fs.FS) {
 		paths, _ := fs.Glob(folder, "*/"+FileName)
 		for _, name := range paths {
@@ -73,7 +88,6 @@ func List(root string) (skills []Skill, err error) {
 			skills = append(slices.DeleteFunc(skills, func(other Skill) bool { return other.ID == skill.ID }), skill)
 		}
 	}
-	add(BuiltIn, "", shipped)
 	add(User, UserFolder(), os.DirFS(UserFolder()))
 	// A stranger's project must not show an agent a file outside it, through a link.
 	if confined, problem := os.OpenRoot(root); problem == nil {

@@ -2,4 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func loopCommands(*app) []*cobra.Command { return nil }
+func loopCommands(app *app) []*cobra.Command {
+	return []*cobra.Command{newResearch(app), newArtifact(app)}
+}

@@ -96,6 +96,14 @@ type Verification struct {
 	Unrecorded []string   `json:"unrecorded"`
 }
 
+// Failure is nil if all recorded files are as they were.
+func (v Verification) Failure() error {
+	if v.Status == "ok" {
+		return nil
+	}
+	return fmt.Errorf("%s v%d is not as it was saved", v.Name, v.Version)
+}
+
 // Mismatch is a file that is not as recorded.
 type Mismatch struct {
 	Path     string `json:"path"`

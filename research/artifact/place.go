@@ -88,4 +88,3 @@ func (f *File) link(ctx context.Context, root lab.Root, older []kept, source fou
 	}
 	return false
 }
-

@@ -22,6 +22,14 @@ type Reproduction struct {
 	Run         *Run      `json:"run,omitzero"`
 }
 
+// Failure is nil unless there was a rerun that did not give the same files.
+func (r Reproduction) Failure() error {
+	if r.Run == nil || r.Run.Reproduced {
+		return nil
+	}
+	return fmt.Errorf("not reproduced; what the command made is in %s", r.Run.Kept)
+}
+
 // Outcome is how one file stands.
 type Outcome struct {
 	Path   string `json:"path"`
@@ -100,4 +108,3 @@ func (p Provenance) hashed() []File {
 	}
 	return append(slices.Clone(p.InputHashes), *p.EnvFile)
 }
-

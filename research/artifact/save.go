@@ -20,6 +20,14 @@ import (
 
 func (s Service) save(call op.Call, root lab.Root, in SaveInput) (shown Shown, err error) {
 	v := Version{Author: call.Actor().String()}
+	inProject := func(path string) string {
+		relative, inside := safepath.Within(string(root), filepath.Clean(path))
+		return map[bool]string{true: relative, false: path}[inside && filepath.IsAbs(path)]
+	}
+	in.EnvFile, in.Inputs = inProject(in.EnvFile), slices.Clone(in.Inputs)
+	for i, input := range in.Inputs {
+		in.Inputs[i] = inProject(input)
+	}
 	_, err = open(root, in.Name)
 	var files []found
 	if err == nil {

@@ -134,4 +134,3 @@ const (
 	underTest = "testing"
 	concluded = "concluded"
 )
-

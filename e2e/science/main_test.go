@@ -1,0 +1,9 @@
+package science
+
+import (
+	"testing"
+
+	"omicos/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
