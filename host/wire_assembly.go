@@ -1,5 +1,10 @@
 package host
 
-import "omicos/feature"
+import (
+	"omicos/feature"
+	"omicos/figures/assembly"
+)
 
-func assemblyFeatures(feature.Host) []feature.Service { return nil }
+func assemblyFeatures(host feature.Host) []feature.Service {
+	return []feature.Service{assembly.New(host)}
+}

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,11 +14,11 @@ import (
 	"time"
 
 	"github.com/BurntSushi/toml"
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omicos/internal/filehash"
 	"omicos/internal/jsonx"
+	"omicos/internal/tomlfile"
 	"omicos/notebook/params"
 )
 
@@ -38,11 +37,10 @@ func ReadFile(root, path string, overrides params.Map) (Definition, error) {
 
 // Parse is ReadFile for text that need not be saved. path names it in errors, and gives the default title.
 func Parse(root, path string, data []byte, overrides params.Map) (d Definition, err error) {
-	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	asJSON, lineOf := jsontext.Value(data), lineInJSON
-	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+	data = tomlfile.Clean(data)
+	asJSON := jsontext.Value(data)
+	if !tomlfile.IsJSON(data) {
 		asJSON, err = tomlAsJSON(data)
-		lineOf = lineInTOML
 	}
 	if err == nil {
 		d, err = decode(asJSON)
@@ -57,44 +55,14 @@ func Parse(root, path string, data []byte, overrides params.Map) (d Definition, 
 		d, err = normalize(d, func(relative string) (string, error) { return filepath.Join(root, relative), nil })
 	}
 	if found, ok := errors.AsType[*mistake](err); ok {
-		return d, fmt.Errorf("%s:%d: %w", path, lineOf(data, found.at), err)
-	} else if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		return d, fmt.Errorf("%s:%d: %s", path, syntax.Position.Line, syntax.Message)
-	} else if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return d, fmt.Errorf("%s:%d: %w", path, lineAt(data, syntax.ByteOffset), syntax.Err)
-	} else if err != nil {
-		return d, fmt.Errorf("%s: %w", path, err)
+		err = &tomlfile.Mistake{At: found.at, What: err.Error()}
 	}
-	return d, nil
+	return d, tomlfile.Locate(path, data, err)
 }
 
-// decode takes names in any letter case, so restore_code is restoreCode.
 func decode(data []byte) (d Definition, err error) {
-	err = json.Unmarshal(data, &d, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true))
-	semantic, ok := errors.AsType[*json.SemanticError](err)
-	if !ok {
-		return d, err
-	}
-	at := semantic.JSONPointer
-	if errors.Is(err, json.ErrUnknownName) {
-		var known []string
-		for field := range semantic.GoType.Fields() {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			known = append(known, name)
-		}
-		return d, &mistake{at, fmt.Sprintf("%q is not a field here; there are %s", at.LastToken(), strings.Join(known, ", "))}
-	}
-	name := at.LastToken()
-	if name != "" && strings.Trim(name, "0123456789") == "" {
-		name = "each of " + at.Parent().LastToken()
-	}
-	wanted := map[reflect.Kind]string{
-		reflect.String: "text in quotes", reflect.Int: "a whole number", reflect.Bool: "true or false", reflect.Slice: "a list in [ ]", reflect.Struct: "a table",
-	}[semantic.GoType.Kind()]
-	if semantic.GoType == reflect.TypeFor[[]Step]() {
-		wanted = "a list of tables, each under [[steps]]"
-	}
-	return d, &mistake{at, strings.TrimSpace(name + " must be " + wanted)}
+	err = tomlfile.Decode(data, &d)
+	return d, err
 }
 
 // override refuses a name that is not a parameter already, since a typo would else run with the default.
@@ -143,7 +111,7 @@ func tomlAsJSON(data []byte) (jsontext.Value, error) {
 		case int64:
 			return big.NewInt(value)
 		case time.Time:
-			err = &mistake{at, at.LastToken() + " is a date or a time; put it in quotes"}
+			err = &tomlfile.Mistake{At: at, What: at.LastToken() + " is a date or a time; put it in quotes"}
 		case map[string]any:
 			table := params.Map{}
 			for _, name := range slices.Sorted(maps.Keys(value)) {
@@ -158,7 +126,7 @@ func tomlAsJSON(data []byte) (jsontext.Value, error) {
 			return items
 		}
 		if !finite(value) {
-			err = &mistake{at, at.LastToken() + " must be a finite number"}
+			err = &tomlfile.Mistake{At: at, What: at.LastToken() + " must be a finite number"}
 		}
 		return value
 	}
