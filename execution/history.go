@@ -95,9 +95,16 @@ func (s *Service) History(in HistoryInput, limit int) (store.Page[Receipt], erro
 	}
 	s.TakeInJournals()
 	var page store.Page[*record]
+	var has []string
+	if in.State != "" {
+		has = append(has, store.Member("state", in.State))
+	}
+	if language != "" {
+		has = append(has, store.Member("language", language))
+	}
 	err = s.ledger.View(func(tx store.Tx) (err error) {
 		page, err = receipts.Page(tx, store.Query[*record]{
-			Before: in.Before, Limit: limit, Search: in.Query,
+			Before: in.Before, Limit: limit, Search: in.Query, Has: has, Fields: []string{"code", "output", "error", "id", "operationId", "kernel"},
 			Text: func(r *record) []string { return []string{r.ID, r.OperationID, r.Kernel, r.Code, r.Output, r.Error} },
 			Keep: func(r *record) bool {
 				return (language == "" || r.Language == language) && (in.State == "" || r.State == in.State)
@@ -114,6 +121,19 @@ func (s *Service) History(in HistoryInput, limit int) (store.Page[Receipt], erro
 		}
 		found.Items = append(found.Items, receipt)
 	}
+	return found, err
+}
+
+// Search pages through the receipts in any ledger that have some text in their code, output or error.
+func Search(tx store.Tx, text, before string, limit int) (found store.Page[Receipt], _ error) {
+	page, err := receipts.Page(tx, store.Query[*record]{
+		Before: before, Limit: limit, Search: text, Fields: []string{"code", "output", "error"},
+		Text: func(r *record) []string { return []string{r.Code, r.Output, r.Error} },
+	})
+	for _, r := range page.Items {
+		found.Items = append(found.Items, r.brief())
+	}
+	found.Next = page.Next
 	return found, err
 }
 

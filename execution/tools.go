@@ -57,7 +57,12 @@ type ScienceContext struct {
 	// Note says why no variables are listed.
 	Note       string    `json:"note,omitempty"`
 	Executions []Receipt `json:"executions"`
+	// Memory is what OpMemory gives for the caller's session.
+	Memory any `json:"memory,omitempty"`
 }
+
+// OpMemory is served by the feature that keeps the project's memory.
+var OpMemory = op.Def[op.None, any]{Name: "memory.effective", Class: op.Read, Open: true}
 
 // EnvironmentReport is a kernel's software.
 type EnvironmentReport struct {
@@ -94,7 +99,7 @@ var (
 	}
 	ToolContext = op.Def[ContextInput, ScienceContext]{
 		Name: "omicos_science_context", Class: op.Read, Tool: true,
-		Summary: "Describe the kernel, its variables and the last 10 executions. Starts no kernel.",
+		Summary: "Describe the kernel, its variables, the project's confirmed memory and the last 10 executions. Starts no kernel.",
 	}
 	ToolEnvironment = op.Def[ContextInput, EnvironmentReport]{
 		Name: "omicos_environment", Class: op.Read, Tool: true,
@@ -122,7 +127,13 @@ func (s *Service) registerTools(r op.Registry) {
 		defer cancel()
 		return s.Wait(ctx, in.ID)
 	})
-	ToolContext.Handle(r, s.scienceContext)
+	ToolContext.Handle(r, func(call op.Call, in ContextInput) (ScienceContext, error) {
+		found, err := s.scienceContext(call, in)
+		if _, served := r[OpMemory.Name]; served && err == nil {
+			found.Memory, err = r.Invoke(call, OpMemory.Name, []byte("{}"))
+		}
+		return found, err
+	})
 	ToolEnvironment.Handle(r, s.environment)
 }
 
@@ -206,7 +217,7 @@ func (s *Service) environment(call op.Call, in ContextInput) (EnvironmentReport,
 	report := EnvironmentReport{Kernel: status, Note: "no kernel is running, and no code has run yet"}
 	s.TakeInJournals()
 	err = s.ledger.View(func(tx store.Tx) error {
-		page, err := receipts.Page(tx, store.Query[*record]{Limit: 1, Keep: func(r *record) bool {
+		page, err := receipts.Page(tx, store.Query[*record]{Limit: 1, Has: []string{store.Member("language", status.Language)}, Keep: func(r *record) bool {
 			return r.Language == status.Language && r.Environment != nil
 		}})
 		for _, r := range page.Items {

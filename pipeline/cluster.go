@@ -46,7 +46,7 @@ func (j *submission) slurmFolder() string { return filepath.Join(j.Folder, "slur
 func (l *live) submit(p *part, spec kernel.Spec, courses []*course) error {
 	self, err := os.Executable()
 	shared := project.Project{Root: l.host.Project.Root}
-	if _, refusal := reviewMethods(l.References); cmp.Or(err, refusal) != nil {
+	if _, refusal := l.reviewMethods(l.References); cmp.Or(err, refusal) != nil {
 		return cmp.Or(err, refusal)
 	} else if lookPath(spec.Env, "sbatch") == "" {
 		return fmt.Errorf("step %s is to run on Slurm, but %w; --local runs it here", l.Steps[p.first].ID, slurm.ErrMissing)

@@ -81,7 +81,7 @@ func (l *live) decide(call op.Call, key string, verdict approval.Verdict) error 
 
 // checkContinue needs the driver to be waiting at a gate.
 func (l *live) checkContinue(call op.Call, run Run) error {
-	if _, err := reviewMethods(l.References); err != nil {
+	if _, err := l.reviewMethods(l.References); err != nil {
 		return err
 	}
 	l.mu.Lock()

@@ -51,7 +51,7 @@ func (c *course) Admit(task segment.Task) error {
 			return err
 		}
 	}
-	if _, err := reviewMethods(c.References); err != nil || c.ctx.Err() != nil {
+	if _, err := c.reviewMethods(c.References); err != nil || c.ctx.Err() != nil {
 		return cmp.Or(err, c.ctx.Err())
 	}
 	return c.change(func() { c.reserve(task, Running) })
@@ -71,7 +71,7 @@ func (c *course) reserve(task segment.Task, shown State) *Attempt {
 	if task.Restore {
 		a.Kind = KindRestore
 	}
-	a.MethodReviews, _ = reviewMethods(c.References)
+	a.MethodReviews, _ = c.reviewMethods(c.References)
 	c.attempts[a.ExecutionID] = a
 	stage(c.live, attempts, a, &a.Header)
 	c.event("execution/reserved", fields{"attemptId": a.ID, "step": a.Step, "executionId": a.ExecutionID})

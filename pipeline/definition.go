@@ -22,7 +22,9 @@ type Definition struct {
 	Parameters jsontext.Value `json:"parameters"`
 	Inputs     []string       `json:"inputs"`
 	References []Reference    `json:"references"`
-	Steps      []Step         `json:"steps"`
+	// Methods names published methods as KEY@VERSION. The host turns them into References.
+	Methods []string `json:"methods,omitempty"`
+	Steps   []Step   `json:"steps"`
 	// Resources are the defaults for the steps that become jobs.
 	Resources Resources `json:"resources,omitzero"`
 	// Observe, if false, makes reuse go by declared files alone.

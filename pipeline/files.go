@@ -43,7 +43,7 @@ func (s *Service) normalize(caller *op.Caller, d Definition) (Definition, error)
 	if err != nil {
 		return d, op.Errorf(op.Invalid, "%v", err)
 	}
-	return d, nil
+	return s.pinMethods(d)
 }
 
 func (s *Service) layOut(caller *op.Caller, d Definition, options Options) (*layout, sheets, error) {

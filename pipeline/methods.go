@@ -1,22 +1,44 @@
 package pipeline
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"omicos/internal/op"
+	"omicos/internal/jsonx"
+	"omicos/research/method"
+	"omicos/store"
 )
 
-const methodPrefix = "omicos-method:"
-
-// reviewMethods is the one place that checks method pins: at define, start, continue and recovery, and
-// before each attempt, which records the result. No method can be published yet, so every pin is refused.
-func reviewMethods(references []Reference) (reviews []jsontext.Value, err error) {
-	for _, reference := range references {
-		if strings.HasPrefix(strings.ToLower(strings.Join(strings.Fields(reference.ID), "")), methodPrefix) {
-			return nil, op.Errorf(op.Invalid, "the reference %q pins a method, and no such method is published here; give it an id without %s", reference.ID, methodPrefix)
+// pinMethods turns the names in a definition's Methods into references, and checks every pin.
+func (s *Service) pinMethods(d Definition) (Definition, error) {
+	for _, name := range d.Methods {
+		pin, err := view(s, func(tx store.Tx) (method.Reference, error) { return method.Pin(tx, name) })
+		if err != nil {
+			return d, err
+		} else if !slices.Contains(d.References, Reference(pin)) {
+			d.References = append(d.References, Reference(pin))
 		}
 	}
-	return nil, nil
+	if _, err := s.reviewMethods(d.References); err != nil || len(d.Methods) == 0 {
+		return d, err
+	}
+	d.Methods = nil
+	return normalize(d, nil)
+}
+
+// reviewMethods is the one place that checks method pins: at define, start, continue and recovery, and
+// before each attempt, which records the result.
+func (s *Service) reviewMethods(references []Reference) (reviews []jsontext.Value, _ error) {
+	for _, reference := range references {
+		if !method.IsPin(reference.ID) {
+			continue
+		}
+		review, err := view(s, func(tx store.Tx) (method.PinReview, error) { return method.CheckPin(tx, method.Reference(reference)) })
+		if err != nil {
+			return nil, err
+		}
+		reviews = append(reviews, jsonx.Raw(review))
+	}
+	return reviews, nil
 }

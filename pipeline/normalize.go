@@ -12,6 +12,7 @@ import (
 	"omicos/internal/jsonx"
 	"omicos/internal/safepath"
 	"omicos/kernel"
+	"omicos/research/method"
 	"omicos/store"
 )
 
@@ -122,6 +123,9 @@ func normalize(d Definition, resolve func(string) (string, error)) (Definition, 
 		d.Observe = nil
 	}
 	d.Inputs, d.References = c.paths("/inputs", d.Inputs), c.references(d.References)
+	if len(d.Methods) > maxReferences || slices.ContainsFunc(d.Methods, func(name string) bool { return !strings.Contains(name, "@") }) {
+		c.fail("/methods", "methods names up to %d of them, each with its version, as in qc@1.0.0", maxReferences)
+	}
 	if len(d.Steps) == 0 || len(d.Steps) > maxSteps {
 		c.fail("/steps", "a pipeline has 1 to %d steps, and this has %d", maxSteps, len(d.Steps))
 		return d, c.found
@@ -158,8 +162,8 @@ func (c *checker) references(references []Reference) []Reference {
 		if reference.SHA256 != "" && !strings.EqualFold(reference.SHA256, references[i].SHA256) {
 			c.fail(at+"/sha256", "the sha256 of the reference %s is not that of its text", reference.ID)
 		}
-		if _, err := reviewMethods(references[i : i+1]); err != nil {
-			c.fail(at+"/id", "%v", err)
+		if method.IsPin(reference.ID) && reference.ID != method.PinPrefix+references[i].SHA256 {
+			c.fail(at+"/id", "the reference %q pins a method, so it must be %s and the SHA-256 of its text; methods = [\"KEY@VERSION\"] writes one for you", reference.ID, method.PinPrefix)
 		}
 	}
 	return references

@@ -59,7 +59,7 @@ func (s *Service) draft(caller *op.Caller, in StartInput) (l *live, started stri
 
 // claim checks the method pins, the reservations and the kernel limit, and returns the run as its next epoch begins.
 func (s *Service) claim(run *record, layout *layout, caller *op.Caller) (*live, error) {
-	if _, err := reviewMethods(layout.References); err != nil {
+	if _, err := s.reviewMethods(layout.References); err != nil {
 		return nil, err
 	} else if s.closing.Err() != nil {
 		return nil, op.Errorf(op.Gone, "the host is stopping")

@@ -10,6 +10,8 @@ import (
 	"omicos/feature"
 	"omicos/internal/op"
 	"omicos/internal/project"
+	"omicos/research/method"
+	"omicos/store"
 )
 
 // Input is the arguments of omicos_capabilities.
@@ -20,7 +22,7 @@ type Input struct {
 
 // Hit is one thing that can be read or called.
 type Hit struct {
-	// Kind is skill, tool or function.
+	// Kind is skill, method, tool or function.
 	Kind        string `json:"kind"`
 	ID          string `json:"id"`
 	Title       string `json:"title"`
@@ -40,18 +42,35 @@ type Result struct {
 // Tool searches.
 var Tool = op.Def[Input, Result]{
 	Name: "omicos_capabilities", Class: op.Read, Tool: true,
-	Summary: "Search the skills, the tools, and the functions of the installed scanpy and omicverse, by keyword.",
+	Summary: "Search the skills, the published methods, the tools, and the functions of the installed scanpy and omicverse, by keyword.",
 }
 
 // Service is the package's part of a host.
-type Service struct{ project project.Project }
+type Service struct{ host feature.Host }
 
 // New returns the service.
-func New(host feature.Host) Service { return Service{host.Project} }
+func New(host feature.Host) Service { return Service{host} }
 
 // Register adds the tool.
 func (s Service) Register(r op.Registry) {
-	Tool.Handle(r, func(_ op.Call, in Input) (Result, error) { return Search(s.project, r, in) })
+	Tool.Handle(r, func(_ op.Call, in Input) (Result, error) {
+		methods, err := s.methods()
+		if err != nil {
+			return Result{}, err
+		}
+		return Search(s.host.Project, r, in, methods...)
+	})
+}
+
+func (s Service) methods() (hits []Hit, err error) {
+	err = s.host.Ledger.View(func(tx store.Tx) error {
+		page, err := method.Kind.Page(tx, store.Query[*method.Entry]{Limit: -1, Has: []string{store.Member("state", method.Published)}})
+		for _, e := range page.Items {
+			hits = append(hits, Hit{"method", e.Method.Name(), e.Method.Title, e.Method.Description, "methods", e.Method.Key})
+		}
+		return err
+	})
+	return hits, err
 }
 
 const (
@@ -60,8 +79,8 @@ const (
 	mostDescription = 220
 )
 
-// Search runs no code, and needs no host.
-func Search(p project.Project, registry op.Registry, in Input) (result Result, err error) {
+// Search runs no code, and needs no host but for the published methods.
+func Search(p project.Project, registry op.Registry, in Input, methods ...Hit) (result Result, err error) {
 	if in.Limit < 0 || in.Limit > mostHits || utf8.RuneCountInString(in.Query) > mostQuery {
 		return result, op.Errorf(op.Invalid, "the limit is from 1 to %d, and the query at most %d characters", mostHits, mostQuery)
 	}
@@ -71,7 +90,7 @@ func Search(p project.Project, registry op.Registry, in Input) (result Result, e
 	} else if len(index.Packages) == 0 {
 		result.Note = "library functions are not indexed yet; the owner can run omicos capabilities --index"
 	}
-	all := catalogue(p.Root, registry, index)
+	all := append(catalogue(p.Root, registry, index), methods...)
 	if strings.TrimSpace(in.Query) == "" {
 		result.Counts = map[string]int{}
 		for _, hit := range all {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"omicos/research/memory"
 	"omicos/store"
 )
 
@@ -24,7 +25,7 @@ func (t *turn) briefing() string {
 	if t.choice.Persona == PI {
 		return piPrompt
 	}
-	return scientistPrompt + fmt.Sprintf("\nThe project is the folder %q.", t.service.host.Project.Root)
+	return scientistPrompt + fmt.Sprintf("\nThe project is the folder %q.", t.service.host.Project.Root) + memory.Briefing(t.service.host.Ledger, Session)
 }
 
 // prepare gathers what the model gets: the briefing, the tools and the conversation.

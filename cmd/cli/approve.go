@@ -29,6 +29,7 @@ func newApprove(app *app) *cobra.Command {
 			"  omicos approve 3fa8c1d2 --for 1h --tools omicos_run_python,omicos_notebook_update",
 	}
 	in := approval.DecideInput{Verdict: approval.Verdict{Approve: true}}
+	command.Flags().StringVarP(&in.Reason, "note", "m", "", "the note of a review; on an agent's proposal, it accepts that as well as saving it (`TEXT`)")
 	span := command.Flags().Duration("for", 0, "also grant the tool to this agent for a `TIME`, such as 15m or 2h")
 	command.Flags().StringSliceVar(&in.Tools, "tools", nil, "with --for, grant these tools (`A,B`) in place of the request's own")
 	return deciding(app, command, func() (approval.DecideInput, string) {
@@ -77,6 +78,12 @@ func deciding(app *app, command *cobra.Command, answer func() (approval.DecideIn
 						err = errors.New("left as it is: the request still waits")
 					}
 				}
+				if err == nil {
+					in.Reason, err = noteFor(ctx, request, in.Verdict)
+				}
+			}
+			if err == nil && request.Note == op.NoteNeeded && request.State == approval.Waiting && in.Reason == "" {
+				err = usageErrorf("a review needs a note: give approve a --note, or deny a --reason")
 			}
 			if err != nil {
 				return err
@@ -85,6 +92,19 @@ func deciding(app *app, command *cobra.Command, answer func() (approval.DecideIn
 		})
 	}
 	return command
+}
+
+// noteFor asks for the note of an answer that takes one and has none yet.
+func noteFor(ctx context.Context, request approval.Request, verdict approval.Verdict) (string, error) {
+	switch {
+	case verdict.Reason != "":
+	case request.Note == op.NoteNeeded:
+		return askNote(ctx, "Your note: ")
+	case request.Note == op.NoteAccepts && verdict.Approve:
+		fmt.Fprint(os.Stderr, "A note, to accept it now (empty keeps it as a draft): ")
+		verdict.Reason, _ = typedLine(ctx)
+	}
+	return verdict.Reason, ctx.Err()
 }
 
 func printDecided(r approval.Request) error {
@@ -121,6 +141,7 @@ func askOwner(ctx context.Context, client op.Client, id string) error {
 			fallthrough
 		case "y", "yes":
 			in.Approve = true
+			in.Reason, err = noteFor(ctx, request, in.Verdict)
 		case "n", "no":
 			fmt.Fprint(os.Stderr, "Reason (optional): ")
 			in.Reason, err = typedLine(ctx)

@@ -12,6 +12,7 @@ import (
 	"omicos/agent/capability"
 	"omicos/host"
 	"omicos/internal/human"
+	"omicos/internal/rpc"
 	"omicos/kernel"
 )
 
@@ -34,7 +35,11 @@ func newCapabilities(app *app) *cobra.Command {
 			launcher := kernel.Launcher{Settings: w.config.Kernels, Env: os.Environ()}
 			return printResult(*asJSON, printIndex)(capability.BuildIndex(context.Background(), w.project, launcher))
 		case len(keywords) > 0:
-			return printResult(*asJSON, printHits)(capability.Search(w.project, host.Operations(), capability.Input{Query: strings.Join(keywords, " "), Limit: *limit}))
+			in, show := capability.Input{Query: strings.Join(keywords, " "), Limit: *limit}, printResult(*asJSON, printHits)
+			if !w.used() {
+				return show(capability.Search(w.project, host.Operations(), in))
+			}
+			return w.withHost(func(client *rpc.Client) error { return show(capability.Tool.Call(command.Context(), client, in)) })
 		}
 		return printResult(*asJSON, printFeatures)(host.Describe(w.config.Kernels), nil)
 	}

@@ -2,4 +2,6 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func recordsCommands(*app) []*cobra.Command { return nil }
+func recordsCommands(app *app) []*cobra.Command {
+	return []*cobra.Command{newPlan(app), newMethod(app), newMemory(app), newDossier(app), newSearch(app)}
+}

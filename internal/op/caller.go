@@ -109,6 +109,9 @@ func (a Actor) String() string {
 
 // Forbidden refuses a tool that the user's settings keep from agents.
 func (c *Caller) Forbidden(tool string) error {
+	if c.Settings.Research.Withholds(tool) {
+		return Errorf(Denied, "%s is off; the owner can set allow_writes under [research.atlas]", tool)
+	}
 	if slices.ContainsFunc(c.Settings.Agents.Deny, func(pattern string) bool {
 		matches, err := path.Match(pattern, tool)
 		return matches || err != nil // a pattern that cannot be read must not let a tool through

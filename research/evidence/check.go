@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"omicos/internal/jsonx"
 	"omicos/internal/op"
 )
 
@@ -57,8 +56,7 @@ type sighting struct {
 
 // NewChecker returns a Checker.
 func NewChecker(call op.Call, r op.Registry) *Checker {
-	call.Caller = &op.Caller{Role: op.Owner, Session: call.Session, Origin: op.FromScript, Settings: call.Settings}
-	return &Checker{call, r, map[Source]sighting{}, map[string][]string{}}
+	return &Checker{asOwner(call), r, map[Source]sighting{}, map[string][]string{}}
 }
 
 // Check says how pins stand, in their order.
@@ -98,8 +96,8 @@ func (c *Checker) status(pin Pin) Status {
 func (c *Checker) changedInputs(executionID string) []string {
 	reasons, seen := c.inputs[executionID]
 	if !seen {
-		result, err := c.registry.Invoke(c.call, OpChangedInputs.Name, jsonx.Raw(executionID))
-		if reasons, _ = result.([]string); err != nil {
+		var err error
+		if reasons, err = Ask(c.call, c.registry, OpChangedInputs, executionID); err != nil {
 			reasons = []string{"its inputs cannot be checked: " + err.Error()}
 		}
 		c.inputs[executionID] = reasons

@@ -127,13 +127,10 @@ func find(call op.Call, r op.Registry, source Source) (Found, Pin, error) {
 	} else if cmp.Or(source.ID, source.RunID) == "" {
 		return Found{}, Pin{}, op.Errorf(op.Invalid, "evidence of the kind %s needs an id", source.Kind)
 	}
-	// An agent's call has been let in by its own tool.
-	call.Caller = &op.Caller{Role: op.Owner, Session: call.Session, Origin: op.FromScript, Settings: call.Settings}
-	result, err := r.Invoke(call, finderPrefix+string(source.Kind), jsonx.Raw(source))
+	found, err := Ask(asOwner(call), r, op.Def[Source, Found]{Name: finderPrefix + string(source.Kind)}, source)
 	if err != nil {
 		return Found{}, Pin{}, err
 	}
-	found := result.(Found)
 	data, err := jsonx.Canonical(found.Data)
 	return found, Pin{found.Source, found.Title, found.Scope, found.Outcome, data, store.Hash(data), time.Now().UTC()}, err
 }
@@ -161,3 +158,16 @@ func Capture(call op.Call, r op.Registry, sources []Source) (pins []Pin, err err
 
 // SameSource reports whether two pins are of one thing. An execution is the same one when it is named by its pipeline.
 func (p Pin) SameSource(other Pin) bool { return p.Source.ID == other.Source.ID }
+
+// Ask performs another feature's operation for a find function.
+func Ask[In, Out any](call op.Call, r op.Registry, operation op.Def[In, Out], in In) (Out, error) {
+	result, err := r.Invoke(call, operation.Name, jsonx.Raw(in))
+	out, _ := result.(Out)
+	return out, err
+}
+
+// asOwner lets a call look at sources. An agent's has been let in by its own tool.
+func asOwner(call op.Call) op.Call {
+	call.Caller = &op.Caller{Role: op.Owner, Session: call.Session, Origin: op.FromScript, Settings: call.Settings}
+	return call
+}

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"omicos/execution"
 	"omicos/feature"
 	"omicos/internal/op"
 	"omicos/record"
@@ -72,6 +73,7 @@ func (s *Service) Register(r op.Registry) {
 	OpSave.Handle(r, s.save)
 	OpNodes.Handle(r, s.nodes)
 	OpContext.Handle(r, func(_ op.Call, session string) (Context, error) { return Effective(s.Host.Ledger, session) })
+	execution.OpMemory.Handle(r, func(call op.Call, _ op.None) (any, error) { return Effective(s.Host.Ledger, call.Session) })
 	ToolTree.Handle(r, func(call op.Call, in TreeInput) (any, error) {
 		if in.Context {
 			return Effective(s.Host.Ledger, call.Session)

@@ -69,11 +69,32 @@ func (c *Card) decide(in approval.DecideInput, then func(approval.Request, error
 	})
 }
 
+// withNote asks for the note of a review, or for the one that accepts a proposal.
+func (c *Card) withNote(approve bool, title, verb string) {
+	note := form.Text(c.env.T("Note"), "")
+	if c.request.Note == op.NoteNeeded {
+		note.Required()
+	} else {
+		note.Placeholder(c.env.T("with a note it is accepted now; without, it stays a draft"))
+	}
+	form.Open(c.env, title, verb, []*form.Field{note}, func(f *form.Form) {
+		c.decide(approval.DecideInput{Verdict: approval.Verdict{Approve: approve, Reason: note.Value()}}, form.Then[approval.Request](f, nil))
+	})
+}
+
 func (c *Card) approve() {
+	if c.request.Note != "" {
+		c.withNote(true, c.env.T("Approve: %s", c.title), c.env.T("approve"))
+		return
+	}
 	c.decide(approval.DecideInput{Verdict: approval.Verdict{Approve: true}}, pane.Shown[approval.Request](c.env, nil))
 }
 
 func (c *Card) deny() {
+	if c.request.Note == op.NoteNeeded {
+		c.withNote(false, c.env.T("Deny: %s", c.title), c.env.T("deny"))
+		return
+	}
 	reason := form.Text(c.env.T("Reason"), "").Placeholder(c.env.T("optional; whoever asked is told"))
 	form.Open(c.env, c.env.T("Deny: %s", c.title), c.env.T("deny"), []*form.Field{reason}, func(f *form.Form) {
 		c.decide(approval.DecideInput{Verdict: approval.Verdict{Reason: reason.Value()}}, form.Then[approval.Request](f, nil))

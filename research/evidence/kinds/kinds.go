@@ -1,0 +1,108 @@
+// Package kinds makes executions, imports and notebooks citable, and checks pins. The other kinds are provided where they live.
+package kinds
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"omicos/data/imports"
+	"omicos/execution"
+	"omicos/feature"
+	"omicos/internal/jsonx"
+	"omicos/internal/op"
+	"omicos/internal/safepath"
+	"omicos/notebook"
+	"omicos/notebook/document"
+	"omicos/provenance"
+	"omicos/research/evidence"
+	"omicos/store"
+)
+
+// Service is the package's part of a host.
+type Service struct{ host feature.Host }
+
+// New returns the service.
+func New(host feature.Host) Service { return Service{host} }
+
+// Register adds the kinds and the operations.
+func (s Service) Register(r op.Registry) {
+	evidence.Provide(r, evidence.Execution, s.execution)
+	evidence.Provide(r, evidence.Import, s.imported)
+	evidence.Provide(r, evidence.Notebook, s.notebook)
+	evidence.OpChangedInputs.Handle(r, s.changedInputs)
+	evidence.OpCheck.Handle(r, func(call op.Call, pins []evidence.Pin) ([]evidence.Status, error) {
+		return evidence.NewChecker(call, r).Check(pins)
+	})
+}
+
+func (s Service) changedInputs(call op.Call, executionID string) (reasons []string, _ error) {
+	changes, err := provenance.Changes(call, s.host, executionID)
+	for _, change := range changes {
+		verb := " is "
+		if change.Status == "changed" {
+			verb = " has "
+		}
+		reasons = append(reasons, change.Path+verb+string(change.Status))
+	}
+	return reasons, err
+}
+
+func (s Service) execution(call op.Call, source evidence.Source) (evidence.Found, error) {
+	receipt, err := s.host.Executions.Brief(source.ID)
+	if op.CodeOf(err) == op.NotFound { // the ID is cut short, or of a headless run that is not taken in yet
+		receipt, err = evidence.Ask(call, s.host.Registry, execution.OpGet, execution.ID{ID: source.ID})
+	}
+	if err != nil {
+		return evidence.Found{}, err
+	}
+	return evidence.OfReceipt(receipt, nil)
+}
+
+func (s Service) imported(call op.Call, source evidence.Source) (evidence.Found, error) {
+	receipts, err := evidence.Ask(call, s.host.Registry, imports.OpReceipts, []string{source.ID})
+	if err != nil {
+		return evidence.Found{}, err
+	}
+	r := receipts[0]
+	if r.State != imports.Completed {
+		return evidence.Found{}, op.Errorf(op.Invalid, "the import of %s is %s; only a completed one can be cited", r.Name, r.State)
+	}
+	return evidence.Found{
+		Source: evidence.Source{Kind: evidence.Import, ID: r.ID}, Title: r.Target, Outcome: evidence.Succeeded,
+		Scope: "the import's receipt, not the file as it is today",
+		Data:  map[string]any{"target": r.Target, "url": r.URL, "bytes": r.Received, "sha256": r.SHA256, "verification": r.Verification},
+	}, nil
+}
+
+func (s Service) notebook(call op.Call, source evidence.Source) (evidence.Found, error) {
+	path := source.ID
+	if !notebook.Supported(path) {
+		known, _ := evidence.Ask(call, s.host.Registry, document.OpRecent, op.None{})
+		for _, heading := range known {
+			if strings.HasPrefix(heading.ID, source.ID) {
+				path = heading.Path
+			}
+		}
+	}
+	resolved, err := safepath.New(s.host.Project, call.Settings.Data).Resolve(path)
+	if err != nil {
+		return evidence.Found{}, err
+	}
+	n, err := notebook.Read(resolved)
+	if errors.Is(err, fs.ErrNotExist) {
+		return evidence.Found{}, op.Errorf(op.NotFound, "there is no notebook %q in the project", path)
+	} else if err != nil {
+		return evidence.Found{}, err
+	}
+	var cells [][2]string
+	for _, cell := range n.Cells {
+		cells = append(cells, [2]string{string(cell.Kind()), cell.Source()})
+	}
+	path = filepath.Clean(path)
+	return evidence.Found{
+		Source: evidence.Source{Kind: evidence.Notebook, ID: path}, Title: filepath.Base(path), Scope: "the text of the notebook's cells, not their outputs",
+		Data: map[string]any{"path": path, "cells": len(cells), "cellsSha256": store.Hash(jsonx.Raw(cells))},
+	}, nil
+}
