@@ -1,4 +1,4 @@
-"""Times a verified import against cp, sync and openssl, and the Data pane in a huge folder.
+"""Times an import and an artifact against cp, sync and openssl, and a huge folder's Data pane.
 
 Usage: imports.py OMICOS
 """
@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import select
+import shutil
 import statistics
 import subprocess
 import sys
@@ -34,8 +35,8 @@ def host_peak_mb(omicos: str, project: Path) -> float:
     return int(report.split("VmHWM:")[1].split()[0]) / 1000
 
 
-def time_import(omicos: str, project: Path, mebibytes: int) -> tuple[float, float, float]:
-    """The median seconds of the floor and of omicos, and the host's peak memory."""
+def time_copies(omicos: str, project: Path, mebibytes: int) -> tuple[float, float, float, float]:
+    """The median seconds of the floor, an import and an artifact, and the host's peak memory."""
     source, copy = project.parent / "reads.bin", project / "reads.bin"
     block = os.urandom(1 << 20)
     with source.open("wb") as file:
@@ -46,17 +47,22 @@ def time_import(omicos: str, project: Path, mebibytes: int) -> tuple[float, floa
     commands = (
         ["sh", "-c", floor],
         [omicos, "data", "import", str(source), ".", "--sha256", digest],
+        [omicos, "artifact", "save", "reads", copy.name],
     )
-    times: tuple[list[float], list[float]] = ([], [])
+    times: tuple[list[float], ...] = ([], [], [])
     for _ in range(ROUNDS):
         for command, taken in zip(commands, times):
-            copy.unlink(missing_ok=True)
+            if "artifact" not in command:
+                copy.unlink(missing_ok=True)
+            shutil.rmtree(project / "artifacts", ignore_errors=True)
             os.sync()
             taken.append(seconds(command, project))
     peak = host_peak_mb(omicos, project)
     seconds([omicos, "stop"], project)
     copy.unlink()
-    return statistics.median(times[0]), statistics.median(times[1]), peak
+    shutil.rmtree(project / "artifacts")
+    bare, imported, saved = map(statistics.median, times)
+    return bare, imported, saved, peak
 
 
 def time_pane(omicos: str, project: Path) -> tuple[float, float, float]:
@@ -94,9 +100,10 @@ def main() -> int:
         os.environ.update(HOME=top, TERM="xterm-256color")
         project = Path(top, "study")
         project.mkdir()
-        _, _, small_peak = time_import(omicos, project, LARGE_MIB // 10)
-        floor, ours, peak = time_import(omicos, project, LARGE_MIB)
+        *_, small_peak = time_copies(omicos, project, LARGE_MIB // 10)
+        floor, ours, saved, peak = time_copies(omicos, project, LARGE_MIB)
         print(f"{LARGE_MIB} MiB: omicos {ours:.2f} s, cp + sync + openssl {floor:.2f} s")
+        print(f"as an artifact: {saved:.2f} s")
         print(f"the host's peak: {peak:.0f} MB, and {small_peak:.0f} MB at a tenth of the size")
 
         for i in range(FILES):
@@ -110,6 +117,7 @@ def main() -> int:
 
     met = [
         verdict("import against the floor", ours / floor, 1.5, "×"),
+        verdict("artifact against the floor", saved / floor, 1.5, "×"),
         verdict("memory at ten times the size", peak / small_peak, 1.25, "×"),
         verdict("first screen against ls -l", first / listing, 0.5, "×"),
         verdict("jump to the last file", last, 50, " ms"),

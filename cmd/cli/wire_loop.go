@@ -3,5 +3,5 @@ package cli
 import "github.com/spf13/cobra"
 
 func loopCommands(app *app) []*cobra.Command {
-	return []*cobra.Command{newResearch(app), newArtifact(app)}
+	return []*cobra.Command{newResearch(app), newArtifact(app), newReport(app)}
 }
