@@ -55,8 +55,8 @@ class Screen:
 
     def walk(self) -> float:
         """The 99th percentile of moving down through the samples."""
-        self.press("G", f"s{SAMPLES - 1:04}")
-        self.press("g", "each")
+        self.press("g", "")
+        time.sleep(0.5)
         return statistics.quantiles([self.press("j", f"s{i:04}") for i in range(KEYS)], n=100)[98]
 
 

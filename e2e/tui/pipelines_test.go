@@ -114,6 +114,9 @@ func TestNoOrderOfKeysBreaksThePipelinesPane(t *testing.T) {
 			time.Sleep(2 * time.Millisecond) // so that answers arrive between keys
 		}
 		u.press(strings.Repeat(esc+"d", 3))
+		if err := u.Resize(120, 30); err != nil { // wide enough for every tab's name
+			t.Fatal(err)
+		}
 		u.catchesUp(fmt.Sprint("#", round, "#"))
 		if err := u.Resize(40+random.IntN(90), 12+random.IntN(30)); err != nil {
 			t.Fatal(err)

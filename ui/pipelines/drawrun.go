@@ -108,9 +108,9 @@ func (p *Pane) drawOutput(width, height int) draw.Block {
 	switch {
 	case v.log.problem != nil:
 		content.Add(aside(env, v.log.problem.Error(), width-2)...)
-	case len(rows) == 0 && v.log.ended:
+	case len(rows) == 0 && v.log.ended && (!r.StartedAt.IsZero() || r.State == pipeline.Reused):
 		content.Add(aside(env, env.T("It printed nothing."), width-2)...)
-	case len(content.Rows) == 0 && r.ExecutionID == "" && r.State == pipeline.Pending:
+	case len(content.Rows) == 0 && r.StartedAt.IsZero() && (r.State == pipeline.Pending || r.State == pipeline.Canceled):
 		content.Add(aside(env, env.T("It has not run."), width-2)...)
 	}
 	content.On(0, 0, width-2, height-2, func(m draw.Mouse) {
