@@ -1,0 +1,145 @@
+"""Tells the supervisor of each file that a cell is about to use, and of each command."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import re
+import sys
+
+from . import channel, imports
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from types import ModuleType
+    from typing import Any
+
+NOTES, RECEIPTS = 7, 8
+_SOFTWARE = re.compile(r"^/(proc|sys|dev/fd|usr/share)/|/(site|dist)-packages/|/lib/python3")
+_WORDS = re.compile(r"\w+")
+_pipe = os.fstat(NOTES).st_ino
+_turn = _thread.allocate_lock()
+_told: set[tuple[str, str, str]] = set()
+_sent = 0
+# Whether any cell has used a file. Until then it does not matter which cells depend on which.
+used = False
+
+
+def tell(letter: str, path: Any, other: Any = "", folder: Any = None) -> None:
+    """Wait until the supervisor has seen the file as it is. A failure is never the cell's."""
+    global _sent, used
+    try:
+        path = os.fsdecode(path)
+        if letter != "c" and _SOFTWARE.search(path):
+            return
+        here = os.path.abspath(os.fsdecode(folder)) if folder else os.getcwd()
+        if (letter, here, path) in _told or os.fstat(NOTES).st_ino != _pipe:
+            return
+        if letter not in "cm":
+            _told.add((letter, here, path))
+        used = True
+        note = os.fsencode("\x1f".join((letter, here, path, os.fsdecode(other), "")))
+        if b"\0" in note:
+            return
+        if channel.forked() or not _turn.acquire(False):
+            os.write(NOTES, note[:4000] + b"\0")
+            return
+        try:
+            _sent += 1
+            receipt = bytes([65 + _sent % 26])  # an interrupt may have left an earlier one unread
+            rest = note + receipt + b"\0"
+            while rest:
+                rest = rest[os.write(NOTES, rest) :]
+            while os.read(RECEIPTS, 1) not in (receipt, b""):
+                pass
+        finally:
+            _turn.release()
+    except (OSError, TypeError, ValueError):
+        pass
+
+
+def _opened(path: Any, _mode: object, flags: int) -> None:
+    if isinstance(path, str) and path.endswith(".pyc"):
+        folder, cached, name = path.rpartition("__pycache__/")
+        path = folder + name.partition(".")[0] + ".py" if cached else path
+    if flags & os.O_ACCMODE == os.O_RDONLY:
+        tell("r", path)
+    elif flags & os.O_TRUNC and not flags & os.O_EXCL:
+        tell("w", path)
+    else:
+        tell("u" if flags & os.O_RDWR else "a", path)
+
+
+def _started(arguments: Any, folder: Any = None) -> None:
+    words = arguments if isinstance(arguments, (list, tuple)) else [arguments]
+    tell("c", "\n".join(map(os.fsdecode, words)), folder=folder)
+
+
+_EVENTS: dict[str, Callable[..., None]] = {
+    "open": _opened,
+    "os.rename": lambda source, target, *_: tell("m", source, target),
+    "os.link": lambda source, target, *_: tell("m", source, target),
+    "os.system": _started,
+    "os.posix_spawn": lambda _, arguments, __: _started(arguments),
+    "subprocess.Popen": lambda _, arguments, folder, __: _started(arguments, folder),
+    "sqlite3.connect": lambda path: tell("u", path),
+}
+
+
+def _audit(event: str, arguments: tuple[Any, ...], events: Any = _EVENTS) -> None:
+    if event in events:
+        try:  # noqa: SIM105
+            events[event](*arguments)
+        except (TypeError, AttributeError):  # bad arguments, or the interpreter is exiting
+            pass
+
+
+def _announce(module: ModuleType, name: str, letter: Callable[..., str], late: bool = False) -> None:
+    """Make a function tell of its first argument or, if late, of its result."""
+    original = getattr(module, name, None)
+    if original is None:
+        return
+
+    def announced(*arguments: Any, **options: Any) -> Any:
+        if arguments and not late:
+            tell(letter(*arguments[1:]), arguments[0])
+        result = original(*arguments, **options)
+        if late:
+            tell(letter(), result)
+        return result
+
+    from functools import update_wrapper
+
+    setattr(module, name, update_wrapper(announced, original))
+
+
+def _hdf5(mode: str = "r", *_: object) -> str:
+    return {"r": "r", "w": "w"}.get(mode, "u")
+
+
+def install() -> None:
+    for fd in (NOTES, RECEIPTS):
+        os.set_inheritable(fd, False)
+    sys.addaudithook(_audit)
+    # Compiled readers open files unseen, but pyarrow, polars and others first expand the name.
+    _announce(os.path, "expanduser", lambda: "n", late=True)
+    imports.after("h5py._hl.files", lambda module: _announce(module, "make_fid", _hdf5))
+
+    def matrix_market(module: ModuleType) -> None:
+        _announce(module, "_get_read_cursor", lambda *_: "r")
+        _announce(module, "_get_write_cursor", lambda *_: "w")
+
+    imports.after("scipy.io._fast_matrix_market", matrix_market)
+
+
+def begin(code: str, namespace: Mapping[str, Any]) -> None:
+    """Mention the paths in the variables that a cell names."""
+    _told.clear()
+    for word in namespace.keys() & _WORDS.findall(code):
+        value = namespace[word]
+        if type(value) is str:
+            if len(value) < 1024 and ("." in value or "/" in value):
+                tell("n", value)
+        elif type(value).__name__ == "PosixPath":
+            tell("n", value)

@@ -1,0 +1,114 @@
+// Package usage finds the versions of files that each piece of code read and wrote. It merges what the
+// system calls, the interpreter, /proc and the code's own words show, and keeps how each file was seen.
+package usage
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"omicos/internal/filehash"
+)
+
+// How is the way in which a use of a file was seen.
+type How string
+
+// The ways, from the surest down.
+const (
+	SystemCall  How = "system call"
+	Interpreter How = "interpreter"
+	// Declared is a pipeline step's own word.
+	Declared How = "declared"
+	// Held was among a process's open files when those were looked at.
+	Held How = "held open"
+	// Named is in the code or on a command line, and some process read or changed it meanwhile.
+	Named How = "named"
+	// Nearby changed meanwhile in a folder that a command names, or is called like a file that it names.
+	Nearby How = "nearby"
+)
+
+// Doubt orders the ways. It is zero where the use is known to be the code's own.
+func (h How) Doubt() int {
+	switch h {
+	case Named:
+		return 1
+	case Nearby:
+		return 2
+	}
+	return 0
+}
+
+// Path is a file's name, which need not be UTF-8.
+type Path string
+
+// MarshalText quotes a name that JSON could not hold.
+func (p Path) MarshalText() ([]byte, error) {
+	if utf8.ValidString(string(p)) && !strings.HasPrefix(string(p), `"`) {
+		return []byte(p), nil
+	}
+	return strconv.AppendQuote(nil, string(p)), nil
+}
+
+// UnmarshalText undoes MarshalText.
+func (p *Path) UnmarshalText(text []byte) (err error) {
+	name := string(text)
+	if strings.HasPrefix(name, `"`) {
+		name, err = strconv.Unquote(name)
+	}
+	*p = Path(name)
+	return err
+}
+
+// File is what some code did with one regular file. A version has no hash if that would have held the code up.
+type File struct {
+	Path Path `json:"path"`
+	// Target is where links led, if Path has any.
+	Target Path            `json:"target,omitempty"`
+	How    How             `json:"how"`
+	Read   *filehash.Entry `json:"read,omitempty"`
+	Wrote  *filehash.Entry `json:"wrote,omitempty"`
+	// Extended is the version that the code added to, without reading it.
+	Extended *filehash.Entry `json:"extended,omitempty"`
+	// Removed says that the code moved or deleted what it had read.
+	Removed bool `json:"removed,omitzero"`
+}
+
+// Record is what one piece of code used.
+type Record struct {
+	// How is the surest way that was at hand.
+	How   How    `json:"how"`
+	Files []File `json:"files,omitempty"`
+	// Programs says that the code started other programs, whose system calls were not seen.
+	Programs bool `json:"programs,omitzero"`
+	// Cut says that it used more than MaxFiles.
+	Cut bool `json:"cut,omitzero"`
+}
+
+// MaxFiles bounds the files that one Record lists as read, and as written.
+const MaxFiles = 50_000
+
+// Hash fills in the hashes of the versions that are still there, reading at most budget bytes.
+func Hash(hashes *filehash.Cache, files []File, budget int64) (left int64) {
+	for _, file := range files {
+		budget = hashVersion(hashes, string(file.Path), file.Wrote, budget)
+		budget = hashVersion(hashes, string(file.Path), file.Read, budget)
+	}
+	return budget
+}
+
+// openCost is what opening a file counts for, in bytes.
+const openCost = 16 << 10
+
+func hashVersion(hashes *filehash.Cache, path string, version *filehash.Entry, budget int64) int64 {
+	if version == nil || version.SHA256 != "" || version.Size+openCost > budget {
+		return budget
+	}
+	if now, _ := filehash.StampOf(path); now != version.Stamp {
+		return budget
+	}
+	if entry, err := hashes.Sum(context.Background(), path); err == nil && entry.Stamp == version.Stamp {
+		*version = entry
+	}
+	return budget - version.Size - openCost
+}
