@@ -78,5 +78,6 @@ func (s *Service) takeIn(path string) error {
 	if err != nil {
 		return err
 	}
+	s.used.Bump()
 	return os.Remove(path)
 }

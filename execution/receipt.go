@@ -44,7 +44,7 @@ type Receipt struct {
 	store.Header
 	OperationID string `json:"operationId"`
 	SessionID   string `json:"sessionId"`
-	// By is who ran the code, and who approved that. Headless runs and older receipts have none.
+	// By is who ran the code, and who approved that. Older receipts have none.
 	By       op.Actor        `json:"by,omitzero"`
 	Language kernel.Language `json:"language"`
 	Code     string          `json:"code"`
@@ -71,6 +71,8 @@ type Receipt struct {
 	PeakBytes int64    `json:"peakBytes,omitzero"`
 	Reads     []string `json:"reads,omitempty"`
 	Writes    []string `json:"writes,omitempty"`
+	// Trace is set once the code has ended.
+	Trace *Trace `json:"trace,omitempty"`
 }
 
 // Text is the end of what an execution printed.
@@ -133,7 +135,7 @@ var (
 	unfinished = store.Table[*store.Header]{Kind: "unfinished execution", Quiet: true}
 )
 
-// put stores the record's next revision. The caller's copy changes only in its header.
+// put stores the record's next revision. The caller's copy gets the new header, and loses its files.
 func (r *record) put(tx store.Tx) (err error) {
 	stored := *r
 	if env := r.Environment; env != nil && env.Packages != nil {
@@ -145,10 +147,13 @@ func (r *record) put(tx store.Tx) (err error) {
 	if r.Stdout == r.Output && r.Stdout != "" {
 		stored.Stdout, stored.OnlyStdout = "", true
 	}
+	if err := stored.putFiles(tx); err != nil {
+		return err
+	}
 	if err := receipts.Put(tx, &stored); err != nil {
 		return err
 	}
-	r.Header = stored.Header
+	r.Header, r.Trace = stored.Header, stored.Trace
 	switch r.State {
 	case Queued:
 		return unfinished.Put(tx, &store.Header{ID: r.ID})

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"omicos/internal/filehash"
 	"omicos/internal/op"
 	"omicos/internal/project"
 	"omicos/internal/watch"
@@ -22,6 +23,8 @@ type Service struct {
 	ledger  *store.Store
 	// changes counts changes to the kernels' status.
 	changes watch.Version
+	used    watch.Version
+	hashes  filehash.Cache
 	closing context.Context
 	close   context.CancelFunc
 	workers sync.WaitGroup
@@ -52,6 +55,7 @@ func Open(p project.Project, ledger *store.Store) (*Service, error) {
 		slots: map[string]*slot{}, jobs: map[string]*job{},
 		current: map[kernel.Language]*slot{}, homes: map[[2]string]*slot{}, untold: map[string]string{}, picked: map[string]pick{},
 	}
+	s.hashes.File = ledger.Path("hashes.json")
 	s.closing, s.close = context.WithCancel(context.Background())
 	_, _ = s.loadUntold(), s.loadPicks() // omicos check reports damage, and needs a host to do so
 	return s, s.closeOutUnfinished()

@@ -41,6 +41,7 @@ type slot struct {
 	restored []string
 	// written is who last changed each variable.
 	written map[string]Write
+	tracer  *Tracer
 	// chosen is the interpreter as the starter's environment named it, to compare with other callers'.
 	chosen string
 	// substitute says that the kernel stands in for a kernelspec that is not installed.

@@ -99,7 +99,7 @@ func (j *job) launch(ctx context.Context, wish kernel.Wish, onPlace func(kernel.
 	if err != nil {
 		return nil, choice, err
 	}
-	spec.Interactive, spec.OnPlace = true, onPlace
+	spec.Interactive, spec.OnPlace, spec.Track = true, onPlace, j.launcher.Track()
 	started, err := kernel.Start(ctx, spec)
 	return started, choice, err
 }
@@ -108,7 +108,7 @@ func (j *job) launch(ctx context.Context, wish kernel.Wish, onPlace func(kernel.
 func (s *Service) occupy(wanted context.Context, sl *slot, started kernel.Kernel, describe func()) {
 	s.change(func() {
 		sl.kernel, sl.abandonStart, sl.startedAt, sl.written, sl.restored = started, nil, time.Now().UTC(), map[string]Write{}, nil
-		sl.coming = kernel.Place{}
+		sl.coming, sl.tracer = kernel.Place{}, &Tracer{Root: s.project.Root}
 		describe()
 	})
 	s.workers.Go(func() {
@@ -194,6 +194,8 @@ func (s *Service) run(j *job, running kernel.Kernel, generation string) {
 	halted := j.canceled || result.Status != kernel.OK && (result.Status != kernel.Failed || !j.MayFail)
 	j.mu.Unlock()
 	s.change(func() {
+		sl.tracer.Restored = sl.restored != nil
+		r.Trace = sl.tracer.Next(r.ID, result)
 		for _, name := range result.Writes {
 			sl.written[name] = Write{r.SessionID, r.StartedAt}
 		}
@@ -205,7 +207,9 @@ func (s *Service) run(j *job, running kernel.Kernel, generation string) {
 	} else if halted && j.Group != "" {
 		s.dismiss(s.take(sl, func(other *job) bool { return other.Group == j.Group }), Canceled, "not run, because an earlier cell did not finish")
 	}
-	s.finish(j, r, result, err)
+	if s.finish(j, r, result, err); result.Used != nil && len(result.Used.Files) > 0 {
+		s.used.Bump()
+	}
 }
 
 // watch saves the job's output and samples the kernel's memory, until stop returns the peak.

@@ -1,5 +1,8 @@
 package host
 
-import "omicos/feature"
+import (
+	"omicos/feature"
+	"omicos/provenance"
+)
 
-func whyFeatures(feature.Host) []feature.Service { return nil }
+func whyFeatures(host feature.Host) []feature.Service { return []feature.Service{provenance.New(host)} }

@@ -20,6 +20,7 @@ import (
 	"omicos/internal/proc"
 	"omicos/kernel/frame"
 	"omicos/kernel/observe"
+	"omicos/kernel/usage"
 )
 
 // Language is what a kernel speaks.
@@ -120,6 +121,8 @@ type Spec struct {
 	StartTimeout time.Duration
 	// Observe reports the files that each request touches. It needs a driver and observe.Available.
 	Observe bool
+	// Track, if set, fills Result.Used: by system calls where those are observed or, if it says so, can be.
+	Track usage.How
 	// Jupyter, if set, makes Command a Jupyter kernel's, with {connection_file} among its arguments.
 	Jupyter *frame.Jupyter
 	// OnPlace, if set, hears each change to the Place of a kernel with a profile, from before it is ready.
@@ -191,11 +194,13 @@ type Result struct {
 	Name   string `json:"ename"`
 	Value  string `json:"evalue"`
 	// Reads and Writes are the variables that the code used and changed, as far as
-	// its text shows. Only interactive kernels report them.
+	// its text shows. They are nil where the kernel does not report them.
 	Reads  []string `json:"reads"`
 	Writes []string `json:"writes"`
 	// Files is what an observed kernel and its children touched since the last Result.
 	Files *observe.Record `json:"-"`
+	// Used is the files that the code read and wrote. It is set even if the kernel has died.
+	Used *usage.Record `json:"-"`
 }
 
 // Summary is a failure in one line.

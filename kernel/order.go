@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"omicos/internal/config"
+	"omicos/kernel/usage"
 )
 
 // Near follows supervisor.Command to start the first of the processes that carry an Order.
@@ -27,6 +28,7 @@ type Order struct {
 	Inherit     bool           `json:"inherit"`
 	Interactive bool           `json:"interactive"`
 	Observe     bool           `json:"observe"`
+	Track       usage.How      `json:"track,omitempty"`
 	// Passed are the variables of pass_env, for a step that does not carry them by itself.
 	Passed [][]byte `json:"passed,omitempty"`
 	// Before has the hashes of the variables that there were before the modules and the prefix.
@@ -97,7 +99,7 @@ func (o Order) spec(ctx context.Context) (Spec, Choice, error) {
 		return Spec{}, Choice{}, fmt.Errorf("there is no folder %s; share or mount it, or set dir in the profile", wish.Dir)
 	}
 	spec, choice, err := launcher.Spec(ctx, wish)
-	spec.Interactive, spec.Observe = o.Interactive, o.Observe
+	spec.Interactive, spec.Observe, spec.Track = o.Interactive, o.Observe, o.Track
 	return spec, choice, err
 }
 

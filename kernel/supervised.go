@@ -24,6 +24,7 @@ import (
 	"omicos/kernel/frame"
 	"omicos/kernel/observe"
 	"omicos/kernel/supervisor"
+	"omicos/kernel/usage"
 )
 
 // supervised is a kernel that a supervisor runs for us.
@@ -45,6 +46,7 @@ type supervised struct {
 
 	// files is what the request that is being answered touched.
 	files *observe.Record
+	used  *usage.Record
 	// leaving asks the reader to stop for a handover. It then sets left and unread.
 	leaving atomic.Bool
 	left    bool
@@ -88,7 +90,7 @@ func startSupervised(ctx context.Context, spec Spec) (*supervised, error) {
 		request, k.env = spec.launch(), spec.Env
 	} else {
 		order := *spec.order
-		order.Interactive, order.Observe = spec.Interactive, spec.Observe
+		order.Interactive, order.Observe, order.Track = spec.Interactive, spec.Observe, spec.Track
 		first, request, k.far = frame.Order, order, &farSide{Place: Place{Profile: order.Wish.Profile}, onPlace: spec.OnPlace}
 		k.process.Args, k.process.Env = append(k.process.Args, Near), spec.Env
 	}
@@ -107,7 +109,7 @@ func startSupervised(ctx context.Context, spec Spec) (*supervised, error) {
 func (spec Spec) launch() frame.Launch {
 	launch := frame.Launch{
 		Language: string(spec.Language), Command: spec.Command, Dir: spec.Dir, Interactive: spec.Interactive,
-		Jupyter: spec.Jupyter, Observe: spec.Observe,
+		Jupyter: spec.Jupyter, Observe: spec.Observe, Track: string(spec.Track),
 	}
 	for _, variable := range withKernelDefaults(spec) {
 		launch.Env = append(launch.Env, []byte(variable))
@@ -195,6 +197,8 @@ func (k *supervised) receive(stream io.Reader, pid int) {
 			if err := jsonx.Unmarshal(payload, k.files); err != nil {
 				k.files.Gap = err.Error()
 			}
+		case frame.Used:
+			_ = jsonx.Unmarshal(payload, &k.used)
 		case frame.Ended:
 			exit, pid = frame.Exit{}, 0
 			_ = jsonx.Unmarshal(payload, &exit)
@@ -268,7 +272,8 @@ func (k *supervised) Execute(request Request, emit func(Output)) (Result, error)
 		request.Sent()
 	}
 	var result Result
-	if err := k.awaitReply(&result); err != nil {
+	err := k.awaitReply(&result)
+	if result.Used, k.used = k.used, nil; err != nil {
 		return result, err
 	}
 	result.Files, k.files = k.files, nil

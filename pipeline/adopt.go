@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"omicos/internal/filehash"
 	"omicos/internal/op"
 	"omicos/internal/safepath"
 	"omicos/notebook/checkpoint"
@@ -24,7 +23,7 @@ var errNoOwner = errors.New("its jobs have ended, and no command came from an en
 
 // Start adopts the runs that have a job, and interrupts all others that an earlier host left.
 func (s *Service) Start() error {
-	s.hashes = &filehash.Cache{File: s.host.Ledger.Path("hashes.json")}
+	s.hashes = s.host.Executions.Hashes()
 	left, err := view(s, func(tx store.Tx) (store.Page[*store.Header], error) {
 		return unfinished.Page(tx, store.Query[*store.Header]{Limit: -1})
 	})

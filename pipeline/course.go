@@ -169,7 +169,7 @@ func (c *course) conclude(task segment.Task, a *Attempt, event segment.Event) er
 	receipt := execution.Receipt{
 		Header: store.Header{ID: a.ExecutionID}, OperationID: a.OperationID, SessionID: "pipeline:" + c.id, Language: step.Language, Code: task.Code,
 		State: event.State, Error: event.Error, CreatedAt: cmp.Or(a.StartedAt, event.At), StartedAt: a.StartedAt, EndedAt: event.At,
-		Kernel: strings.TrimSpace("pipeline " + step.ID + " " + a.Sample), PeakBytes: event.PeakBytes, By: c.run.By,
+		Kernel: strings.TrimSpace("pipeline " + step.ID + " " + a.Sample), PeakBytes: event.PeakBytes, By: c.run.By, Trace: event.Trace,
 	}
 	if c.kernel != nil {
 		receipt.KernelGeneration, receipt.Environment = c.kernel.Generation, &c.kernel.Environment

@@ -10,6 +10,7 @@ import (
 	"omicos/execution"
 	"omicos/internal/op"
 	"omicos/kernel"
+	"omicos/kernel/usage"
 )
 
 // Question asks about a file or, with no Path, about an execution.
@@ -28,6 +29,8 @@ const (
 	Missing   Status = "missing"
 	// Superseded was replaced, moved or removed by a step of the same trail, which is no change to it.
 	Superseded Status = "superseded"
+	// Unverified has its size but other times, and was not hashed before that.
+	Unverified Status = "unverified"
 	// Unreadable could not be compared.
 	Unreadable Status = "unreadable"
 )
@@ -47,21 +50,19 @@ type Trail struct {
 	File    *File    `json:"file,omitempty"`
 	Steps   []*Step  `json:"steps"`
 	Changes []Change `json:"changes"`
-	// Cut says that the trail has more steps than are followed.
-	Cut bool `json:"cut,omitzero"`
 }
 
 // File is one version of a file.
 type File struct {
 	// Path is relative to the project if it is inside it. Target is where its links led.
-	Path   string `json:"path"`
-	Target string `json:"target,omitempty"`
-	Bytes  int64  `json:"bytes"`
+	Path   usage.Path `json:"path"`
+	Target usage.Path `json:"target,omitempty"`
+	Bytes  int64      `json:"bytes"`
 	// SHA256 is empty if this version was gone before it could be hashed, or is waiting for that.
 	SHA256 string `json:"sha256,omitempty"`
 	Status Status `json:"status"`
 	// Observed is how its reading or writing was seen.
-	Observed string `json:"observed,omitempty"`
+	Observed usage.How `json:"observed,omitempty"`
 	// Origin is nil if nothing in the project's history made this version.
 	Origin *Origin `json:"origin,omitempty"`
 }
@@ -71,10 +72,14 @@ type Origin struct {
 	Execution string  `json:"execution,omitempty"`
 	Import    *Import `json:"import,omitempty"`
 	// Observed is how the writing was seen.
-	Observed string `json:"observed,omitempty"`
-	Match    Match  `json:"match"`
+	Observed usage.How `json:"observed,omitempty"`
+	Match    Match     `json:"match"`
 	// Path is the name that it was made under, if that is another.
-	Path string `json:"path,omitempty"`
+	Path usage.Path `json:"path,omitempty"`
+	// Rival is another execution that may have written it instead.
+	Rival string `json:"rival,omitempty"`
+
+	made write
 }
 
 // Match is what ties a file to its origin.
@@ -101,18 +106,21 @@ type Import struct {
 
 // Step is an execution.
 type Step struct {
-	ID          string              `json:"id"`
-	Kernel      string              `json:"kernel"`
-	Count       int                 `json:"count,omitzero"`
-	Language    kernel.Language     `json:"language"`
-	Code        string              `json:"code"`
-	Parameters  jsontext.Value      `json:"parameters,omitempty"`
-	Environment *kernel.Environment `json:"environment,omitempty"`
-	By          op.Actor            `json:"by,omitzero"`
-	State       execution.State     `json:"state"`
-	StartedAt   time.Time           `json:"startedAt"`
-	EndedAt     time.Time           `json:"endedAt"`
-	Inputs      []*File             `json:"inputs,omitempty"`
+	ID          string                 `json:"id"`
+	Kernel      string                 `json:"kernel"`
+	Count       int                    `json:"count,omitzero"`
+	Language    kernel.Language        `json:"language"`
+	Code        string                 `json:"code"`
+	Parameters  jsontext.Value         `json:"parameters,omitempty"`
+	Environment *kernel.Environment    `json:"environment,omitempty"`
+	By          op.Actor               `json:"by,omitzero"`
+	State       execution.State        `json:"state"`
+	StartedAt   time.Time              `json:"startedAt"`
+	EndedAt     time.Time              `json:"endedAt"`
+	Inputs      []*File                `json:"inputs,omitempty"`
+	After       []execution.Dependency `json:"after,omitempty"`
+	// Unset are the variables that it read and that no recorded code had set.
+	Unset []string `json:"unset,omitempty"`
 	// Gaps say what cannot be known about it.
 	Gaps []string `json:"gaps,omitempty"`
 }

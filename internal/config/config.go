@@ -42,6 +42,7 @@ type Kernels struct {
 	// Share makes all notebooks of a language use the project's one kernel.
 	Share       bool        `json:"share,omitzero"`
 	Checkpoints Checkpoints `json:"checkpoints,omitzero"`
+	RecordFiles Recording   `json:"recordFiles,omitempty"`
 
 	Profiles map[string]Profile `json:"profiles,omitempty"`
 	// Profile is the one that --profile names. A choice in the workbench after ProfileAt replaces it.
@@ -67,11 +68,12 @@ type Config struct {
 
 // Layer is one source of settings.
 type Layer struct {
-	Python       string  `toml:"python"`
-	Rscript      string  `toml:"rscript"`
-	Setup        string  `toml:"setup"`
-	StartTimeout float64 `toml:"start_timeout"`
-	ShareKernel  *bool   `toml:"share_kernel"`
+	Python       string    `toml:"python"`
+	Rscript      string    `toml:"rscript"`
+	Setup        string    `toml:"setup"`
+	StartTimeout float64   `toml:"start_timeout"`
+	ShareKernel  *bool     `toml:"share_kernel"`
+	RecordFiles  Recording `toml:"record_files"`
 
 	// The rest cannot come from a project's file, which may be a stranger's.
 	PassEnv          []string           `toml:"pass_env"`
@@ -88,7 +90,7 @@ type Layer struct {
 }
 
 // projectSettings are all that a project's file may set.
-var projectSettings = []string{"python", "rscript", "setup", "start_timeout", "share_kernel"}
+var projectSettings = []string{"python", "rscript", "setup", "start_timeout", "share_kernel", "record_files"}
 
 // UserFile is the path of the user's settings.
 func UserFile() string {
@@ -174,6 +176,7 @@ func (c *Config) apply(layer Layer, base, pythonOrigin, rscriptOrigin string) er
 	}
 	kernels := &c.Kernels
 	kernels.PassEnv = append(kernels.PassEnv, layer.PassEnv...)
+	kernels.RecordFiles = cmp.Or(layer.RecordFiles, kernels.RecordFiles)
 	kernels.Setup = cmp.Or(layer.Setup, kernels.Setup)
 	kernels.StartTimeout = cmp.Or(layer.StartTimeout, kernels.StartTimeout)
 	if layer.Python != "" {

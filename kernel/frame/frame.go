@@ -47,6 +47,7 @@ const (
 	Stdout  Kind = '1'
 	Stderr  Kind = '2'
 	Files   Kind = 'F' // JSON observe.Record, before the Done of an Execute
+	Used    Kind = 'H' // JSON usage.Record, before the Done of an Execute or before Ended
 	Ended   Kind = 'Z' // JSON Exit; always the last frame
 )
 
@@ -76,6 +77,8 @@ type Launch struct {
 	Interactive bool `json:"interactive"`
 	// Observe records the files that the interpreter touches.
 	Observe bool `json:"observe,omitzero"`
+	// Track is the usage.How by which to find the files that code uses, or empty.
+	Track string `json:"track,omitempty"`
 	// Jupyter, if set, says that Command starts a Jupyter kernel instead of an interpreter for our driver.
 	Jupyter *Jupyter `json:"jupyter,omitempty"`
 }

@@ -21,6 +21,8 @@ const (
 	asks use = iota
 	reads
 	writes
+	// replaces writes a file's content or removes it, and so is more than a change of names.
+	replaces
 	// receives is the new name of the operand before it.
 	receives
 	// opens has its flags in the argument after the path, and opensHow has them where that argument points.
@@ -42,11 +44,11 @@ const unnoticed = "/./."
 // calls are the system calls that name files, by number.
 var calls = withOlderCalls(map[int32][]operand{
 	unix.SYS_OPENAT: {{0, 1, opens}}, unix.SYS_OPENAT2: {{0, 1, opensHow}},
-	unix.SYS_EXECVE: {{none, 0, reads}}, unix.SYS_TRUNCATE: {{none, 0, writes}},
+	unix.SYS_EXECVE: {{none, 0, reads}}, unix.SYS_TRUNCATE: {{none, 0, replaces}},
 	unix.SYS_NEWFSTATAT: {{0, 1, asks}}, unix.SYS_STATX: {{0, 1, asks}},
 	unix.SYS_FACCESSAT: {{0, 1, asks}}, unix.SYS_FACCESSAT2: {{0, 1, asks}}, unix.SYS_READLINKAT: {{0, 1, asks}},
-	unix.SYS_MKDIRAT: {{0, 1, writes}}, unix.SYS_UNLINKAT: {{0, 1, writes}},
-	unix.SYS_SYMLINKAT: {{1, 2, writes}}, unix.SYS_LINKAT: {{0, 1, reads}, {2, 3, writes}},
+	unix.SYS_MKDIRAT: {{0, 1, writes}}, unix.SYS_UNLINKAT: {{0, 1, replaces}},
+	unix.SYS_SYMLINKAT: {{1, 2, writes}}, unix.SYS_LINKAT: {{0, 1, reads}, {2, 3, replaces}},
 	unix.SYS_RENAMEAT: {{0, 1, writes}, {2, 3, receives}}, unix.SYS_RENAMEAT2: {{0, 1, writes}, {2, 3, receives}},
 })
 
@@ -136,6 +138,9 @@ func pathOf(call notification, operand operand) (string, error) {
 
 // noteMove counts all that is in a folder as written under the folder's new name.
 func (l *Log) noteMove(from, to string) {
+	if l.witness != nil {
+		l.witness.Move(from, to)
+	}
 	_ = filepath.WalkDir(from, func(path string, _ fs.DirEntry, _ error) error {
 		if path != from {
 			l.add(path, Access{Wrote: true})
@@ -146,7 +151,14 @@ func (l *Log) noteMove(from, to string) {
 }
 
 func (l *Log) note(call notification, operand operand, path string) error {
-	access := Access{Read: operand.use == reads, Wrote: operand.use == writes || operand.use == receives}
+	access := Access{Read: operand.use == reads, Wrote: operand.use == writes || operand.use == replaces || operand.use == receives}
+	like := none
+	switch operand.use {
+	case reads:
+		like = unix.O_RDONLY
+	case replaces:
+		like = unix.O_WRONLY | unix.O_TRUNC
+	}
 	if operand.use == opens || operand.use == opensHow {
 		flags := call.parameters[operand.path+1]
 		if operand.use == opensHow {
@@ -162,6 +174,12 @@ func (l *Log) note(call notification, operand operand, path string) error {
 		access.Wrote = flags&unix.O_ACCMODE != unix.O_RDONLY
 		access.Appended = flags&(unix.O_APPEND|unix.O_TRUNC) == unix.O_APPEND
 		access.Read = flags&unix.O_ACCMODE != unix.O_WRONLY && flags&(unix.O_TRUNC|unix.O_PATH) == 0
+		if flags&(unix.O_PATH|unix.O_DIRECTORY) == 0 {
+			like = int(uint32(flags))
+		}
+	}
+	if l.witness != nil && like != none {
+		l.witness.Opening(like, path)
 	}
 	l.add(path, access)
 	return nil

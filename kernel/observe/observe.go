@@ -72,8 +72,17 @@ type Record struct {
 // MaxPaths bounds one Record.
 const MaxPaths = 1_000_000
 
+// Witness hears of each call that may read or change a file, before the call goes on.
+type Witness interface {
+	// Opening has the flags of open(2), or the nearest to what another call does.
+	Opening(flags int, path string)
+	Move(from, to string)
+}
+
 // Log collects accesses as they happen.
 type Log struct {
+	witness Witness
+
 	mu     sync.Mutex
 	record Record
 	places map[string]int
@@ -95,7 +104,7 @@ func (l *Log) missed(why string) {
 }
 
 func (l *Log) add(path string, use Access) {
-	if isSoftware(path) {
+	if IsSoftware(path) {
 		return
 	}
 	l.mu.Lock()
@@ -127,8 +136,8 @@ var (
 	libraryFolders = []string{"/site-packages/", "/dist-packages/", "/__pycache__/", "/lib/python3", "/lib/R/"}
 )
 
-// isSoftware leaves out the system and installed packages, which the environment's fingerprint stands for.
-func isSoftware(path string) bool {
+// IsSoftware leaves out the system and installed packages, which the environment's fingerprint stands for.
+func IsSoftware(path string) bool {
 	path = filepath.Clean(path) + "/"
 	return slices.ContainsFunc(systemFolders, func(folder string) bool { return strings.HasPrefix(path, folder) }) ||
 		slices.ContainsFunc(libraryFolders, func(folder string) bool { return strings.Contains(path, folder) })

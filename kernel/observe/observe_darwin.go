@@ -14,7 +14,9 @@ func changeTime(stat *syscall.Stat_t) int64 { return stat.Ctimespec.Nano() }
 func Available() error { return errUnsupported }
 
 // Start fails on macOS.
-func Start([]string, *os.ProcAttr) (*os.Process, *Log, error) { return nil, nil, errUnsupported }
+func Start([]string, *os.ProcAttr, Witness) (*os.Process, *Log, error) {
+	return nil, nil, errUnsupported
+}
 
 // Main fails on macOS.
 func Main([]string) error { return errUnsupported }

@@ -20,7 +20,7 @@ func changeTime(stat *syscall.Stat_t) int64 { return stat.Ctim.Nano() }
 
 // Available says why files cannot be observed here, by trying it once.
 var Available = sync.OnceValue(func() error {
-	process, log, err := Start(nil, &os.ProcAttr{})
+	process, log, err := Start(nil, &os.ProcAttr{}, nil)
 	if err != nil {
 		return err
 	}
@@ -34,8 +34,8 @@ var Available = sync.OnceValue(func() error {
 })
 
 // Start is os.StartProcess for a command whose files are observed. The command
-// cannot gain privileges, so setuid programs such as sudo do not work under it.
-func Start(command []string, attributes *os.ProcAttr) (*os.Process, *Log, error) {
+// cannot gain privileges, so setuid programs such as sudo do not work under it. witness may be nil.
+func Start(command []string, attributes *os.ProcAttr, witness Witness) (*os.Process, *Log, error) {
 	self, err := proc.Executable()
 	if err != nil {
 		return nil, nil, err
@@ -61,7 +61,7 @@ func Start(command []string, attributes *os.ProcAttr) (*os.Process, *Log, error)
 		_, _ = process.Wait()
 		return nil, nil, err
 	}
-	log := &Log{}
+	log := &Log{witness: witness}
 	go log.listen(listener)
 	return process, log, nil
 }

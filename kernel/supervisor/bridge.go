@@ -124,6 +124,7 @@ func (b *bridge) carryOut(kind frame.Kind, payload []byte) {
 	case frame.Execute:
 		code, answerable := frame.ParseExecute(payload)
 		b.log.forget()
+		b.beginUse(payload)
 		b.request = &request{executes: true, answerable: answerable, id: b.send(jupyter.Shell, "execute_request", map[string]any{
 			"code": string(code), "silent": false, "store_history": true, "user_expressions": struct{}{},
 			"allow_stdin": answerable, "stop_on_error": false,

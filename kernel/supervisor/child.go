@@ -17,8 +17,8 @@ import (
 // child is the interpreter and the supervisor's ends of its descriptors:
 //
 //	0 the PTY, or /dev/null   3 requests to the driver   6 the bootstrap script
-//	1 the PTY                 4 frames from the driver
-//	2 a pipe                  5 acknowledgements
+//	1 the PTY                 4 frames from the driver   7 notes of files, if wanted
+//	2 a pipe                  5 acknowledgements         8 receipts for those
 type child struct {
 	*process
 	terminal *terminal
@@ -59,8 +59,14 @@ func spawn(launch frame.Launch) (*child, error) {
 	}
 
 	theirs := []*os.File{stderr.w, requests.r, frames.w, acks.r, script.r}
+	used := newWatcher(launch)
+	notes, err := hearNotes(&launch, used)
+	if err != nil {
+		return nil, err
+	}
+	theirs = append(theirs, notes...)
 	started, err := startProcess(launch, slices.Concat(launch.Command, code.Flags, []string{"/dev/fd/6"}),
-		append([]*os.File{stdin, term.slave}, theirs...), launch.Interactive)
+		append([]*os.File{stdin, term.slave}, theirs...), launch.Interactive, used)
 	if err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ func spawnJupyter(launch frame.Launch, connectionFile string, log *processLog) (
 		_, _ = io.Copy(log, said)
 		close(log.closed)
 	}()
-	return startProcess(launch, command, []*os.File{stdin, says, says}, false)
+	return startProcess(launch, command, []*os.File{stdin, says, says}, false, newWatcher(launch))
 }
 
 // processLog keeps the end of what a Jupyter kernel writes to its own descriptors.

@@ -17,6 +17,7 @@ import (
 	"omicos/internal/proc"
 	"omicos/kernel/frame"
 	"omicos/kernel/observe"
+	"omicos/kernel/usage"
 )
 
 // process is a kernel's first process, and through it all that it starts.
@@ -24,6 +25,8 @@ type process struct {
 	pid int
 	// touched is nil unless files are observed.
 	touched *observe.Log
+	// used is nil unless they are tracked.
+	used *usage.Watcher
 	// alive is done once exit has its value.
 	alive     context.Context
 	exit      chan frame.Exit
@@ -33,7 +36,7 @@ type process struct {
 }
 
 // startProcess starts command in a session of its own. With terminal, its first file controls that session.
-func startProcess(launch frame.Launch, command []string, files []*os.File, terminal bool) (*process, error) {
+func startProcess(launch frame.Launch, command []string, files []*os.File, terminal bool, used *usage.Watcher) (*process, error) {
 	if _, err := os.Stat(launch.Dir); err != nil {
 		return nil, fmt.Errorf("cannot use the folder %s: %w", launch.Dir, errors.Unwrap(err))
 	}
@@ -48,8 +51,12 @@ func startProcess(launch frame.Launch, command []string, files []*os.File, termi
 	var started *os.Process
 	var touched *observe.Log
 	var err error
+	var witness observe.Witness
+	if used != nil {
+		witness = used
+	}
 	if how := (&os.ProcAttr{Dir: launch.Dir, Env: env, Sys: attributes, Files: files}); launch.Observe {
-		started, touched, err = observe.Start(command, how)
+		started, touched, err = observe.Start(command, how, witness)
 	} else {
 		started, err = os.StartProcess(command[0], command, how)
 	}
@@ -57,7 +64,7 @@ func startProcess(launch frame.Launch, command []string, files []*os.File, termi
 		return nil, fmt.Errorf("cannot start %s: %w", command[0], cmp.Or(errors.Unwrap(err), err))
 	}
 	alive, gone := context.WithCancel(context.Background())
-	p := &process{pid: started.Pid, touched: touched, alive: alive, exit: make(chan frame.Exit, 1), childless: make(chan struct{})}
+	p := &process{pid: started.Pid, touched: touched, used: used, alive: alive, exit: make(chan frame.Exit, 1), childless: make(chan struct{})}
 	go p.reap(oomKills, gone)
 	return p, nil
 }

@@ -158,6 +158,7 @@ func (b *bridge) finish() {
 			b.owner.queue(frame.Output, jsonx.Raw(map[string]any{"output_type": "display_data", "data": payload.Data}))
 		}
 	}
+	b.reportUse(b.owner.queue)
 	b.owner.queue(frame.Done, jsonx.Raw(reply.result(r.interrupted)))
 }
 

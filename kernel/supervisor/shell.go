@@ -36,7 +36,11 @@ func superviseShell(launch frame.Launch, commands io.Reader, owner io.Writer) er
 	if err = errors.Join(err, outErr, errErr); err != nil {
 		return refuse(owner, err)
 	}
-	shell, err := startProcess(launch, append(launch.Command, string(code)), []*os.File{nothing, theirStdout, theirStderr}, false)
+	used := newWatcher(launch)
+	if used != nil {
+		used.Begin(0, string(code), true)
+	}
+	shell, err := startProcess(launch, append(launch.Command, string(code)), []*os.File{nothing, theirStdout, theirStderr}, false, used)
 	if err != nil {
 		return refuse(owner, err)
 	}
@@ -68,6 +72,7 @@ func superviseShell(launch frame.Launch, commands io.Reader, owner io.Writer) er
 	if shell.touched != nil {
 		send(frame.Files, jsonx.Raw(shell.touched.Take()))
 	}
+	shell.reportUse(send)
 	if exit.Signal == "" && exit.Code == 0 {
 		send(frame.Done, []byte(`{"status":"ok"}`))
 	} else if exit.Signal == "" {

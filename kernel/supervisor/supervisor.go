@@ -47,6 +47,7 @@ func Main(fromOwner io.Reader, toOwner io.Writer) error {
 	if err != nil || kind != frame.Start || jsonx.Unmarshal(payload, &launch) != nil {
 		return errors.New("this command is started by omicos itself, not by hand")
 	}
+	launch.Observe = filtered(launch)
 	if launch.Language == ShellLanguage {
 		return superviseShell(launch, commands, toOwner)
 	}
@@ -66,6 +67,11 @@ func Main(fromOwner io.Reader, toOwner io.Writer) error {
 	go proc.Shed()
 	problem := relay.run(s.tick)
 	child.killAll()
+	s.mu.Lock()
+	if s.executing {
+		child.reportUse(relay.queue)
+	}
+	s.mu.Unlock()
 	relay.queue(frame.Ended, ending(<-child.exit, problem))
 	return relay.flush()
 }
@@ -107,6 +113,7 @@ func (s *supervisor) command(kind frame.Kind, payload []byte) {
 		if s.interactive {
 			s.child.terminal.reset()
 		}
+		s.child.beginUse(payload)
 		s.child.send(kind, payload)
 	case frame.Query:
 		s.requested, s.answerable = true, false
@@ -156,6 +163,8 @@ func (s *supervisor) follow(kind frame.Kind, payload []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch kind {
+	case frame.Ready:
+		s.child.ignoreLibraries(payload)
 	case frame.Begun:
 		s.begun = true
 		s.deliverInterrupt()
@@ -168,6 +177,9 @@ func (s *supervisor) follow(kind frame.Kind, payload []byte) {
 	case frame.Done:
 		if s.executing && s.child.touched != nil {
 			s.queue(frame.Files, jsonx.Raw(s.child.touched.Take()))
+		}
+		if s.executing {
+			s.child.reportUse(s.queue)
 		}
 		s.requested, s.executing, s.begun, s.wantsStop, s.prompting = false, false, false, false, false
 	}

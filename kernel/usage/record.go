@@ -42,6 +42,9 @@ func (h How) Doubt() int {
 // Path is a file's name, which need not be UTF-8.
 type Path string
 
+// In makes the path absolute.
+func (p Path) In(root string) string { return absolute(root, string(p)) }
+
 // MarshalText quotes a name that JSON could not hold.
 func (p Path) MarshalText() ([]byte, error) {
 	if utf8.ValidString(string(p)) && !strings.HasPrefix(string(p), `"`) {
@@ -81,6 +84,8 @@ type Record struct {
 	Files []File `json:"files,omitempty"`
 	// Programs says that the code started other programs, whose system calls were not seen.
 	Programs bool `json:"programs,omitzero"`
+	// Closed says that it finished a file which had been open during that many earlier pieces of code.
+	Closed int `json:"closed,omitzero"`
 	// Cut says that it used more than MaxFiles.
 	Cut bool `json:"cut,omitzero"`
 }
@@ -89,10 +94,10 @@ type Record struct {
 const MaxFiles = 50_000
 
 // Hash fills in the hashes of the versions that are still there, reading at most budget bytes.
-func Hash(hashes *filehash.Cache, files []File, budget int64) (left int64) {
+func Hash(hashes *filehash.Cache, root string, files []File, budget int64) (left int64) {
 	for _, file := range files {
-		budget = hashVersion(hashes, string(file.Path), file.Wrote, budget)
-		budget = hashVersion(hashes, string(file.Path), file.Read, budget)
+		budget = hashVersion(hashes, file.Path.In(root), file.Wrote, budget)
+		budget = hashVersion(hashes, file.Path.In(root), file.Read, budget)
 	}
 	return budget
 }
@@ -111,4 +116,23 @@ func hashVersion(hashes *filehash.Cache, path string, version *filehash.Entry, b
 		*version = entry
 	}
 	return budget - version.Size - openCost
+}
+
+// Merge makes one record of those of consecutive pieces of code.
+func Merge(records []*Record) (whole Record) {
+	places := map[Path]int{}
+	for _, record := range records {
+		whole.How, whole.Programs, whole.Cut = record.How, whole.Programs || record.Programs, whole.Cut || record.Cut
+		for _, file := range record.Files {
+			at, known := places[file.Path]
+			if !known {
+				places[file.Path], whole.Files = len(whole.Files), append(whole.Files, file)
+			} else if earlier := &whole.Files[at]; file.Removed {
+				earlier.Wrote, earlier.Removed = nil, true
+			} else if file.Wrote != nil {
+				earlier.Wrote, earlier.Removed = file.Wrote, false
+			}
+		}
+	}
+	return whole
 }

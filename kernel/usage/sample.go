@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"iter"
 	"os"
 	"path/filepath"
@@ -23,7 +24,7 @@ func (w *Watcher) sampleAfter(pause time.Duration, span time.Time) {
 		if w.places == nil || w.began != span {
 			return
 		}
-		for pids := children(os.Getpid()); len(pids) > 0; pids = append(pids[1:], children(pids[0])...) {
+		for pids := []int{cmp.Or(w.pid, os.Getpid())}; len(pids) > 0; pids = append(pids[1:], children(pids[0])...) {
 			for path, use := range openFiles(pids[0]) {
 				w.held(path, use, pids[0] == w.pid)
 			}

@@ -56,8 +56,10 @@ func (w *Watcher) Take() Record {
 			record.Files, seen[target], w.earlier[target] = append(record.Files, file), true, true
 		}
 	}
-	Hash(&w.hashes, record.Files, w.budget)
-	w.keepUnclosed(after, len(written) > 0 || len(w.unclosed) > 0)
+	Hash(&w.hashes, w.dir, record.Files, w.budget)
+	if len(written) > 0 || len(w.unclosed) > 0 {
+		record.Closed = w.keepUnclosed(after)
+	}
 	w.entries, w.places, w.counts, w.cut, w.programs, w.folders = nil, nil, [2]int{}, false, false, nil
 	return record
 }
@@ -105,10 +107,8 @@ func (w *Watcher) lookNearby() {
 }
 
 // keepUnclosed goes on watching the files that are still open for writing, such as a PDF of several pages.
-func (w *Watcher) keepUnclosed(after []filehash.Stamp, needed bool) {
-	if w.unclosed = nil; !needed {
-		return
-	}
+func (w *Watcher) keepUnclosed(after []filehash.Stamp) (closed int) {
+	w.unclosed = nil
 	open := map[uint64]bool{}
 	for path, use := range openFiles(w.pid) {
 		if stamp, err := filehash.StampOf(path); err == nil && use != Read {
@@ -117,9 +117,14 @@ func (w *Watcher) keepUnclosed(after []filehash.Stamp, needed bool) {
 	}
 	for i, e := range w.entries {
 		if open[after[i].Inode] {
-			w.unclosed = append(w.unclosed, &entry{path: e.path, how: e.how, before: filehash.Entry{Stamp: after[i]}, write: true, extended: true})
+			w.unclosed = append(w.unclosed, &entry{
+				path: e.path, how: e.how, before: filehash.Entry{Stamp: after[i]}, write: true, extended: true, openFor: e.openFor + 1,
+			})
+		} else if w.wrote(e, after[i]) {
+			closed = max(closed, e.openFor)
 		}
 	}
+	return closed
 }
 
 // resolver follows links, and those of each folder only once.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"omicos/internal/filehash"
@@ -37,6 +38,8 @@ type entry struct {
 	mentioned, opened bool
 	// late was found when it was already being written.
 	late bool
+	// openFor counts the earlier pieces of code that left it open.
+	openFor int
 }
 
 // Watcher follows one kernel. It is safe for concurrent use.
@@ -105,6 +108,20 @@ func (w *Watcher) Note(use Use, path string) {
 	w.note(use, path, w.how)
 }
 
+// Opening is Note for the flags of open(2).
+func (w *Watcher) Opening(flags int, path string) {
+	switch mode := flags & syscall.O_ACCMODE; {
+	case mode == syscall.O_RDONLY:
+		w.Note(Read, path)
+	case flags&(syscall.O_TRUNC|syscall.O_EXCL) == syscall.O_TRUNC:
+		w.Note(Replace, path)
+	case mode == syscall.O_RDWR:
+		w.Note(Update, path)
+	default:
+		w.Note(Append, path)
+	}
+}
+
 // Move takes the renaming of a file or a folder, before it happens.
 func (w *Watcher) Move(from, to string) {
 	w.mu.Lock()
@@ -114,7 +131,8 @@ func (w *Watcher) Move(from, to string) {
 	}
 	_ = filepath.WalkDir(from, func(path string, found fs.DirEntry, _ error) error {
 		if found != nil && found.Type().IsRegular() {
-			w.note(Update, path, w.how)
+			w.note(Read, path, w.how)
+			w.note(Append, path, w.how)
 			w.note(Replace, to+strings.TrimPrefix(path, from), w.how)
 		}
 		return nil
@@ -143,14 +161,18 @@ func (w *Watcher) note(use Use, path string, how How) *entry {
 	if use == Read && !untouched {
 		return e
 	}
-	e.read = e.read || untouched && (use == Read || use == Update)
+	e.read = e.read || use == Read
+	// HDF5 opens a file for update just before it replaces it, so only a read counts.
+	if use == Update && untouched && e.how == "" {
+		w.opens.watch(e)
+	}
 	if use != Read {
 		w.opens.collect()
 		if !e.write && (e.read || e.opened) {
 			w.budget = hashVersion(&w.hashes, path, &e.before, w.budget)
 		}
 		e.write, e.replaced = true, e.replaced || use == Replace
-		e.extended = !e.replaced && (e.extended || use == Append)
+		e.extended = !e.replaced && (e.extended || untouched && use != Replace)
 	}
 	e.how = how
 	return e

@@ -149,6 +149,9 @@ func (w *Watcher) hear(letter byte, dir, first, second string) {
 		if w.places != nil {
 			w.command(dir, first)
 		}
+	case 'o':
+		flags, _ := strconv.Atoi(second)
+		w.Opening(flags, absolute(dir, first))
 	default:
 		w.Note(Use(letter), absolute(dir, first))
 	}

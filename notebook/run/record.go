@@ -32,9 +32,10 @@ type cellRun struct {
 	count          int
 	started, ended time.Time
 	outputs        kernel.Collector
-	// transcript and state are for the journal.
+	// transcript, state and trace are for the journal.
 	transcript *execution.Transcript
 	state      execution.State
+	trace      *execution.Trace
 	// kept is true when the outputs come from an earlier run.
 	kept bool
 	// changed is true until the run's notebook has this state.

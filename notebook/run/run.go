@@ -31,6 +31,7 @@ type runner struct {
 	checkpoints *checkpoints
 	autosaver   notebook.Autosaver
 	journaled   bool
+	tracer      execution.Tracer
 	overflow    overflow
 	// source is the cells as they were at the start, and steps the positions of those that run.
 	source []notebook.Cell
@@ -106,6 +107,9 @@ func (r *runner) start(ctx context.Context) error {
 			r.Reporter.Note(waiting)
 		}
 	}
+	if r.journaled {
+		r.spec.Track, r.tracer.Root = r.Launcher.Track(), r.Project.Root
+	}
 	if r.Checkpoint || r.Resume {
 		if err := r.openCheckpoints(); err != nil {
 			return err
@@ -157,6 +161,7 @@ func (r *runner) runCells(ctx context.Context) *Failure {
 	for i, cell := range r.source {
 		number, runs := slices.BinarySearch(r.steps, i)
 		if r.cells[i].kept {
+			r.tracer.Restored = true
 			continue
 		}
 		if !runs {
@@ -232,7 +237,9 @@ func (r *runner) runCell(ctx context.Context, i int, cell notebook.Cell, step St
 	if failure != nil {
 		failure.Cell, failure.Reason = i+1, fmt.Sprintf("cell %d failed: %s", i+1, failure.Reason)
 	}
-	step.Took = time.Since(started)
+	if step.Took = time.Since(started); r.journaled {
+		r.cells[i].trace = r.tracer.Next(r.receiptID(i), result)
+	}
 	r.change(i, func(c *cellRun) { c.status, c.state, c.ended = step.Status, state, started.Add(step.Took) })
 	r.Reporter.Ended(step)
 	if r.checkpoints != nil && failure == nil && result.Status != kernel.Exited {

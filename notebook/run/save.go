@@ -7,14 +7,20 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
 	"omicos/execution"
 	"omicos/internal/atomicfile"
 	"omicos/internal/config"
+	"omicos/internal/filehash"
+	"omicos/internal/jsonx"
+	"omicos/internal/op"
 	"omicos/kernel"
+	"omicos/kernel/usage"
 	"omicos/notebook"
+	"omicos/notebook/params"
 	"omicos/store"
 )
 
@@ -176,15 +182,21 @@ func (r *runner) dropJournal() {
 	journal := execution.Journal{ID: r.record.ID, Environment: r.record.Environment}
 	name, _ := filepath.Abs(r.Input)
 	name = strings.TrimPrefix(name, r.Project.Root+string(filepath.Separator))
+	// What cannot be hashed in about a hundredth of the run's time is left to the host.
+	hashes, budget := &filehash.Cache{}, int64(time.Since(r.started).Seconds()*10e6)
 	for i, c := range r.cells {
 		if c.transcript == nil {
 			continue
+		}
+		if budget = usage.Hash(hashes, r.Project.Root, c.trace.Files, budget); len(r.Parameters) > 0 && len(c.trace.Files) > 0 {
+			c.trace.Parameters = jsonx.Raw(params.JSON(r.Parameters))
 		}
 		journal.Receipts = append(journal.Receipts, execution.Receipt{
 			Header: store.Header{ID: r.receiptID(i)}, OperationID: fmt.Sprintf("%s/%d", r.record.ID, i+1), SessionID: "run:" + r.record.ID,
 			Language: r.language, Code: r.Notebook.Cells[i].Source(), State: c.state, Count: c.count,
 			CreatedAt: c.started.UTC(), StartedAt: c.started.UTC(), EndedAt: c.ended.UTC(),
 			Text: c.transcript.Text(), Error: c.transcript.Traceback(), Kernel: "run " + name, KernelGeneration: r.record.ID,
+			Trace: c.trace, By: op.Actor{Kind: string(op.FromScript), Name: os.Getenv("USER")},
 			Notes: []string{"its outputs are in " + r.Output},
 		})
 	}

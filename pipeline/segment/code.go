@@ -15,6 +15,7 @@ import (
 	"omicos/internal/config"
 	"omicos/kernel"
 	"omicos/kernel/observe"
+	"omicos/kernel/usage"
 	"omicos/notebook/params"
 	"omicos/notebook/run"
 )
@@ -122,6 +123,7 @@ type watched struct {
 	count   int
 	peak    int64
 	records []*observe.Record
+	used    []*usage.Record
 }
 
 func (w *watched) Execute(request kernel.Request, emit func(kernel.Output)) (kernel.Result, error) {
@@ -134,7 +136,9 @@ func (w *watched) Execute(request kernel.Request, emit func(kernel.Output)) (ker
 	if death, died := errors.AsType[*kernel.Death](err); died {
 		w.peak = max(w.peak, death.Exit.PeakBytes)
 	}
-	w.records = append(w.records, result.Files)
+	if w.records = append(w.records, result.Files); result.Used != nil {
+		w.used = append(w.used, result.Used)
+	}
 	return result, err
 }
 

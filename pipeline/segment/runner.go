@@ -14,6 +14,7 @@ import (
 	"omicos/internal/filehash"
 	"omicos/kernel"
 	"omicos/kernel/observe"
+	"omicos/kernel/usage"
 )
 
 // ErrStopped means that a task did not succeed. Its Event has said why.
@@ -29,6 +30,7 @@ type Runner struct {
 
 	kernel  *watched
 	started Kernel
+	tracer  execution.Tracer
 }
 
 // Lost reports whether the kernel was started and is gone.
@@ -99,6 +101,7 @@ func (r *Runner) attempt(ctx context.Context, a *attempt, end *Event) (err error
 	if err != nil {
 		return err
 	}
+	defer func() { end.Trace = r.trace(a, end) }()
 	a.log.path = LogPath(r.Folder, a.ExecutionID)
 	if a.Notebook != "" {
 		err = r.runNotebook(ctx, a)
@@ -143,7 +146,7 @@ func (r *Runner) begin(ctx context.Context, a *attempt) error {
 	fresh := r.kernel == nil
 	if fresh {
 		spec := r.Spec
-		spec.Observe = spec.Observe && observe.Available() == nil
+		spec.Observe, spec.Track = spec.Observe && observe.Available() == nil, usage.Interpreter
 		started, err := kernel.Start(ctx, spec)
 		if err != nil {
 			return err

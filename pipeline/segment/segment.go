@@ -61,12 +61,13 @@ type Event struct {
 
 	Error string `json:"error,omitempty"`
 	// Logged says that the task has a log.
-	Logged    bool     `json:"logged,omitzero"`
-	PeakBytes int64    `json:"peakBytes,omitzero"`
-	Inputs    []Pin    `json:"inputs,omitempty"`
-	Files     []Pin    `json:"files,omitempty"`
-	Read      []string `json:"read,omitempty"`
-	Wrote     []string `json:"wrote,omitempty"`
+	Logged    bool             `json:"logged,omitzero"`
+	PeakBytes int64            `json:"peakBytes,omitzero"`
+	Inputs    []Pin            `json:"inputs,omitempty"`
+	Files     []Pin            `json:"files,omitempty"`
+	Read      []string         `json:"read,omitempty"`
+	Wrote     []string         `json:"wrote,omitempty"`
+	Trace     *execution.Trace `json:"trace,omitempty"`
 	// Trail and Left come with the success of a unit's last task. Left pins the declared files of all its tasks.
 	Trail *Trail `json:"trail,omitempty"`
 	Left  []Pin  `json:"left,omitempty"`

@@ -18,10 +18,12 @@ import (
 	"omicos/internal/project"
 	"omicos/internal/safepath"
 	"omicos/kernel"
+	"omicos/provenance"
 	"omicos/ui/anndata"
 	"omicos/ui/dialog"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
+	"omicos/ui/trail"
 )
 
 // Pane implements pane.Pane.
@@ -73,6 +75,10 @@ func (p *Pane) filesScope() keys.Scope {
 			r, ok := t.selected()
 			loadable := ok && (r.Folder && p.previewed() && p.preview.loadable || !r.Folder && loadcode.Offered(r.Name.Name))
 			return p.env.Because(!loadable, "There is loading code for tables, H5AD, RDS and 10x data.")
+		}),
+		keys.Do("why", "Show where the file came from", p.why, "w").Hinted("why").Unless(func() string {
+			r, ok := t.selected()
+			return p.env.Because(!ok || r.Folder, "Select a file to see its trail.")
 		}),
 		keys.Do("expand", "Expand the folder", t.stepIn, "right", "l"),
 		keys.Do("collapse", "Collapse the folder, or go to the one that holds this", t.stepOut, "left", "h"),
@@ -140,6 +146,11 @@ func (p *Pane) open() {
 	default:
 		p.withPreview(func() { p.preview.open() })
 	}
+}
+
+func (p *Pane) why() {
+	r, _ := p.tree.selected()
+	trail.Open(p.env, provenance.Question{Path: p.short(r.path())})
 }
 
 func (p *Pane) copyPath() {

@@ -25,6 +25,7 @@ type Pager struct {
 	env           *pane.Env
 	title         string
 	lines         []string
+	fit           func(width int) []string
 	top           draw.Place
 	width, height int
 
@@ -54,6 +55,11 @@ func Page(env *pane.Env, title string, lines []string) *Pager {
 	p := &Pager{env: env, title: title, lines: lines, found: -1}
 	env.Open(p)
 	return p
+}
+
+// PageFitted opens a Pager on lines that are laid out anew for each width.
+func PageFitted(env *pane.Env, title string, fit func(width int) []string) {
+	Page(env, title, nil).fit = fit
 }
 
 func (p *Pager) scope() keys.Scope {
@@ -113,6 +119,9 @@ func (p *Pager) scroll(rows int) { p.top = p.column().Move(p.top, rows) }
 
 // Draw implements pane.View.
 func (p *Pager) Draw(width, height int) draw.Block {
+	if p.fit != nil && p.width != width-4 {
+		p.lines, p.found = p.fit(width-4), -1
+	}
 	p.width, p.height = width-4, height-2
 	if p.field != nil {
 		p.height--

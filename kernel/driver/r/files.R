@@ -13,6 +13,7 @@ tell <- function(letter, paths, others = "") {
   if (telling || !is.character(paths)) {
     return()
   }
+  force(others)
   telling <<- TRUE
   on.exit(telling <<- FALSE)
   wanted <- !is.na(paths) & nzchar(paths)

@@ -67,12 +67,11 @@ execute <- function(payload) {
   header <- strsplit(rawToChar(payload[seq_len(end - 1L)]), " ", fixed = TRUE)[[1L]]
   answerable <<- header[[2L]] == "1"
   code <- as_text(payload[-seq_len(end)])
-  if (!isatty(stdin())) {
-    result <- run_cell(code, header[[1L]])
-    return(if (is.null(result)) "{\"status\":\"ok\"}" else to_json(result))
-  }
   before <- names(globalenv())
   result <- run_cell(code, header[[1L]])
+  if (!files_used && !isatty(stdin())) {
+    return(if (is.null(result)) "{\"status\":\"ok\"}" else to_json(result))
+  }
   to_json(c(if (is.null(result)) list(status = "ok") else result, names_used(code, before)))
 }
 
@@ -90,6 +89,9 @@ serve <- function() {
   # Nobody can be asked to choose a mirror.
   repos <- getOption("repos")
   options(repos = replace(repos, repos == "@CRAN@", "https://cloud.r-project.org"))
+  if (Sys.getenv("OMICOS_TRACK") == "files") install_file_notes()
+  files_used <<- Sys.getenv("OMICOS_TRACK") == "variables"
+  Sys.unsetenv("OMICOS_TRACK")
   note_start()
   send("R", to_json(describe_interpreter()))
   suspendInterrupts(while (!is.null(request <- receive())) {

@@ -20,7 +20,7 @@ _SOFTWARE = re.compile(r"^/(proc|sys|dev/fd|usr/share)/|/(site|dist)-packages/|/
 _WORDS = re.compile(r"\w+")
 _pipe = os.fstat(NOTES).st_ino
 _turn = _thread.allocate_lock()
-_told: set[tuple[str, str, str]] = set()
+_told: set[tuple[str, str, str, str]] = set()
 _sent = 0
 # Whether any cell has used a file. Until then it does not matter which cells depend on which.
 used = False
@@ -34,10 +34,10 @@ def tell(letter: str, path: Any, other: Any = "", folder: Any = None) -> None:
         if letter != "c" and _SOFTWARE.search(path):
             return
         here = os.path.abspath(os.fsdecode(folder)) if folder else os.getcwd()
-        if (letter, here, path) in _told or os.fstat(NOTES).st_ino != _pipe:
+        if (letter, here, path, other) in _told or os.fstat(NOTES).st_ino != _pipe:
             return
         if letter not in "cm":
-            _told.add((letter, here, path))
+            _told.add((letter, here, path, other))
         used = True
         note = os.fsencode("\x1f".join((letter, here, path, os.fsdecode(other), "")))
         if b"\0" in note:
@@ -63,15 +63,14 @@ def _opened(path: Any, _mode: object, flags: int) -> None:
     if isinstance(path, str) and path.endswith(".pyc"):
         folder, cached, name = path.rpartition("__pycache__/")
         path = folder + name.partition(".")[0] + ".py" if cached else path
-    if flags & os.O_ACCMODE == os.O_RDONLY:
-        tell("r", path)
-    elif flags & os.O_TRUNC and not flags & os.O_EXCL:
-        tell("w", path)
-    else:
-        tell("u" if flags & os.O_RDWR else "a", path)
+    tell("o", path, str(flags))
 
 
 def _started(arguments: Any, folder: Any = None) -> None:
+    frame: Any = sys._getframe()
+    while frame := frame.f_back:
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            return  # a library is looking the machine over
     words = arguments if isinstance(arguments, (list, tuple)) else [arguments]
     tell("c", "\n".join(map(os.fsdecode, words)), folder=folder)
 

@@ -36,7 +36,11 @@ if TYPE_CHECKING:
         def magic_names(self) -> list[str]: ...
 
 
+tracked = os.environ.pop("OMICOS_TRACK", None)
+tells_files = tracked == "files"
 environ_at_start = dict(os.environ)
+if tells_files:
+    from . import files
 
 
 def new_shell() -> Shell:
@@ -113,6 +117,8 @@ def execute(shell: Shell, request: str) -> dict[str, object]:
     header, _, code = request.partition("\n")
     count, answerable = header.split()
     prompts.answerable = answerable == "1"
+    if tells_files:
+        files.begin(code, shell.user_ns)
     error = attempt(lambda: shell.execute(code, int(count)))
     prompts.answerable = False
     result: dict[str, object] = {"status": "ok"}
@@ -121,7 +127,7 @@ def execute(shell: Shell, request: str) -> dict[str, object]:
     elif error is not None:
         result["status"] = "interrupted" if isinstance(error, KeyboardInterrupt) else "error"
         result.update(ename=type(error).__name__, evalue=message_of(error))
-    if prompts.interactive:
+    if prompts.interactive or (files.used if tells_files else tracked):
         from . import names
 
         result.update(names.used_by(shell.as_python(code), shell.user_ns))
@@ -171,6 +177,8 @@ def serve(requests: BinaryIO) -> None:
     gc.enable()
     adjust_libraries(shell)
     add_working_folder()
+    if tells_files:
+        files.install()
     streams.end_cell()
     channel.send(b"R", describe_interpreter())
 

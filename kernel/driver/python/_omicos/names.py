@@ -17,6 +17,7 @@ _ONLY_SHOWS = re.compile(
     r"|\.(pl|get|plot|show|head|tail|describe|info|value_counts|sum|mean|min|max|unique|nunique"
     r"|keys|values|items|sample|groupby|query|copy|hist|savefig|write\w*|to_\w+)\b"
 )
+_INTERPOLATING = ("system", "getoutput", "run_line_magic", "query", "eval")
 _WRAPPING_MAGICS = ("time", "timeit", "capture", "prun")
 
 
@@ -49,6 +50,12 @@ class _Usage(ast.NodeVisitor):
 
     def visit_alias(self, node: ast.alias) -> None:
         self.bound.add(node.asname or node.name)
+
+    def visit_Call(self, node: ast.Call) -> None:
+        self.generic_visit(node)
+        if getattr(node.func, "attr", "") in _INTERPOLATING:
+            texts = (str(part.value) for part in node.args if isinstance(part, ast.Constant))
+            self.reads |= set(re.findall(r"[{$@](\w+)", " ".join(texts))) - self.bound
 
     def visit_Expr(self, node: ast.Expr) -> None:
         self.generic_visit(node)
