@@ -72,6 +72,9 @@ func (c *crate) file(file *provenance.File, asked bool) (entity, error) {
 	path := strings.ToValidUTF8(string(file.Path), "?")
 	key := [2]string{path, file.SHA256}
 	if known := c.places[key]; known != nil && file.SHA256 != "" {
+		if known["sha256"] == nil {
+			file.SHA256 = ""
+		}
 		return known, nil
 	}
 	properties := entity{"name": filepath.Base(path), "alternateName": path, "contentSize": strconv.FormatInt(file.Bytes, 10), "sha256": file.SHA256}
