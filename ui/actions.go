@@ -16,6 +16,7 @@ import (
 	"omicos/ui/keys"
 	"omicos/ui/locale"
 	"omicos/ui/pane"
+	"omicos/ui/research"
 	"omicos/ui/theme"
 )
 
@@ -25,6 +26,8 @@ func (a *app) scope() keys.Scope {
 		keys.Do("help", "Show the keys that work here", a.openHelp, "?", "f1").Hinted("help"),
 		keys.Do("quit", "Quit; kernels keep running", func() { a.leave(nil) }, "q", "ctrl+q").Hinted("quit"),
 		keys.Do("project", "Switch to another project", a.pickProject, "P"),
+		keys.Do("search", "Search records, notebooks and history", func() { a.search("", false) }),
+		keys.Do("search-all", "Search all projects", func() { a.search("", true) }),
 		keys.Do("language", "Language / 语言", a.pickLanguage),
 		keys.Do("theme", "Choose a light or dark theme", a.pickTheme),
 		keys.Do("capabilities", "Show what this omicos can do", func() {
@@ -70,15 +73,21 @@ func (a *app) openPalette() {
 			}
 		}
 	}
-	dialog.Pick(a.env, a.env.T("Commands"), slices.Concat(items, disabled))
+	dialog.Pick(a.env, a.env.T("Commands"), slices.Concat(items, disabled)).Extra = func(query string) []dialog.Item {
+		return []dialog.Item{{Label: a.env.T("Search records, notebooks and history for %s", query), Pick: func() { a.search(query, false) }}}
+	}
+}
+
+func (a *app) search(text string, everywhere bool) {
+	pane.Show[*research.Pane](a.env).Search(text, everywhere)
+}
+
+func (a *app) switchProject(root string) {
+	pane.Go(a.env, func() (Workspace, error) { return a.workspace.Switch(root) }, pane.Shown(a.env, func(next Workspace) { a.leave(&next) }))
 }
 
 func (a *app) pickProject() {
-	switchTo := func(root string) func() {
-		return func() {
-			pane.Go(a.env, func() (Workspace, error) { return a.workspace.Switch(root) }, pane.Shown(a.env, func(next Workspace) { a.leave(&next) }))
-		}
-	}
+	switchTo := func(root string) func() { return func() { a.switchProject(root) } }
 	pane.Go(a.env, func() ([]project.Registration, error) { return project.Registered(), nil }, pane.Shown(a.env, func(known []project.Registration) {
 		var items []dialog.Item
 		for _, entry := range known {

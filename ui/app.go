@@ -17,6 +17,7 @@ import (
 	"omicos/ui/keys"
 	"omicos/ui/locale"
 	"omicos/ui/pane"
+	"omicos/ui/research"
 	"omicos/ui/theme"
 )
 
@@ -74,6 +75,7 @@ func (a *app) Init() tea.Cmd {
 	for _, k := range kinds() {
 		a.env.Panes = append(a.env.Panes, k.open(a.env, a.workspace))
 	}
+	pane.Find[*research.Pane](a.env).SwitchProject = a.switchProject
 	a.watchKernels()
 	return tea.Batch(tea.RequestBackgroundColor, a.env.Graphics.Init(), a.env.Commands())
 }

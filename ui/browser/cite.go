@@ -2,6 +2,7 @@ package browser
 
 import (
 	"omicos/data/imports"
+	"omicos/ui/form"
 	"omicos/ui/shelf"
 )
 
@@ -18,3 +19,6 @@ func (p *Pane) ShowFile(path string) {
 	p.inImports = false
 	p.tree.reveal(p.absolute(path))
 }
+
+// PathField is a text field that completes paths.
+func (p *Pane) PathField(label, value string) *form.Field { return p.pathField(label, value, false) }

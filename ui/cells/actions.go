@@ -7,6 +7,7 @@ import (
 	"omicos/notebook"
 	"omicos/ui/assist"
 	"omicos/ui/keys"
+	"omicos/ui/shelf"
 )
 
 // Scopes lists the keys of a notebook in all its modes.
@@ -99,6 +100,7 @@ func (n *Notebook) commandScope() keys.Scope {
 		keys.Do("markdown", "Change to Markdown", kind(notebook.Markdown), "m").Unless(n.noCell),
 		keys.Do("raw", "Change to raw text", kind(notebook.Raw), "r").Unless(n.noCell),
 		keys.Do("tags", "Edit the cell's tags", n.editTags, "t").Unless(n.noCell),
+		shelf.Cite(n.env, n.evidence),
 		keys.Do("fold", "Fold or unfold the code, or a heading's section", n.foldSource, "f").Unless(n.noCell),
 		keys.Do("fold-output", "Fold or unfold the output", n.foldOutput, "o").Unless(n.noOutput),
 		keys.Do("line-numbers", "Show or hide line numbers", func() { n.lineNumbers = !n.lineNumbers }, "L"),

@@ -7,9 +7,9 @@ import (
 
 // Evidence is something that the research record can cite.
 type Evidence struct {
-	// Kind is execution, pipeline-execution, import, figure, notebook, method or plan.
+	// Kind is execution, pipeline-execution, pipeline-run, import, figure, notebook, method or plan.
 	Kind, ID string
-	// RunID is the run of a pipeline-execution, which without an ID stands for all its finished steps.
+	// RunID is the run of a pipeline-execution.
 	RunID string
 	// Title is how the user knows it.
 	Title string
@@ -22,8 +22,5 @@ type citer interface{ Cite(Evidence) }
 // selected returns no Evidence while there is nothing to cite.
 func Cite(e *pane.Env, selected func() Evidence) keys.Action {
 	return keys.Do("cite", "Cite it in a finding, a plan's step or a dossier", func() { pane.Find[citer](e).Cite(selected()) }, "@").Hinted("cite").
-		Unless(func() string {
-			evidence := selected()
-			return e.Because(evidence.ID+evidence.RunID == "", "Only what has finished can be cited.")
-		})
+		Unless(func() string { return e.Because(selected().ID == "", "Only what has finished can be cited.") })
 }

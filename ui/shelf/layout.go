@@ -57,13 +57,21 @@ func widestLabel(parts []part) (width int) {
 
 // joined reports whether no blank row parts two neighbours.
 func joined(above, below partKind) bool {
-	return below != heading && (above == heading || below == aside || above == below && (below == field || below == link || below == warning) || above == aside && below == link)
+	switch below {
+	case heading:
+		return false
+	case aside, gap:
+		return true
+	case field, link, warning:
+		return above == heading || above == field || above == link || above == warning || above == aside && below == link
+	}
+	return above == heading
 }
 
 func (s *sheet) drawPart(p part, width, labelWidth, nthFigure int) (rows []string) {
 	env := s.env
 	paragraph := func(paint func(string) string, text string, width int) []string {
-		rows := draw.Wrap(human.Text(strings.ReplaceAll(strings.TrimSpace(text), "\t", "    ")), width)
+		rows := draw.Wrap(human.Text(strings.ReplaceAll(strings.TrimRight(text, " \n"), "\t", "    ")), width)
 		for i, row := range rows {
 			rows[i] = paint(row)
 		}
@@ -96,6 +104,8 @@ func (s *sheet) drawPart(p part, width, labelWidth, nthFigure int) (rows []strin
 		}
 		size := env.Graphics.Fit(s.figureKey(nthFigure), termgfx.Size{Cols: width, Rows: s.height})
 		return env.Graphics.Rows(s.figureKey(nthFigure), size, 0, size.Rows)
+	case gap:
+		return nil
 	case link:
 		token := theme.Link
 		if !p.row.leads() {

@@ -35,6 +35,7 @@ const (
 	code
 	figure
 	link
+	gap
 )
 
 type part struct {
@@ -81,6 +82,9 @@ func (p *Page) Figure(data []byte, extension string) {
 	}
 }
 
+// Gap is a blank row between parts that would otherwise touch.
+func (p *Page) Gap() { p.parts = append(p.parts, part{kind: gap}) }
+
 // Link is a row that can be selected, followed and acted on.
 func (p *Page) Link(rows ...Row) {
 	for _, row := range rows {
@@ -125,7 +129,7 @@ func (p *Page) lines() []string {
 			lines = append(lines, part.label+": "+part.text)
 		case link:
 			lines = append(lines, "- "+part.row.Title+"  "+part.row.Detail)
-		case figure:
+		case figure, gap:
 		default:
 			lines = append(lines, part.text)
 		}

@@ -1,6 +1,8 @@
 package shelf
 
 import (
+	"cmp"
+
 	"omicos/ui/dialog"
 	"omicos/ui/diff"
 	"omicos/ui/pane"
@@ -38,10 +40,17 @@ func (v *View) openRevision() {
 }
 
 func (v *View) compare() {
-	env, shown := v.env, v.current.front().page
-	Pick(env, env.T("Compare with another revision"), env.T("Nothing matches."), shown.History, func(row Row) {
-		Fetch(env, func(r Reader) (Page, error) { return read(r, row.Page) }, pane.Shown(env, func(other Page) {
-			dialog.Page(env, env.T("From %s to the one on screen", row.Title), diff.Show(env.Theme, other.lines(), shown.lines()))
-		}))
+	env, shown := v.env, v.current.front()
+	Pick(env, env.T("Compare with another revision"), env.T("Nothing matches."), shown.page.History, func(row Row) {
+		Compare(env, env.T("From %s to the one on screen", row.Title), row.Page, shown.load)
 	})
+}
+
+// Compare shows how the text of one page becomes that of another.
+func Compare(env *pane.Env, title string, from, to Loader) {
+	Fetch(env, func(r Reader) ([2][]string, error) {
+		before, err := read(r, from)
+		after, other := read(r, to)
+		return [2][]string{before.lines(), after.lines()}, cmp.Or(err, other)
+	}, pane.Shown(env, func(texts [2][]string) { dialog.Page(env, title, diff.Show(env.Theme, texts[0], texts[1])) }))
 }

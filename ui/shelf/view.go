@@ -53,6 +53,14 @@ func (v *View) Show(title, key string) {
 	}
 }
 
+// Search goes to a section's list, narrowed by a text. With none, the user is to type it.
+func (v *View) Search(title, text string) {
+	v.Show(title, "")
+	if v.current.list.setSearch(text); text == "" {
+		v.searching = v.env.NewField("", "")
+	}
+}
+
 // Open shows a page in front, from which the user can go back.
 func (v *View) Open(page Loader) {
 	v.current.followed = append(v.current.followed, &sheet{env: v.env, load: page})
