@@ -57,6 +57,10 @@ func Main(arguments []string) int {
 
 func dispatch(arguments []string) error {
 	switch {
+	// A template of cobra's would do, but any use of text/template keeps every unused method in the binary.
+	case len(arguments) == 2 && (arguments[1] == "--version" || arguments[1] == "-v"):
+		_, err := fmt.Println("omicos", version.Number)
+		return err
 	case len(arguments) > 2 && arguments[1] == supervisor.Command:
 		return profile.Main(arguments[2], os.Stdin, os.Stdout)
 	case len(arguments) > 1 && arguments[1] == supervisor.Command:
@@ -73,7 +77,6 @@ func dispatch(arguments []string) error {
 		root = newPapermill()
 	}
 	root.Version, root.SilenceErrors, root.SilenceUsage = version.Number, true, true
-	root.SetVersionTemplate("omicos {{.Version}}\n")
 	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
 	arguments = arguments[1:]
 	if command, _, err := root.Find(arguments); err == nil && command.Flags().Lookup("parameters") != nil {
