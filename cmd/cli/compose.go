@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -15,12 +13,10 @@ import (
 	"omicos/research/review"
 )
 
-const largestComposed = 4 << 20
-
 // compose gives save a record's content: from the file at path, or else from the user's editor, which opens on start.
 func compose[F any](path string, start F, help string, save func(F) error) error {
 	load := func(path string) error {
-		form, err := readComposed[F](path)
+		form, err := review.ReadFile[F](path)
 		if err != nil {
 			return err
 		}
@@ -67,32 +63,4 @@ func editableTOML(value any) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// readComposed reads TOML or JSON, from standard input if path is -.
-func readComposed[F any](path string) (form F, err error) {
-	file := os.Stdin
-	if path != "-" {
-		if file, err = os.Open(path); err != nil {
-			return form, err
-		}
-		defer func() { _ = file.Close() }()
-	}
-	data, err := io.ReadAll(io.LimitReader(file, largestComposed+1))
-	if err != nil {
-		return form, err
-	} else if len(data) > largestComposed {
-		return form, fmt.Errorf("%s is over 4 MiB, which no record is", path)
-	}
-	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		return review.Decode[F](path, string(data))
-	}
-	found, err := toml.Decode(string(data), &form)
-	if err != nil {
-		return form, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
-	} else if unknown := found.Undecoded(); len(unknown) > 0 {
-		return form, fmt.Errorf("%s: %q is not a field here; --help lists them", path, unknown[0].String())
-	}
-	return form, nil
 }

@@ -44,7 +44,7 @@ func newDossier(app *app) *cobra.Command {
 			return s.report(dossier.OpSave.Call(s, s.Client, e.Draft(uuid.NewString())))
 		}),
 		book.command(recordUsage{"check [ID]", "Say which evidence no longer holds",
-			"Without an ID it checks every dossier and approved plan. It changes nothing, and exits 1 if any\nevidence is changed, missing or stale (made from a file that has changed since).", "check"}, checkEvidence),
+			"Without an ID it checks every dossier, finding and approved plan. It changes nothing, and exits 1 if any\nevidence is changed, missing or stale (made from a file that has changed since).", "check"}, checkEvidence),
 		book.decision("review", dossier.Reviewed, "Record that you have reviewed a dossier"),
 		book.decision("withdraw", review.Withdrawn, "Withdraw a dossier"),
 	)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
@@ -17,26 +16,13 @@ const methodFields = "A method has a key (a-z, 0-9, . _ -), a version, a title, 
 
 type methodSession = recordSession[*method.Entry]
 
-// methodFile is one method, or a pack of them.
-type methodFile struct {
-	method.Method
-	Schema  string          `json:"schema" toml:"schema,omitempty"`
-	Methods []method.Method `json:"methods" toml:"methods,omitempty"`
-	Origins jsontext.Value  `json:"originReceipts" toml:"-"`
-}
-
 func newMethod(app *app) *cobra.Command {
 	book := recordBook[*method.Entry]{
 		Kind: method.Kind, app: app, empty: "No methods yet; omicos method new writes one, and omicos method checklists adds four.",
 		exported: func(e *method.Entry) any { return method.Export(e) },
 	}
 	write := func(s methodSession, path string, start method.Method) error {
-		return compose(path, methodFile{Method: start}, methodFields, func(file methodFile) error {
-			if file.Methods == nil || file.Key != "" {
-				file.Methods = append(file.Methods, file.Method)
-			}
-			return importMethods(s, method.Pack{Schema: cmp.Or(file.Schema, method.Schema), Methods: file.Methods})
-		})
+		return compose(path, method.File{Method: start}, methodFields, func(file method.File) error { return importMethods(s, file.Pack()) })
 	}
 	return book.parent(
 		recordUsage{"method COMMAND", "Keep written methods, which pipelines can pin",

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -51,6 +52,9 @@ func (b recordBook[R]) command(usage recordUsage, run func(recordSession[R]) err
 	command := &cobra.Command{
 		Use: usage.use, Short: usage.short, Long: strings.TrimSpace(usage.short + ".\n" + usage.long),
 		Example: prefix + strings.ReplaceAll(usage.example, "\n", "\n"+prefix), Args: cobra.RangeArgs(len(named)-strings.Count(usage.use, "["), len(named)),
+	}
+	if !strings.Contains(usage.use, "[") {
+		command.Args = cobra.ExactArgs(len(named))
 	}
 	asJSON := addJSONFlag(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
@@ -115,7 +119,7 @@ func (b recordBook[R]) list() *cobra.Command {
 			if query != (review.Query{}) {
 				empty = "None found."
 			}
-			return s.printPage(query, empty, "ID\tSTATE\tCHANGED\tTITLE\t", func(r R, line review.Summary) string {
+			return s.printPage(query, empty, "ID\tSTATE\tCHANGED\tTITLE\tABOUT", func(r R, line review.Summary) string {
 				return fmt.Sprintf("%s\t%s\t%s\t%s\t%s", evidence.ShortID(line.ID), line.State, line.UpdatedAt.Local().Format("Jan 02 15:04"),
 					human.Headline(line.Title, 50), human.Headline(line.Detail, 40))
 			})
@@ -131,7 +135,7 @@ func (b recordBook[R]) history() *cobra.Command {
 	command := b.command(recordUsage{"history ID", "List the revisions of one", "Old revisions never change; show --revision prints one.", "history 3f2a9c1e"},
 		func(s recordSession[R]) error {
 			query := review.Query{Query: record.Query{ID: s.argument(0), History: true, Before: before}}
-			return s.printPage(query, "There are no older ones.", "REVISION\tSTATE\tWHEN\tAUTHOR\t\tREVIEW", func(r R, line review.Summary) string {
+			return s.printPage(query, "There are no older ones.", "REVISION\tSTATE\tWHEN\tAUTHOR\tABOUT\tREVIEW", func(r R, line review.Summary) string {
 				return fmt.Sprintf("%d\t%s\t%s\t%s\t%s\t%s", line.Revision, line.State, line.UpdatedAt.Local().Format("Jan 02 15:04"),
 					human.Headline(line.Author.String(), 40), human.Headline(line.Detail, 30), human.Headline(cmp.Or(r.Head().Review, &record.Review{}).Note, 40))
 			})
@@ -231,7 +235,7 @@ func askNote(ctx context.Context, prompt string) (string, error) {
 	if note, _ := typedLine(ctx); note != "" {
 		return note, nil
 	}
-	return "", fmt.Errorf("left as it is, since this needs a note")
+	return "", errors.New("left as it is, since this needs a note")
 }
 
 // sources reads evidence as a person names it, with paths from the working directory.

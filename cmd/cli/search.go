@@ -19,7 +19,7 @@ func newSearch(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "search TEXT...", Short: "Find text in records, notebooks and history",
 		Long: "Find text, in any letter case and any language, in dossiers, memory, plans, methods, the research\n" +
-			"loop, artifacts, the cells of notebooks, and past executions. Other projects are only read: nothing\n" +
+			"loop, figures, artifacts, the cells of notebooks, and past executions. Other projects are only read: nothing\n" +
 			"is started or changed in them. No agent sees the hits.",
 		Example: "  omicos search leiden\n  omicos search --all batch effect\n  omicos search 线粒体 --kind memory,dossier --private",
 		Args:    cobra.MinimumNArgs(1),
@@ -61,8 +61,8 @@ func printFound(result search.Result, all bool) error {
 		} else if hit.State != "" {
 			line += " (" + hit.State + ")"
 		}
-		if say(os.Stdout, "%-9s %s", hit.Kind, line); hit.Preview != hit.Title && hit.Preview != "" {
-			say(os.Stdout, "          %s", human.Headline(hit.Preview, 70))
+		if say(os.Stdout, "%-10s %s", hit.Kind, line); hit.Preview != hit.Title && hit.Preview != "" {
+			say(os.Stdout, "           %s", human.Headline(hit.Preview, 69))
 		}
 	}
 	if len(result.Hits) == 0 {

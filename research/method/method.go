@@ -60,6 +60,28 @@ type Pack struct {
 	OriginReceipts jsontext.Value `json:"originReceipts,omitzero"`
 }
 
+// File is what a file may hold: one method, or a pack of them.
+type File struct {
+	Method
+	Schema  string         `json:"schema" toml:"schema,omitempty"`
+	Methods []Method       `json:"methods" toml:"methods,omitempty"`
+	Origins jsontext.Value `json:"originReceipts" toml:"-"`
+}
+
+// Pack returns the file's methods.
+func (f File) Pack() Pack {
+	if f.Methods == nil || f.Key != "" {
+		f.Methods = append(f.Methods, f.Method)
+	}
+	return Pack{Schema: cmp.Or(f.Schema, Schema), Methods: f.Methods}
+}
+
+// ReadPack reads a File.
+func ReadPack(path string) (Pack, error) {
+	file, err := review.ReadFile[File](path)
+	return file.Pack(), err
+}
+
 // Entry is a method with its state in this project.
 type Entry struct {
 	review.Standing

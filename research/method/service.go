@@ -52,9 +52,8 @@ var (
 // Checklists is the pack of the checklists among the built-in skills.
 func Checklists() Pack {
 	pack := Pack{Schema: Schema}
-	all, _ := skills.List("") // only a user's own can be unreadable
-	for _, skill := range all {
-		if skill.Category != "checklist" || skill.Origin != skills.BuiltIn {
+	for _, skill := range skills.Shipped() {
+		if skill.Category != "checklist" {
 			continue
 		}
 		title := skill.ID

@@ -8,6 +8,8 @@ import (
 	"omicos/internal/op"
 	"omicos/research/dossier"
 	"omicos/research/evidence"
+	"omicos/research/lab"
+	"omicos/research/loop"
 	"omicos/research/memory"
 	"omicos/research/method"
 	"omicos/research/plan"
@@ -38,7 +40,7 @@ type NextStep struct {
 
 // Flag is one citation that no longer holds.
 type Flag struct {
-	// In is the dossier or plan that cites it, and Step the plan's step.
+	// In is the dossier, plan or experiment that cites it, and Step the plan's step.
 	In   review.Summary `json:"in"`
 	Step string         `json:"step,omitempty"`
 	evidence.Status
@@ -47,7 +49,8 @@ type Flag struct {
 // The operations.
 var (
 	OpOverview = op.Def[op.None, Overview]{Name: "research.overview", Class: op.Read}
-	// OpStale checks all that approved plans and dossiers that are not withdrawn cite. It may hash files, so it can take a while.
+	// OpStale checks all that is cited by findings, approved plans, and dossiers that are not withdrawn.
+	// It may hash files, so it can take a while.
 	OpStale = op.Def[op.None, []Flag]{Name: "research.stale", Class: op.Read}
 )
 
@@ -119,6 +122,14 @@ func (s Service) stale(call op.Call, _ op.None) (flags []Flag, err error) {
 		return err
 	}); err != nil {
 		return nil, err
+	}
+	// A manifest that cannot be read is reported where it is shown, and must not hide the rest.
+	if manifest, err := loop.Read(lab.Root(s.host.Project.Root)); err == nil && manifest != nil {
+		for _, experiment := range manifest.Experiments {
+			for _, finding := range experiment.Findings {
+				cite(review.Summary{Kind: "experiment", ID: experiment.ID, Title: experiment.Title, State: experiment.Status}, "", finding.Evidence)
+			}
+		}
 	}
 	statuses, err := evidence.NewChecker(call, s.host.Registry).Check(pins)
 	for i, status := range statuses {

@@ -5,7 +5,9 @@ import (
 	"unicode/utf8"
 
 	"omicos/execution"
+	"omicos/figures/studio"
 	"omicos/internal/human"
+	"omicos/record"
 	"omicos/research/dossier"
 	"omicos/research/memory"
 	"omicos/research/method"
@@ -37,7 +39,11 @@ func (s scan) ledger(tx store.Tx) (found findings, err error) {
 			found[kind], err = records(tx, s, method.Kind, nil)
 		case memory.Kind.Kind:
 			found[kind], err = records(tx, s, memory.Kind, func(e *memory.Entry) bool { return s.Private || !e.Private() })
-		case History:
+		case Figure:
+			found[kind], err = shelf(tx, s, studio.Figures, nil, func(f *studio.Figure) Hit {
+				return Hit{ID: f.ID, Revision: f.Revision, State: f.Review.State, Digest: f.Digest}
+			})
+		case Execution:
 			found[kind], err = s.history(tx, before)
 		}
 		if err != nil {
@@ -48,15 +54,24 @@ func (s scan) ledger(tx store.Tx) (found findings, err error) {
 }
 
 func records[R review.Entry](tx store.Tx, s scan, kind review.Kind[R], keep func(R) bool) (store.Page[Hit], error) {
-	page, err := kind.Page(tx, store.Query[R]{Before: s.From[kind.Kind], Limit: s.Limit, Search: s.Query, Text: kind.Text, Fields: kind.Fields, Keep: keep})
-	hits := store.Page[Hit]{Next: page.Next}
-	for _, r := range page.Items {
-		head, text := r.Head(), kind.Text(r)
-		// The title is shown anyway, so a match elsewhere says more.
-		hit := Hit{ID: head.ID, Revision: head.Revision, Title: text[0], Preview: s.preview(append(text[1:], text[0])...), State: head.State, Digest: head.Digest}
+	return shelf(tx, s, kind.Shelf, keep, func(r R) Hit {
+		head := r.Head()
+		hit := Hit{ID: head.ID, Revision: head.Revision, State: head.State, Digest: head.Digest}
 		if e, is := any(r).(*memory.Entry); is {
 			hit.Scope = e.Scope
 		}
+		return hit
+	})
+}
+
+// shelf searches records whose text begins with their title.
+func shelf[R record.Record](tx store.Tx, s scan, kind record.Shelf[R], keep func(R) bool, identify func(R) Hit) (store.Page[Hit], error) {
+	page, err := kind.Page(tx, store.Query[R]{Before: s.From[kind.Kind], Limit: s.Limit, Search: s.Query, Text: kind.Text, Fields: kind.Fields, Keep: keep})
+	hits := store.Page[Hit]{Next: page.Next}
+	for _, r := range page.Items {
+		hit, text := identify(r), kind.Text(r)
+		// The title is shown anyway, so a match elsewhere says more.
+		hit.Title, hit.Preview = text[0], s.preview(append(text[1:], text[0])...)
 		hits.Items = append(hits.Items, hit)
 	}
 	return hits, err
@@ -81,6 +96,9 @@ func (s scan) preview(texts ...string) string {
 		if at := strings.Index(lower, strings.ToLower(s.Query)); at >= 0 {
 			runes, start := []rune(text), utf8.RuneCountInString(lower[:at])
 			from, to := max(0, start-before), min(len(runes), start+utf8.RuneCountInString(s.Query)+after)
+			if from < before/2 {
+				from = 0 // an ellipsis would save too little
+			}
 			shown := strings.Join(strings.Fields(human.Text(string(runes[from:to]))), " ")
 			return strings.Repeat("…", min(from, 1)) + shown + strings.Repeat("…", min(len(runes)-to, 1))
 		}

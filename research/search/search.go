@@ -26,15 +26,18 @@ import (
 
 // The kinds of hit beside the records' own.
 const (
-	Research = "research"
-	Artifact = "artifact"
-	Notebook = "notebook"
-	History  = "history"
+	Question   = "question"
+	Hypothesis = "hypothesis"
+	Experiment = "experiment"
+	Figure     = "figure"
+	Artifact   = "artifact"
+	Notebook   = "notebook"
+	Execution  = "execution"
 )
 
 // Kinds lists what is searched, in the order of the hits.
 func Kinds() []string {
-	return []string{"dossier", "memory", "plan", "method", Research, Artifact, Notebook, History}
+	return []string{"dossier", "memory", "plan", "method", Question, Hypothesis, Experiment, Figure, Artifact, Notebook, Execution}
 }
 
 // opScan searches a host's own ledger, which nobody else can open meanwhile.
@@ -155,7 +158,7 @@ func (s Service) project(call op.Call, p project.Project, in scan) (found findin
 	if maps.Copy(found, inLedger); err != nil {
 		problems = append(problems, "its records and history: "+err.Error())
 	}
-	for _, kind := range []string{Research, Artifact, Notebook} {
+	for _, kind := range []string{Question, Hypothesis, Experiment, Artifact, Notebook} {
 		before, wanted := in.From[kind]
 		if !wanted {
 			continue
@@ -169,7 +172,7 @@ func (s Service) project(call op.Call, p project.Project, in scan) (found findin
 		}
 		found[kind], problems = page, append(problems, unread...)
 	}
-	return found, problems
+	return found, slices.Compact(problems)
 }
 
 func (s Service) ledger(call op.Call, p project.Project, in scan) (found findings, err error) {
