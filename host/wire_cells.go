@@ -1,5 +1,11 @@
 package host
 
-import "omicos/feature"
+import (
+	"omicos/feature"
+	"omicos/research/atlas"
+	"omicos/research/cells"
+)
 
-func cellsFeatures(feature.Host) []feature.Service { return nil }
+func cellsFeatures(h feature.Host) []feature.Service {
+	return []feature.Service{cells.New(h), atlas.New(h)}
+}

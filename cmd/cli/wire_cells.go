@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func cellsCommands(*app) []*cobra.Command { return nil }
+func cellsCommands(app *app) []*cobra.Command { return []*cobra.Command{newCell(app), newAtlas(app)} }

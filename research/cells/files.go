@@ -1,0 +1,225 @@
+package cells
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"omicos/internal/filehash"
+	"omicos/internal/jsonx"
+	"omicos/kernel"
+)
+
+// kept is a copy of an earlier cell's artifact, which this run may replace.
+type kept struct{ path, cellID, copy string }
+
+func (f folder) hash(ctx context.Context, hashes *filehash.Cache, file string) (*string, error) {
+	real, err := f.data(file)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := hashes.Sum(ctx, real)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errors.New("it is missing")
+	} else if err != nil {
+		return nil, err
+	}
+	return &entry.SHA256, nil
+}
+
+func (r *run) hashInputs(ctx context.Context) {
+	r.inputHashes = map[string]*string{}
+	for _, file := range r.cell.Inputs {
+		var err error
+		if r.inputHashes[file], err = r.hash(ctx, r.hashes, file); err != nil {
+			r.warn("the declared input %s has no hash: %v", file, err)
+		}
+	}
+}
+
+// atRisk lists the artifacts at the declared outputs, and the parent's.
+func (r *run) atRisk(m *Manifest) (artifacts []Artifact) {
+	files := slices.Clone(r.declared)
+	if r.parent != nil {
+		files = append(files, r.parent.Artifacts...)
+	}
+	slices.Sort(files)
+	for _, file := range slices.Compact(files) {
+		if artifact := m.artifact(file, ""); artifact != nil && artifact.KeptAt == "" {
+			artifacts = append(artifacts, *artifact)
+		}
+	}
+	return artifacts
+}
+
+// clearWay makes the outputs' folders, copies what may be overwritten, and notes the state of the files.
+func (r *run) clearWay(earlier []Artifact) error {
+	for _, file := range append([]string{"figures/"}, r.declared...) {
+		dir, err := r.data(path.Dir(file))
+		if err == nil {
+			err = os.MkdirAll(dir, 0o777)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	r.before = r.stamps(earlier)
+	for _, artifact := range earlier {
+		file := path.Clean(artifact.Path)
+		if _, there := r.before[file]; !there {
+			continue
+		}
+		old := kept{file, artifact.ProducedBy, r.freeName(path.Join(path.Dir(file), ".versions", SafeName(artifact.ProducedBy)+"_"+path.Base(file)))}
+		if err := r.copy(file, old.copy); err != nil {
+			return fmt.Errorf("cannot keep %s of %s before it is overwritten: %w", file, old.cellID, err)
+		}
+		r.kept = append(r.kept, old)
+	}
+	return nil
+}
+
+func (f folder) copy(from, to string) error {
+	from, fromErr := f.data(from)
+	to, toErr := f.data(to)
+	if err := cmp.Or(fromErr, toErr); err != nil {
+		return err
+	}
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	_ = os.Mkdir(filepath.Dir(to), 0o777) // Create says what is wrong
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}
+
+func (f folder) freeName(file string) string {
+	extension := path.Ext(file)
+	for n, stem := 2, strings.TrimSuffix(file, extension); f.exists(file); n++ {
+		file = fmt.Sprintf("%s-%d%s", stem, n, extension)
+	}
+	return file
+}
+
+// stamps has the files directly in figures/, the declared outputs and some artifacts, as far as they exist.
+func (r *run) stamps(artifacts []Artifact) map[string]filehash.Stamp {
+	files, stamps := slices.Clone(r.declared), map[string]filehash.Stamp{}
+	entries, _ := os.ReadDir(r.path("figures"))
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			files = append(files, "figures/"+entry.Name())
+		}
+	}
+	for _, artifact := range artifacts {
+		if _, err := r.data(artifact.Path); err == nil {
+			files = append(files, path.Clean(artifact.Path))
+		}
+	}
+	for _, file := range files {
+		if stamp, err := filehash.StampOf(r.path(file)); err == nil {
+			stamps[file] = stamp
+		}
+	}
+	return stamps
+}
+
+func (f folder) path(file string) string { return filepath.Join(f.root, file) }
+
+// collect registers what the run has made.
+func (r *run) collect(outputs []kernel.Output, environment Environment) {
+	register := func(file, kind string) {
+		hash, err := r.hash(context.Background(), r.hashes, file)
+		if err != nil {
+			r.warn("%s is not recorded: %v", file, err)
+			return
+		}
+		artifact := Artifact{
+			Path: file, Kind: kind, ProducedBy: r.cell.ID, InputHashes: r.inputHashes, OutputHash: hash,
+			Params: r.cell.Params, Seed: r.cell.Seed, Env: jsonx.Raw(environment), CreatedAt: stamp(time.Now()),
+		}
+		if r.parent != nil {
+			artifact.DerivedFrom = &r.parent.Artifacts
+		}
+		r.made, r.cell.Artifacts = append(r.made, artifact), append(r.cell.Artifacts, file)
+	}
+	after := r.stamps(nil)
+	maps.DeleteFunc(after, func(file string, now filehash.Stamp) bool { return now == r.before[file] })
+	r.renamed = map[string]string{}
+	for _, file := range slices.Sorted(maps.Keys(after)) {
+		if path.Dir(file) == "figures" {
+			register(r.claim(file), Figure)
+		}
+	}
+	if len(r.made) == 0 { // it may only have shown them
+		for _, file := range r.saveShown(outputs) {
+			register(file, Figure)
+		}
+	}
+	for _, file := range r.declared {
+		if _, written := after[file]; !written {
+			r.warn("the declared output %s was not written", file)
+		} else if path.Dir(file) != "figures" {
+			register(file, kindOf(file))
+		}
+	}
+	r.kept = slices.DeleteFunc(r.kept, r.settle)
+}
+
+// claim puts the cell's ID before a figure's name.
+func (r *run) claim(file string) string {
+	prefix := "figures/" + r.cell.ID + "_"
+	if strings.HasPrefix(file, prefix) {
+		return file
+	}
+	claimed := r.freeName(prefix + path.Base(file))
+	if err := os.Rename(r.path(file), r.path(claimed)); err != nil {
+		r.warn("%s keeps its name: %v", file, err)
+		return file
+	}
+	r.renamed[file] = claimed
+	return claimed
+}
+
+func (r *run) saveShown(outputs []kernel.Output) (files []string) {
+	for _, output := range outputs {
+		for _, extension := range []string{".png", ".jpg", ".svg", ".pdf"} {
+			if data, shown := output.Data.Bytes(mimeOf(extension)); shown {
+				file := r.freeName("figures/" + r.cell.ID + "_figure" + extension)
+				if err := r.write(file, data); err != nil {
+					r.warn("a figure is not saved: %v", err)
+				} else {
+					files = append(files, file)
+				}
+				break
+			}
+		}
+	}
+	return files
+}
+
+// settle puts a copy back if its original is gone, drops it if that is untouched, and reports whether it did either.
+func (r *run) settle(old kept) bool {
+	defer func() { _ = os.Remove(filepath.Dir(r.path(old.copy))) }() // only if it is empty
+	if !r.exists(old.path) {
+		return os.Rename(r.path(old.copy), r.path(old.path)) == nil
+	}
+	if now, _ := filehash.StampOf(r.path(old.path)); now != r.before[old.path] {
+		return false
+	}
+	return os.Remove(r.path(old.copy)) == nil
+}
