@@ -1,0 +1,9 @@
+package cells
+
+import (
+	"testing"
+
+	"omicos/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
