@@ -76,7 +76,16 @@ func stage(p *testenv.Project) map[string]object {
 	p.JSON(&run, "call", "omicos_pipeline_start", fmt.Sprintf(`{"definition_id": %q, "operation_id": "staged"}`, definition.ID))
 	waiting(p, 1)
 	p.JSON(&struct{ Run any }{&run}, "call", "omicos_pipeline_state", fmt.Sprintf(`{"run_id": %q}`, run.ID))
+	p.Must("cell", "init", "staged")
+	p.Must("call", "bio_run_cell", `{"title": "staged", "code": "open('figures/a.svg', 'w')"}`)
+	p.AtTerminal("", "atlas", "init").Expect(p.T, 0)
 	return map[string]object{
+		"bio_set_projects_dir":    {"dir": p.Dir},
+		"bio_rerun_cell":          {"cellId": "cell_0001"},
+		"bio_mark_cell":           {"cellId": "cell_0001"},
+		"bio_delete_cell":         {"cellId": "cell_0001"},
+		"bio_add_feedback":        {"artifactPath": "figures/cell_0001_a.svg"},
+		"research_atlas_write":    {"operation": "create_project", "data_json": `{"title": "staged"}`},
 		"omicos_plot_anndata":     {"settings_json": `{"variable": "adata", "plot": "embedding", "embedding": "X_umap"}`},
 		"omicos_pipeline_define":  {"definition_json": fmt.Sprintf(gated, "another")},
 		"omicos_pipeline_start":   {"definition_id": definition.ID},
@@ -114,10 +123,11 @@ func traces(p *testenv.Project, owner op.Client) map[string]string {
 }
 
 func TestNoToolHasAnyEffectWhenDeniedOrUnanswered(t *testing.T) {
-	p, ctx := project(t, "wait = 0.05"), context.Background()
+	const optIn = "\n[research.atlas]\nallow_writes = true"
+	p, ctx := project(t, "wait = 0.05"+optIn), context.Background()
 	ignored := client.Connect(p, "--toolsets", "all")
 	client.Decode[any](t, ignored.Call("omicos_execution_status", nil))
-	p.Write("../home/.config/omicos/config.toml", "")
+	p.Write("../home/.config/omicos/config.toml", optIn)
 	denied, owner, staged := client.Connect(p, "--toolsets", "all"), dial(p, op.Owner), stage(p)
 	before := traces(p, owner)
 	for _, tool := range host.Operations().Tools() {

@@ -89,6 +89,7 @@ print(params, seed, __name__)`
 	if kept := p.Read(root + manifest(p).Artifacts[3].KeptAt); kept != drawn {
 		t.Errorf("the first version's output became %q", kept)
 	}
+	testenv.Contains(t, p.Must("why", root+"figures/cell_0001_line.png"), "demo/cell_0001", `"rate"`)
 	var receipt struct{ Artifacts []struct{ SHA256 string } }
 	if p.JSON(&receipt, "history", first.ExecutionID, "--json"); len(receipt.Artifacts) != 3 || !slices.Contains(hashes(p, first.CellID), receipt.Artifacts[0].SHA256) {
 		t.Errorf("the receipt has %+v", receipt)
@@ -122,6 +123,7 @@ func TestACellFromItsFirstRunToItsDeletion(t *testing.T) {
 	if inputs := manifest(p).Artifacts[0].InputHashes; !strings.HasPrefix(*inputs["data/in.txt"], "ba7816bf") || inputs["data/none.txt"] != nil {
 		t.Errorf("the inputs were %s", text(inputs))
 	}
+	testenv.Contains(t, p.Run("why", root+"out.csv").Stdout, "data/in.txt")
 	p.Must("cell", "feedback", "figures/cell_0001_a.svg", "use `red`")
 	p.Fails(1, []string{"no artifact"}, "cell", "feedback", "figures/a.svg", "x")
 	p.Write("second.py", "open('figures/cell_0001_a.svg', 'w').write('over')\nraise ValueError('no')")

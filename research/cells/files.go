@@ -18,31 +18,32 @@ import (
 	"omicos/internal/filehash"
 	"omicos/internal/jsonx"
 	"omicos/kernel"
+	"omicos/kernel/usage"
 )
 
 // kept is a copy of an earlier cell's artifact, which this run may replace.
 type kept struct{ path, cellID, copy string }
 
-func (f folder) hash(ctx context.Context, hashes *filehash.Cache, file string) (*string, error) {
-	real, err := f.data(file)
+func (r *run) hash(ctx context.Context, file string) (*filehash.Entry, error) {
+	real, err := r.data(file)
 	if err != nil {
 		return nil, err
 	}
-	entry, err := hashes.Sum(ctx, real)
+	entry, err := r.hashes.Sum(ctx, real)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.New("it is missing")
-	} else if err != nil {
-		return nil, err
 	}
-	return &entry.SHA256, nil
+	return &entry, err
 }
 
 func (r *run) hashInputs(ctx context.Context) {
 	r.inputHashes = map[string]*string{}
 	for _, file := range r.cell.Inputs {
-		var err error
-		if r.inputHashes[file], err = r.hash(ctx, r.hashes, file); err != nil {
+		if entry, err := r.hash(ctx, file); err != nil {
+			r.inputHashes[file] = nil
 			r.warn("the declared input %s has no hash: %v", file, err)
+		} else {
+			r.inputHashes[file], r.hashed = &entry.SHA256, append(r.hashed, usage.File{Path: usage.Path(r.path(file)), Read: entry})
 		}
 	}
 }
@@ -143,23 +144,24 @@ func (f folder) path(file string) string { return filepath.Join(f.root, file) }
 // collect registers what the run has made.
 func (r *run) collect(outputs []kernel.Output, environment Environment) {
 	register := func(file, kind string) {
-		hash, err := r.hash(context.Background(), r.hashes, file)
+		entry, err := r.hash(context.Background(), file)
 		if err != nil {
 			r.warn("%s is not recorded: %v", file, err)
 			return
 		}
 		artifact := Artifact{
-			Path: file, Kind: kind, ProducedBy: r.cell.ID, InputHashes: r.inputHashes, OutputHash: hash,
+			Path: file, Kind: kind, ProducedBy: r.cell.ID, InputHashes: r.inputHashes, OutputHash: &entry.SHA256,
 			Params: r.cell.Params, Seed: r.cell.Seed, Env: jsonx.Raw(environment), CreatedAt: stamp(time.Now()),
 		}
 		if r.parent != nil {
 			artifact.DerivedFrom = &r.parent.Artifacts
 		}
 		r.made, r.cell.Artifacts = append(r.made, artifact), append(r.cell.Artifacts, file)
+		r.hashed = append(r.hashed, usage.File{Path: usage.Path(r.path(file)), Wrote: entry})
 	}
 	after := r.stamps(nil)
 	maps.DeleteFunc(after, func(file string, now filehash.Stamp) bool { return now == r.before[file] })
-	r.renamed = map[string]string{}
+	r.renamed = map[usage.Path]usage.Path{}
 	for _, file := range slices.Sorted(maps.Keys(after)) {
 		if path.Dir(file) == "figures" {
 			register(r.claim(file), Figure)
@@ -191,7 +193,7 @@ func (r *run) claim(file string) string {
 		r.warn("%s keeps its name: %v", file, err)
 		return file
 	}
-	r.renamed[file] = claimed
+	r.renamed[usage.Path(r.path(file))] = usage.Path(r.path(claimed))
 	return claimed
 }
 

@@ -33,7 +33,9 @@ var (
 
 // spec picks the interpreter as for the omicos project's own kernels, so never one that a cell project brings.
 func (s *Service) spec(call op.Call, language Language) (kernel.Spec, error) {
-	spec, _, err := kernel.Launcher{Settings: call.Kernels, Env: call.Env}.Spec(call, kernel.Wish{Language: language.Kernel(), Dir: s.host.Project.Root})
+	launcher := kernel.Launcher{Settings: call.Kernels, Env: call.Env}
+	spec, _, err := launcher.Spec(call, kernel.Wish{Language: language.Kernel(), Dir: s.host.Project.Root})
+	spec.Track = launcher.Track()
 	return spec, err
 }
 

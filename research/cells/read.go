@@ -149,10 +149,11 @@ func (s *Service) differs(call op.Call, f folder, file, recorded string) bool {
 	if err != nil {
 		return true
 	}
-	if stamp, _ := filehash.StampOf(real); stamp.Size > maxCompared && s.hashes.Last(real).Stamp != stamp {
+	hashes := s.host.Executions.Hashes()
+	if stamp, _ := filehash.StampOf(real); stamp.Size > maxCompared && hashes.Last(real).Stamp != stamp {
 		return false
 	}
-	now, err := s.hashes.Sum(call, real)
+	now, err := hashes.Sum(call, real)
 	return err != nil || now.SHA256 != recorded
 }
 

@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"cmp"
 	"encoding/base64"
 	"path"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"omicos/execution"
 	"omicos/internal/jsonx"
 	"omicos/kernel"
+	"omicos/kernel/usage"
 )
 
 func mimeOf(file string) string {
@@ -58,9 +60,33 @@ func (s *Service) keepReceipt(r *run, outputs []kernel.Output, result kernel.Res
 			figures[stem][mime] = jsonx.Raw(base64.StdEncoding.EncodeToString(data))
 		}
 	}
+	r.receipt.Trace = r.trace(s.host.Project.Root, result.Used)
 	_, put, err := s.host.Executions.Import(r.receipt, slices.Values(outputs))
 	if err != nil {
 		return err
 	}
 	return s.host.Ledger.Update(put)
+}
+
+// trace joins the files that the script was seen to use, under their final names, with those that were hashed.
+func (r *run) trace(root string, seen *usage.Record) *execution.Trace {
+	used, places := cmp.Or(seen, new(usage.Record)), map[usage.Path]int{}
+	for i := range used.Files {
+		file := &used.Files[i]
+		if claimed, renamed := r.renamed[file.Path]; renamed {
+			*file = usage.File{Path: claimed, How: file.How}
+		}
+		places[file.Path] = i
+	}
+	for _, file := range r.hashed {
+		if at, known := places[file.Path]; known {
+			used.Files[at].Read, used.Files[at].Wrote = cmp.Or(file.Read, used.Files[at].Read), cmp.Or(file.Wrote, used.Files[at].Wrote)
+		} else {
+			file.How, places[file.Path] = usage.Declared, len(used.Files)
+			used.Files = append(used.Files, file)
+		}
+	}
+	trace := (&execution.Tracer{Root: root}).Next(r.receipt.ID, kernel.Result{Used: used})
+	trace.Parameters = r.cell.Params
+	return trace
 }

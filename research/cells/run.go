@@ -20,6 +20,7 @@ import (
 	"omicos/internal/jsonx"
 	"omicos/internal/op"
 	"omicos/kernel"
+	"omicos/kernel/usage"
 	"omicos/record"
 )
 
@@ -48,7 +49,9 @@ type run struct {
 	kept        []kept
 	made        []Artifact
 	// renamed gives a figure's new path by the one that the code wrote.
-	renamed map[string]string
+	renamed map[usage.Path]usage.Path
+	// hashed are the declared inputs and the artifacts.
+	hashed []usage.File
 }
 
 func (r *run) warn(format string, arguments ...any) {
@@ -136,7 +139,7 @@ func (s *Service) perform(call op.Call, ref ProjectRef, plan func(folder, *Manif
 	defer unlock()
 	ctx, cancel := context.WithCancelCause(s.closing)
 	defer cancel(nil)
-	r.connection, r.cancel, r.hashes, r.cell.ExecutionID = call.Connection, cancel, &s.hashes, uuid.NewString()
+	r.connection, r.cancel, r.hashes, r.cell.ExecutionID = call.Connection, cancel, s.host.Executions.Hashes(), uuid.NewString()
 	r.receipt = execution.Receipt{
 		OperationID: r.cell.ExecutionID, SessionID: call.Session, By: call.Actor(), Language: r.cell.Language.Kernel(), CreatedAt: time.Now().UTC(), Count: 1,
 	}

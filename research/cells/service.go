@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"omicos/feature"
-	"omicos/internal/filehash"
 	"omicos/internal/human"
 	"omicos/internal/op"
 )
@@ -16,7 +15,6 @@ type Service struct {
 	closing context.Context
 	close   context.CancelCauseFunc
 	runs    sync.WaitGroup
-	hashes  filehash.Cache
 
 	mu sync.Mutex
 	// running is by a project's root.

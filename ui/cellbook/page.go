@@ -67,7 +67,7 @@ func fill(r shelf.Reader, p *shelf.Page, ref cells.CellRef) error {
 		p.Warning(r.T("Changed or missing since it ran: %s", strings.Join(slices.Compact(changed), ", ")))
 	}
 	if len(cell.Drift) > 0 {
-		p.Warning(r.T("The environment differed from the lock in %d ways, listed below.", len(cell.Drift)))
+		p.Warning(r.T("The environment differed from the lock; see Drift below."))
 	}
 	p.Warning(strings.Join(cell.Warnings, "\n"))
 	if d.State != cells.OK {
