@@ -50,7 +50,7 @@ func newCellRun(app *app, project *cells.ProjectRef) *cobra.Command {
 		}
 		extension := filepath.Ext(arguments[0])
 		in.ProjectRef, in.Params = *project, cells.ParamsOf(params.Declared(nil).Bind(values))
-		in.Title = cmp.Or(in.Title, strings.TrimSuffix(filepath.Base(arguments[0]), extension))
+		in.Title = cmp.Or(in.Title, strings.Trim(strings.TrimSuffix(filepath.Base(arguments[0]), extension), "-"), "Untitled")
 		in.Language = cmp.Or(cells.Language(*language), map[string]cells.Language{".py": cells.Python, ".r": cells.R}[strings.ToLower(extension)])
 		return cells.ToolRun.Call(ctx, client, in)
 	})
@@ -112,6 +112,9 @@ func runningCell(app *app, command *cobra.Command, project *cells.ProjectRef, ru
 }
 
 func printRan(ran cells.Ran) error {
+	if utf8.RuneCountInString(ran.StdoutTail) >= cells.TailLength {
+		note("this is only the end of its output; omicos history %.8s --output has all of it", ran.ExecutionID)
+	}
 	fmt.Print(human.Text(ran.StdoutTail))
 	fmt.Fprint(os.Stderr, human.Text(ran.StderrTail))
 	for _, warning := range ran.Warnings {

@@ -22,7 +22,15 @@ import (
 )
 
 // kept is a copy of an earlier cell's artifact, which this run may replace.
-type kept struct{ path, cellID, copy string }
+type kept struct {
+	path, copy string
+	// hash is the one that was recorded.
+	hash *string
+}
+
+func (k kept) holds(a Artifact) bool {
+	return path.Clean(a.Path) == k.path && a.KeptAt == "" && *cmp.Or(a.OutputHash, new("")) == *cmp.Or(k.hash, new(""))
+}
 
 func (r *run) hash(ctx context.Context, file string) (*filehash.Entry, error) {
 	real, err := r.data(file)
@@ -80,9 +88,9 @@ func (r *run) clearWay(earlier []Artifact) error {
 		if _, there := r.before[file]; !there {
 			continue
 		}
-		old := kept{file, artifact.ProducedBy, r.freeName(path.Join(path.Dir(file), ".versions", SafeName(artifact.ProducedBy)+"_"+path.Base(file)))}
+		old := kept{file, r.freeName(path.Join(path.Dir(file), ".versions", SafeName(artifact.ProducedBy)+"_"+path.Base(file))), artifact.OutputHash}
 		if err := r.copy(file, old.copy); err != nil {
-			return fmt.Errorf("cannot keep %s of %s before it is overwritten: %w", file, old.cellID, err)
+			return fmt.Errorf("cannot keep %s of %s before it is overwritten: %w", file, artifact.ProducedBy, err)
 		}
 		r.kept = append(r.kept, old)
 	}
@@ -214,13 +222,13 @@ func (r *run) saveShown(outputs []kernel.Output) (files []string) {
 	return files
 }
 
-// settle puts a copy back if its original is gone, drops it if that is untouched, and reports whether it did either.
+// settle puts a copy back if its original is gone, drops it if that is the same still, and reports whether it did either.
 func (r *run) settle(old kept) bool {
 	defer func() { _ = os.Remove(filepath.Dir(r.path(old.copy))) }() // only if it is empty
 	if !r.exists(old.path) {
 		return os.Rename(r.path(old.copy), r.path(old.path)) == nil
 	}
-	if now, _ := filehash.StampOf(r.path(old.path)); now != r.before[old.path] {
+	if now, _ := filehash.StampOf(r.path(old.path)); now != r.before[old.path] && !slices.ContainsFunc(r.made, old.holds) {
 		return false
 	}
 	return os.Remove(r.path(old.copy)) == nil

@@ -21,7 +21,8 @@ import (
 var seedPython string
 
 const (
-	tailLength = 1200
+	// TailLength is how many characters of each stream a manifest keeps.
+	TailLength = 1200
 	// stopGrace is how long interrupted code gets before it is killed.
 	stopGrace = 3 * time.Second
 )
@@ -91,7 +92,7 @@ func (r *run) execute(ctx context.Context, interpreter kernel.Kernel) (result ke
 
 // tails are the ends of what the script would have printed on its own.
 func (r *run) tails(outputs []kernel.Output) (stdout, stderr string) {
-	out, complaints := kernel.Tail{Limit: 4 * tailLength}, kernel.Tail{Limit: 4 * tailLength}
+	out, complaints := kernel.Tail{Limit: 4 * TailLength}, kernel.Tail{Limit: 4 * TailLength}
 	for _, output := range outputs {
 		switch {
 		case output.Type == kernel.Error || output.Name == kernel.Stderr:
@@ -105,5 +106,5 @@ func (r *run) tails(outputs []kernel.Output) (stdout, stderr string) {
 	}
 	stdout, _ = out.Text()
 	stderr, _ = complaints.Text()
-	return human.Last(human.Text(stdout), tailLength), human.Last(human.Text(stderr), tailLength)
+	return human.Last(human.Text(stdout), TailLength), human.Last(human.Text(stderr), TailLength)
 }

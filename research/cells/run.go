@@ -224,8 +224,10 @@ func (s *Service) finish(r *run, environment Environment, result kernel.Result) 
 			m.Cells = append(m.Cells, cell)
 		}
 		for _, old := range r.kept {
-			if artifact := m.artifact(old.path, old.cellID); artifact != nil {
-				artifact.KeptAt = old.copy
+			for i, artifact := range m.Artifacts {
+				if old.holds(artifact) {
+					m.Artifacts[i].KeptAt = old.copy
+				}
 			}
 		}
 		if m.Artifacts = append(m.Artifacts, r.made...); r.parent != nil {
