@@ -3,6 +3,7 @@ package provenance
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -155,9 +156,11 @@ func (c *Checker) asked(ctx context.Context, name string) (*File, error) {
 	}
 	file := &File{Path: s.path, Target: s.target, Status: Unchanged}
 	stamp, err := filehash.StampOf(path)
-	if err != nil {
+	if errors.Is(err, filehash.ErrNotRegular) {
+		return nil, op.Errorf(op.Invalid, "%s is a folder or a device; name a file, such as one inside it", s.path)
+	} else if err != nil {
 		if file.Status, file.Origin = c.status(ctx, s.path, s.Entry), c.byPath(s, last); file.Origin == nil {
-			return nil, op.Errorf(op.NotFound, "cannot trace %s: %v, and nothing in this project's history made a file of that name; name one file", name, err)
+			return nil, op.Errorf(op.NotFound, "cannot trace %s: %v, and nothing in this project's history made a file of that name; check the path", s.path, err)
 		}
 		made := c.hashed(ctx, s.path, file.Origin.made.Version, file.Origin.made.StartedAt)
 		file.Bytes, file.SHA256 = made.Size, made.SHA256

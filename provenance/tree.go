@@ -57,7 +57,7 @@ type tree struct {
 	deeper []*Step
 }
 
-// Tree draws the trail, and ends with whether anything has changed. Its lines are safe for a terminal.
+// Tree draws the trail, with what has changed at the top. Its lines are safe for a terminal.
 func (trail Trail) Tree(style Style) []string {
 	t := &tree{Style: style, steps: map[string]*Step{}, shown: map[string]bool{}}
 	if t.T == nil {
@@ -70,24 +70,29 @@ func (trail Trail) Tree(style Style) []string {
 		t.steps[step.ID] = step
 	}
 	var lines []string
+	if len(trail.Changes) > 0 {
+		lines = append(t.verdict(trail), "")
+	}
 	if trail.File != nil {
-		lines = t.draw(nil, t.file(trail.File, "", 0), "", "")
+		lines = t.draw(lines, t.file(trail.File, "", 0), "", "")
 	} else {
 		t.deeper = trail.Steps[:1:1]
 	}
 	for i := 0; i < len(t.deeper) && !t.full(); i++ {
 		if t.shown[t.deeper[i].ID] {
 			continue
-		} else if lines != nil {
+		} else if len(t.shown) > 0 {
 			lines = append(lines, "")
 		}
 		lines = t.draw(lines, t.step(t.deeper[i], "", 0), "", "")
 	}
-	lines = append(lines, "")
 	if left := len(trail.Steps) - len(t.shown); left > 0 {
-		lines = append(lines, t.Paint(Aside, t.T("Steps not shown: %d. omicos why --all shows them.", left)))
+		lines = append(lines, "", t.Paint(Aside, t.T("Steps not shown: %d. omicos why --all shows them.", left)))
 	}
-	return append(lines, t.verdict(trail)...)
+	if len(trail.Changes) == 0 && len(trail.Steps) > 0 {
+		lines = append(lines, "", t.Paint(Good, t.T("No recorded input has changed.")))
+	}
+	return lines
 }
 
 func (t *tree) file(file *File, verb string, depth int) *node {

@@ -171,11 +171,7 @@ func (t *tree) code(code string) (shown []string) {
 }
 
 func (t *tree) verdict(trail Trail) (lines []string) {
-	if len(trail.Changes) > 0 {
-		lines = append(lines, t.Paint(Bad, t.T("Inputs that are no longer as they were read: %d", len(trail.Changes))))
-	} else if len(trail.Steps) > 0 {
-		lines = append(lines, t.Paint(Good, t.T("No recorded input has changed.")))
-	}
+	lines = t.wrap(nil, "", "", t.Paint(Bad, t.T("Inputs that are no longer as they were read: %d", len(trail.Changes))))
 	for i, change := range trail.Changes {
 		if !t.All && i == mostInputs {
 			return append(lines, "  "+t.T("and %d more files", len(trail.Changes)-i))

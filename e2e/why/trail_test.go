@@ -77,7 +77,7 @@ func TestRReadsAndWrites(t *testing.T) {
 		s.Write("unused.csv", "a\n")
 		for _, code := range []string{
 			`x <- read.csv("in.csv")`, `y <- read.csv("unused.csv")`, `saveRDS(x, t <- tempfile(tmpdir = ".")); file.rename(t, paste0("x", ".r", "ds"))`,
-			`name <- paste0("p", ".p", "df"); pdf(name)`, `plot(readRDS("x.rds")$a)`, `dev.off()`, `system2("sort", "in.csv", stdout = "sorted.csv")`,
+			`name <- paste0("p", ".p", "df"); pdf(name)`, `plot(readRDS("x.rds")$a)`, `dev.off()`, `plot(1); system2("sort", "in.csv", stdout = "sorted.csv")`,
 		} {
 			s.Must("exec", "-l", "r", code)
 		}
@@ -175,6 +175,37 @@ func TestChildrenAndOddNames(t *testing.T) {
 	s.traces("odd", "python [4]", "python [5] < \xff\x1b[2J")
 	equal(t, strings.Contains(s.Must("why", "odd"), "\x1b"), false)
 	testenv.Contains(t, s.Must("why", "held"), "written by python [6]", "seen held open")
+}
+
+func TestLibrariesThatOpenFilesInCompiledCodeOrThreads(t *testing.T) {
+	s := newStudy(t, testenv.Full, "")
+	s.exec(`import anndata, pyarrow, pyarrow.parquet as pq; pq.write_table(pyarrow.table({"a": [1.0]}), ".".join("ab"))`,
+		`anndata.AnnData(pq.read_table(".".join("ab")).to_pandas()).write_zarr("z.zarr")`,
+		`open("n", "w").write(str(anndata.read_zarr("z.zarr").shape))`)
+	testenv.Contains(t, s.Must("why", "n", "--all"), "written by python [2]", "read a.b", "written by python [1]")
+	for _, step := range s.why("n").Steps {
+		for _, input := range step.Inputs {
+			equal(t, input.Origin != nil, true)
+		}
+	}
+}
+
+func TestAJupyterKernelIsFollowedByItsWords(t *testing.T) {
+	s := newStudy(t, testenv.Full, "")
+	s.Write("in.txt", "b\na\n")
+	s.WriteNotebook("n.ipynb", "python3", "!sort in.txt > sorted", "open('out.txt', 'w').write(open('./sorted').read())")
+	s.Must("run", "n.ipynb", "--engine", "jupyter")
+	s.traces("out.txt", "run n.ipynb [1] < in.txt", "run n.ipynb [2] < sorted")
+	testenv.Contains(t, s.Must("why", "out.txt"), "only files that its code names")
+}
+
+func TestASlurmJobRecordsItsFiles(t *testing.T) {
+	s := newStudy(t, testenv.Bare, "")
+	s.Slurm()
+	s.Write("in.txt", "x")
+	s.Write("p.toml", "[[steps]]\nid = 'copy'\ncode = \"open('out', 'w').write(open('in.txt').read())\"")
+	s.Must("pipeline", "run", "p.toml", "--slurm")
+	s.traces("out", "pipeline copy < in.txt")
 }
 
 func TestRecordingLeavesSetuidProgramsWorking(t *testing.T) {

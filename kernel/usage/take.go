@@ -31,7 +31,7 @@ func (w *Watcher) Take() Record {
 	for i, e := range w.entries {
 		file := File{Path: Path(e.path), How: e.how}
 		gone := after[i].Inode == 0
-		if moved := gone && e.mentioned && written[e.before.Inode]; e.read || e.opened || moved {
+		if moved := gone && e.mentioned && written[e.before.Inode]; (e.read || e.opened || moved) && !w.madeItself(e, after[i]) {
 			file.Read, file.Removed = new(e.before), gone && (e.write || w.programs)
 		}
 		if w.wrote(e, after[i]) {
@@ -76,6 +76,12 @@ func (w *Watcher) wrote(e *entry, after filehash.Stamp) bool {
 	}
 	// A file that the interpreter only read, and that changed, was changed by somebody else.
 	return e.mentioned && changed && (!e.read || w.programs)
+}
+
+// madeItself recognises a file that first appeared, unseen, while the code ran, and that the code then replaced or removed.
+func (w *Watcher) madeItself(e *entry, after filehash.Stamp) bool {
+	born := e.before.Changed >= w.began.UnixNano() || e.before.Changed%int64(time.Second) != 0 && w.isRecent(e.before.Stamp) && !w.earlier[e.path]
+	return born && (after.Inode == 0 || e.replaced)
 }
 
 // isRecent reports whether a file may have changed since Begin, by a clock that lags or keeps whole seconds.

@@ -129,6 +129,7 @@ func (w *Watcher) Move(from, to string) {
 	if w.places == nil || w.ignored.has(to) {
 		return
 	}
+	w.note(Replace, to, w.how) // a fork does not wait, and may be done already
 	_ = filepath.WalkDir(from, func(path string, found fs.DirEntry, _ error) error {
 		if found != nil && found.Type().IsRegular() {
 			w.note(Read, path, w.how)

@@ -20,6 +20,7 @@ _SOFTWARE = re.compile(r"^/(proc|sys|dev/fd|usr/share)/|/(site|dist)-packages/|/
 _WORDS = re.compile(r"\w+")
 _pipe = os.fstat(NOTES).st_ino
 _turn = _thread.allocate_lock()
+_waiting: set[int] = set()
 _told: set[tuple[str, str, str, str]] = set()
 _sent = 0
 # Whether any cell has used a file. Until then it does not matter which cells depend on which.
@@ -28,7 +29,7 @@ used = False
 
 def tell(letter: str, path: Any, other: Any = "", folder: Any = None) -> None:
     """Wait until the supervisor has seen the file as it is. A failure is never the cell's."""
-    global _sent, used
+    global used
     try:
         path = os.fsdecode(path)
         if letter != "c" and _SOFTWARE.search(path):
@@ -42,21 +43,29 @@ def tell(letter: str, path: Any, other: Any = "", folder: Any = None) -> None:
         note = os.fsencode("\x1f".join((letter, here, path, os.fsdecode(other), "")))
         if b"\0" in note:
             return
-        if channel.forked() or not _turn.acquire(False):
+        thread = _thread.get_ident()
+        if channel.forked() or thread in _waiting:  # as in a signal handler
             os.write(NOTES, note[:4000] + b"\0")
             return
         try:
-            _sent += 1
-            receipt = bytes([65 + _sent % 26])  # an interrupt may have left an earlier one unread
-            rest = note + receipt + b"\0"
-            while rest:
-                rest = rest[os.write(NOTES, rest) :]
-            while os.read(RECEIPTS, 1) not in (receipt, b""):
-                pass
+            _waiting.add(thread)
+            _send(note)
         finally:
-            _turn.release()
+            _waiting.discard(thread)
     except (OSError, TypeError, ValueError):
         pass
+
+
+def _send(note: bytes) -> None:
+    global _sent
+    with _turn:
+        _sent += 1
+        receipt = bytes([65 + _sent % 26])  # an interrupt may have left an earlier one unread
+        rest = note + receipt + b"\0"
+        while rest:
+            rest = rest[os.write(NOTES, rest) :]
+        while os.read(RECEIPTS, 1) not in (receipt, b""):
+            pass
 
 
 def _opened(path: Any, _mode: object, flags: int) -> None:
