@@ -32,6 +32,8 @@ func (i Interpreter) ByFlag() bool { return strings.HasPrefix(i.Origin, "--") }
 type Kernels struct {
 	Python  Interpreter `json:"python,omitzero"`
 	Rscript Interpreter `json:"rscript,omitzero"`
+	// Project is the root of the project whose selected environments apply. Empty means that none do.
+	Project string `json:"project,omitempty"`
 	// Setup is a shell line run first, such as "module load R".
 	Setup   string   `json:"setup,omitempty"`
 	PassEnv []string `json:"passEnv,omitempty"`
@@ -115,6 +117,7 @@ func xdg(variable, fallback string) string {
 // Load merges the settings for the project at root, or for none if that is empty, with those from flags.
 func Load(root string, flags Layer) (Config, error) {
 	var config Config
+	config.Kernels.Project = root
 	paths := []string{UserFile()}
 	if root != "" {
 		paths = append(paths, filepath.Join(root, ProjectFile))
