@@ -110,7 +110,8 @@ func embedFont(face *typeface.Face, glyphs []typeface.Glyph) (*stream, error) {
 		"CIDSystemInfo": dict{"Registry": types.StringLiteral("Adobe"), "Ordering": types.StringLiteral("Identity"), "Supplement": whole(0)},
 	}
 	if face.CFF {
-		outlines["Subtype"], descriptor["FontFile3"] = name("CIDFontType0"), deflated(dict{"Subtype": name("OpenType")}, program)
+		kind := map[bool]name{false: "OpenType", true: "CIDFontType0C"}[face.KeyedByCID()]
+		outlines["Subtype"], descriptor["FontFile3"] = name("CIDFontType0"), deflated(dict{"Subtype": kind}, program)
 	} else {
 		outlines["Subtype"], outlines["CIDToGIDMap"] = name("CIDFontType2"), name("Identity")
 		descriptor["FontFile2"] = deflated(dict{"Length1": whole(len(program))}, program)

@@ -85,7 +85,8 @@ func export(env *pane.Env, a *assembly.Assembly, from *assembly.Preference) {
 }
 
 func confirm(env *pane.Env, plan assembly.Plan) {
-	pager := dialog.Page(env, env.T("Export this?"), Describe(env.Catalog, plan))
+	const narrowest = 76 // a pager breaks longer lines inside words
+	pager := dialog.Page(env, env.T("Export this?"), draw.Wrap(human.Text(strings.Join(Describe(env.Catalog, plan), "\n")), narrowest))
 	pager.AcceptHint, pager.Accept = "export", func() {
 		env.Close(pager)
 		ctx, cancel := context.WithCancel(env.Context)
@@ -96,7 +97,7 @@ func confirm(env *pane.Env, plan assembly.Plan) {
 			if env.Close(wait); err != nil {
 				env.Fail(err)
 			} else {
-				dialog.Choose(env, env.T("Exported"), fmt.Sprintf("%s (%s)\nSHA-256 %s", done.Path, human.Bytes(int64(done.Bytes)), done.SHA256), dialog.Option{Key: "o", Label: env.T("OK")})
+				dialog.Page(env, env.T("Exported"), []string{fmt.Sprintf("%s (%s)", done.Path, human.Bytes(int64(done.Bytes))), "SHA-256 " + done.SHA256})
 			}
 		})
 	}

@@ -13,6 +13,9 @@ func (f *Face) Code(glyph Glyph) int {
 	return int(glyph.Index)
 }
 
+// KeyedByCID says that Embed gives the whole CFF table without its OpenType wrapper, inside which poppler takes a CID for an index.
+func (f *Face) KeyedByCID() bool { return f.cids != nil }
+
 // cidsOf reads the charset of a CFF table, which gives each glyph's CID. It returns nothing unless the font is CID-keyed.
 func cidsOf(cff []byte, glyphs int) (cids []int, err error) {
 	defer func() {

@@ -14,7 +14,9 @@ var errOutlines = errors.New("the font's outlines are damaged")
 
 // Embed returns the font program for some glyphs, and its name. Glyphs keep their indexes.
 func (f *Face) Embed(glyphs []Glyph) (program []byte, name string, err error) {
-	if f.whole {
+	if f.KeyedByCID() {
+		return f.tables["CFF "], f.Name, nil
+	} else if f.whole {
 		return f.data, f.Name, nil
 	}
 	kept, wanted := map[int][]byte{}, []int{0}
