@@ -103,7 +103,9 @@ def _audit(event: str, arguments: tuple[Any, ...], events: Any = _EVENTS) -> Non
             pass
 
 
-def _announce(module: ModuleType, name: str, letter: Callable[..., str], late: bool = False) -> None:
+def _announce(
+    module: ModuleType, name: str, letter: Callable[..., str], late: bool = False
+) -> None:
     """Make a function tell of its first argument or, if late, of its result."""
     original = getattr(module, name, None)
     if original is None:
