@@ -14,6 +14,11 @@ import (
 // Login nodes' watchdogs and schedulers count both against the user.
 func Shed() {
 	debug.FreeOSMemory()
+	ShedCode()
+}
+
+// ShedCode gives back only the pages of the binary. Start-up touches most of them, once.
+func ShedCode() {
 	self, _ := os.Executable()
 	mappings, _ := os.ReadFile("/proc/self/smaps")
 	var from, to uintptr
