@@ -63,6 +63,9 @@ func newSupervised(language Language, interactive bool, commands, frames *os.Fil
 	return k
 }
 
+// shedOnce makes room for the first supervisor, whose start-up touches as much of the binary as ours did.
+var shedOnce sync.Once
+
 func startSupervised(ctx context.Context, spec Spec) (*supervised, error) {
 	self, err := proc.Executable()
 	if err != nil {
@@ -99,6 +102,7 @@ func startSupervised(ctx context.Context, spec Spec) (*supervised, error) {
 	}
 	go k.receive(frames, 0)
 	k.send(first, jsonx.Raw(request))
+	shedOnce.Do(proc.ShedCode)
 	if err := k.awaitReady(ctx, spec); err != nil {
 		k.Kill()
 		return nil, err
