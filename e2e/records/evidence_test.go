@@ -1,0 +1,94 @@
+package records
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"omicos/internal/testenv"
+)
+
+func TestExactlyTheEvidenceOfAChangedInputIsFlagged(t *testing.T) {
+	p := project(t)
+	p.Write("a.csv", "1\n")
+	p.Write("b.csv", "2\n")
+	p.Write("plan.toml", planFile)
+	fromA, fromB := run(p, "print(open('a.csv').read())"), run(p, "print(open('b.csv').read())")
+	plan := save(p, "plan", "new", "plan.toml").ID
+	p.Fails(1, []string{"needs a terminal"}, "plan", "approve", plan, "-m", "by a script")
+	decide(p, "plan", "approve", plan)
+	p.AtTerminal("", "plan", "complete", plan, "qc", "--cite", run(p, "1/0"), "-m", "done").Expect(t, 1, "is failed")
+	decide(p, "plan", "complete", plan, "1", "--cite", fromA[:8])
+	decide(p, "dossier", "review", save(p, "dossier", "new", "--title", "Of a", "--finding", "one", "--cite", fromA, "--cite", "plan:"+plan).ID)
+	save(p, "dossier", "new", "--title", "Of b", "--finding", "two", "--cite", fromB)
+	p.Write("b.csv", "2\n")
+	testenv.Contains(t, p.Must("dossier", "check"), "All cited evidence holds")
+
+	p.Write("a.csv", "3\n")
+	flagged := p.Fails(1, []string{"2 citations"}, "dossier", "check").Stdout
+	testenv.Contains(t, flagged, "reviewed: Of a", "step qc", "is stale: a.csv has changed")
+	lacks(t, flagged, "Of b", "plan:")
+}
+
+func TestAChangedSourceIsCapturedAnewBeforeAReview(t *testing.T) {
+	p := project(t)
+	p.WriteNotebook("qc.ipynb", "python3", "x = 1")
+	p.Write("raw/counts.csv", "1\n")
+	p.Must("data", "import", "raw/counts.csv", ".")
+	var imports struct{ Items []saved }
+	p.JSON(&imports, "call", "omicos_data_import_state")
+	id := save(p, "dossier", "new", "--title", "NK", "--finding", "more", "--cite", "qc.ipynb", "--cite", "import:"+imports.Items[0].ID).ID
+	p.WriteNotebook("qc.ipynb", "python3", "x = 2")
+	p.Write("counts.csv", "an import's pin covers its receipt\n")
+	p.AtTerminal("", "dossier", "review", id, "-m", "fine").Expect(t, 1, "notebook:qc.ipynb is changed")
+	p.Must("dossier", "recapture", id)
+	decide(p, "dossier", "review", id)
+	_ = os.Remove(p.Path("qc.ipynb"))
+	testenv.Contains(t, p.Must("dossier", "show", id), "revision 3, reviewed", "qc.ipynb is missing")
+}
+
+func TestAWithdrawnMethodBlocksThePipelineThatPinsIt(t *testing.T) {
+	p := project(t)
+	p.Write("qc.toml", "\ufeff"+strings.ReplaceAll(methodText, "\n", "\r\n"))
+	p.Write("run.toml", "methods = ['qc@1.0']\n[[steps]]\nid = 'a'\ncode = 'print(1)'\n")
+	p.Must("method", "import", "qc.toml")
+	p.Fails(1, []string{"qc@1.0 is not published"}, "pipeline", "run", "run.toml")
+	lacks(t, p.Must("capabilities", "doublet"), "Doublet removal")
+	decide(p, "method", "publish", "qc@1.0")
+	testenv.Contains(t, p.Must("capabilities", "doublet"), "Doublet removal")
+	var ran struct {
+		ID    string
+		Steps []struct{ ExecutionID string }
+	}
+	p.JSON(&ran, "pipeline", "run", "run.toml", "--json")
+	id := save(p, "dossier", "new", "--title", "NK", "--finding", "more", "--cite", "pipeline-run:"+ran.ID, "--cite", "pipeline-execution:"+ran.Steps[0].ExecutionID).ID
+	testenv.Contains(t, p.Must("dossier", "export", id), `"reviewRevision": 2`)
+
+	p.Write("gated.toml", p.Read("run.toml")+"[[steps]]\nid = 'b'\ngate = true\ncode = 'open(\"ran\", \"w\")'\n")
+	running := p.Command(testenv.Binary, "pipeline", "run", "gated.toml")
+	if err := running.Start(); err != nil {
+		t.Fatal(err)
+	}
+	gate := waiting(p, 1)[0].ID
+	decide(p, "method", "withdraw", "qc")
+	p.AtTerminal("", "approve", gate, "--yes").Expect(t, 1, "is not published")
+	_, _ = running.Process.Kill(), running.Wait()
+	if p.Must("dossier", "check"); p.Exists("ran") {
+		t.Error("the step ran")
+	}
+
+	other := testenv.NewProject(t)
+	other.Write("pack.json", p.Must("method", "export", "qc@1.0"))
+	testenv.Contains(t, other.Must("method", "import", "pack.json"), "revision 1, draft")
+}
+
+func TestTextFromTheEditorIsNeverLost(t *testing.T) {
+	p := project(t)
+	p.Write("plan.toml", strings.Replace(planFile, "'Remove them'", `"One \"line\"\nC:\\new\""`, 1))
+	id := save(p, "plan", "new", "plan.toml").ID
+	p.Env = append(p.Env, "TMPDIR="+t.TempDir(), "VISUAL=sed -i.old s/Filter/Trim/")
+	p.AtTerminal("", "plan", "edit", id).Expect(t, 0)
+	testenv.Contains(t, p.Must("plan", "show", id), "Trim", "One \"line\"\n  C:\\new\"\n")
+	p.Env = append(p.Env, "VISUAL=sed -i.old s/Trim//")
+	p.AtTerminal("", "plan", "edit", id).Expect(t, 1, "step 1: title", "Your text is kept in")
+}
