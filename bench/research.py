@@ -67,7 +67,9 @@ def main() -> int:
             (ledger,) = full.rglob("ledger.db")
             grep = milliseconds(["grep", "-ci", "no-such-words", str(ledger)], full, status=1)
             print(f"omicos status: {floor:.0f} ms")
-            print(f"grep -i through the ledger's {ledger.stat().st_size / 1e6:.0f} MB: {grep:.0f} ms")
+            print(
+                f"grep -i through the ledger's {ledger.stat().st_size / 1e6:.0f} MB: {grep:.0f} ms"
+            )
             for words in (*LISTS, *SEARCHES):
                 command = [omicos, *words.split()]
                 printed = subprocess.check_output(command, cwd=full, text=True)

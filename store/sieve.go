@@ -75,11 +75,14 @@ func (s *Sieve) Passes(data []byte) bool {
 	return len(s.needle) == 0 || bytes.Contains(s.fold(data), s.needle)
 }
 
-// passesIn is Passes for the values of the members with some keys, at any depth, which are strings or lists.
+// passesIn narrows a Passes of the same data to the values of some members, at any depth, which are strings or lists.
 func (s *Sieve) passesIn(data []byte, keys [][]byte) bool {
+	if len(s.needle) == 0 {
+		return true
+	}
 	for _, key := range keys {
 		for _, rest, found := bytes.Cut(data, key); found; _, rest, found = bytes.Cut(rest, key) {
-			if s.Passes(rest[:valueLength(rest)]) {
+			if bytes.Contains(s.folded[len(data)-len(rest):][:valueLength(rest)], s.needle) {
 				return true
 			}
 		}
@@ -87,21 +90,28 @@ func (s *Sieve) passesIn(data []byte, keys [][]byte) bool {
 	return false
 }
 
+// valueLength is exact for a string or a list of them. For anything else it may be too much.
 func valueLength(data []byte) int {
-	depth, quoted := 0, false
-	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case !quoted && c == '[':
-			depth++
-		case !quoted && c == ']':
-			depth--
+	if !bytes.HasPrefix(data, []byte("[")) {
+		return stringLength(data)
+	}
+	at := 0
+	for at < len(data) && data[at] != ']' && !bytes.HasPrefix(data[at:], []byte("[]")) {
+		at += 1 + stringLength(data[at+1:]) // after the bracket or a comma
+	}
+	return at
+}
+
+// stringLength is all of data if that does not begin with a string.
+func stringLength(data []byte) int {
+	for at := 1; len(data) > 0 && data[0] == '"'; at++ {
+		quote := bytes.IndexByte(data[at:], '"')
+		if quote < 0 {
+			break
 		}
-		if !quoted && depth <= 0 {
-			return min(i+1, len(data))
+		at += quote
+		if escapes := at - len(bytes.TrimRight(data[:at], `\`)); escapes%2 == 0 {
+			return at + 1
 		}
 	}
 	return len(data)

@@ -66,7 +66,7 @@ func (s Service) methods() (hits []Hit, err error) {
 	err = s.host.Ledger.View(func(tx store.Tx) error {
 		page, err := method.Kind.Page(tx, store.Query[*method.Entry]{Limit: -1, Has: []string{store.Member("state", method.Published)}})
 		for _, e := range page.Items {
-			hits = append(hits, Hit{"method", e.Method.Name(), e.Method.Title, e.Method.Description, "methods", e.Method.Key})
+			hits = append(hits, Hit{"method", e.Method.Name(), e.Method.Title, e.Method.Description, "methods", e.Method.Title})
 		}
 		return err
 	})

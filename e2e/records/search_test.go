@@ -43,7 +43,7 @@ func TestSearchReadsOtherProjectsAndChangesNothing(t *testing.T) {
 		t.Errorf("with no host:\n%s\nand with one:\n%s", closed, whileOpen)
 	}
 	after, _ := os.ReadFile(ledger[0])
-	if left, _ := os.ReadDir(elsewhere); len(left) > 0 || string(before) != string(after) || !strings.Contains(p.Run("status").String(), "o host") {
+	if left, _ := os.ReadDir(elsewhere); len(left) > 0 || string(before) != string(after) || !strings.Contains(p.Run("status").String(), "not running") {
 		t.Errorf("the search left %v, changed the ledger or started a host", left)
 	}
 }

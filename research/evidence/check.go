@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -56,7 +57,21 @@ type sighting struct {
 
 // NewChecker returns a Checker.
 func NewChecker(call op.Call, r op.Registry) *Checker {
+	call.Context = context.WithValue(call.Context, sharedKey{}, new(any))
 	return &Checker{asOwner(call), r, map[Source]sighting{}, map[string][]string{}}
+}
+
+type sharedKey struct{}
+
+// Shared lets the handler of OpChangedInputs keep one value for all that a Checker asks it.
+func Shared[T any](call op.Call, create func() T) T {
+	slot, inCheck := call.Value(sharedKey{}).(*any)
+	if !inCheck {
+		return create()
+	} else if *slot == nil {
+		*slot = create()
+	}
+	return (*slot).(T)
 }
 
 // Check says how pins stand, in their order.

@@ -40,7 +40,9 @@ func (s scan) ledger(tx store.Tx) (found findings, err error) {
 		case memory.Kind.Kind:
 			found[kind], err = records(tx, s, memory.Kind, func(e *memory.Entry) bool { return s.Private || !e.Private() })
 		case Figure:
-			found[kind], err = shelf(tx, s, studio.Figures, nil, func(f *studio.Figure) Hit {
+			figures := studio.Figures
+			figures.Text, figures.Fields = func(f *studio.Figure) []string { return []string{f.Title, f.Caption} }, []string{"title", "caption"}
+			found[kind], err = shelf(tx, s, figures, nil, func(f *studio.Figure) Hit {
 				return Hit{ID: f.ID, Revision: f.Revision, State: f.Review.State, Digest: f.Digest}
 			})
 		case Execution:

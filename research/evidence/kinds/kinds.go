@@ -38,10 +38,11 @@ func (s Service) Register(r op.Registry) {
 }
 
 func (s Service) changedInputs(call op.Call, executionID string) (reasons []string, _ error) {
-	changes, err := provenance.Changes(call, s.host, executionID)
+	checker := evidence.Shared(call, func() *provenance.Checker { return provenance.NewChecker(s.host) })
+	changes, err := checker.Changes(call, executionID)
 	for _, change := range changes {
 		verb := " is "
-		if change.Status == "changed" {
+		if change.Status == provenance.Changed {
 			verb = " has "
 		}
 		reasons = append(reasons, change.Path+verb+string(change.Status))
