@@ -95,7 +95,9 @@ func (r *run) tails(outputs []kernel.Output) (stdout, stderr string) {
 	out, complaints := kernel.Tail{Limit: 4 * TailLength}, kernel.Tail{Limit: 4 * TailLength}
 	for _, output := range outputs {
 		switch {
-		case output.Type == kernel.Error || output.Name == kernel.Stderr:
+		case output.Type == kernel.Error: // less IPython's rule
+			complaints.Write(strings.TrimLeft(human.Text(output.PlainText()), "-\n"))
+		case output.Name == kernel.Stderr:
 			complaints.Write(output.PlainText())
 		case output.Type == kernel.Stream || r.cell.Language == R && !isFigure(output): // Rscript prints values
 			out.Write(output.PlainText())
