@@ -74,7 +74,9 @@ func TestBadInputIsRefusedAndAGitFailureReported(t *testing.T) {
 	for _, name := range []string{".", "..", ".git"} {
 		p.Fails(1, []string{"cannot name"}, "cell", "init", name)
 	}
-	p.Write("one.py", "1")
+	p.Write("bio-projects/paper/index.md", "mine")
+	p.Fails(1, []string{"would replace"}, "cell", "init", "paper")
+	p.Write("one.py", "import os; os._exit(0)")
 	p.Fails(1, []string{"inside the cell project"}, "cell", "run", "one.py", "-o", "../x.csv")
 	p.Fails(1, []string{"inside the cell project"}, "cell", "run", "one.py", "-i", p.Path("one.py"))
 	p.Fails(1, []string{"seed"}, "cell", "run", "one.py", "--seed", "-1")

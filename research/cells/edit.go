@@ -58,6 +58,8 @@ func (s *Service) create(call op.Call, f folder, language Language) (Committed, 
 	return f.changeFrom(func() (*Manifest, error) {
 		if f.exists(manifestFile) { // another call was quicker
 			return f.load()
+		} else if f.exists(indexFile) {
+			return nil, op.Errorf(op.Conflict, "%s has an index.md, which a new project would replace, but no manifest.json; restore that, or choose another name", f.root)
 		}
 		return &Manifest{SchemaVersion: schemaVersion, Name: f.name, Environment: Environment{Language: language}}, nil
 	}, func(m *Manifest) (string, error) {
@@ -65,7 +67,8 @@ func (s *Service) create(call op.Call, f folder, language Language) (Committed, 
 			return "", nil
 		}
 		m.Environment = m.describe(language, software)
-		return "init " + f.name, f.writeLock(m.Environment, software)
+		_, err := f.compareLock(m.Environment, software)
+		return "init " + f.name, err
 	})
 }
 

@@ -79,9 +79,10 @@ func (r *run) execute(ctx context.Context, interpreter kernel.Kernel) (result ke
 	r.receipt.PeakBytes = interpreter.Memory().Peak
 	interpreter.Close() // a script may count on its exit to close its files
 	r.receipt.EndedAt, r.receipt.State = time.Now().UTC(), execution.Succeeded
-	switch {
+	switch death, died := errors.AsType[*kernel.Death](err); {
 	case ctx.Err() != nil:
 		r.receipt.State, r.receipt.Error = execution.Canceled, context.Cause(ctx).Error()
+	case died && death.Exit.Code == 0 && death.Exit.Signal == "" && death.Exit.Problem == "": // as by os._exit(0)
 	case err != nil:
 		r.receipt.State, r.receipt.Error = execution.Interrupted, err.Error()
 	case result.Status != kernel.OK && result.Status != kernel.Exited:
