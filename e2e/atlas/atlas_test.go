@@ -184,7 +184,7 @@ func TestTheWriteToolExistsOnlyByTheUsersOwnSetting(t *testing.T) {
 	for code, arguments := range map[string]object{
 		"OPERATION_NOT_ALLOWED": create, "DATA_INVALID": request("resume_task", object{}), "TASK_NOT_FOUND": request("resume_task", object{"task_id": "t"}),
 	} {
-		if result := agent.Call("research_atlas_read", arguments); !result.IsError || result.Text() != code {
+		if result := agent.Call("research_atlas_read", arguments); !result.IsError || !strings.HasSuffix(result.Text(), ": "+code) {
 			t.Errorf("got %q, want %s", result.Text(), code)
 		}
 	}
