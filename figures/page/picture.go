@@ -50,11 +50,11 @@ func FormatOf(data []byte) (Format, error) {
 	return "", errors.New("it is not a PNG, JPEG, PDF or SVG file")
 }
 
-// Aspect is a picture's height over its width. It refuses one that no export could use.
+// Aspect is a picture's height over its width. It refuses a bitmap or a PDF that no export could use, but reads only the start of an SVG.
 func Aspect(ctx context.Context, forms map[Format][]byte) (aspect float64, err error) {
 	panel := Panel{Forms: forms}
 	err = Page{Panels: []Panel{panel}}.each(ctx, func(int, Panel) error {
-		p, _, err := choose(ctx, panel, []Format{PNG, JPEG, SVG, PDF}, SVG, 1)
+		p, _, err := choose(ctx, panel, []Format{PNG, JPEG, SVG, PDF}, "", 1)
 		aspect = p.size.Y / p.size.X
 		return err
 	})
@@ -85,13 +85,14 @@ func choose(ctx context.Context, panel Panel, order []Format, export Format, dpi
 	return p, use, cmp.Or(refused, errors.New("it is only a PDF, which cannot go into an SVG or a PNG; export a PDF, or save the panel as SVG"))
 }
 
+// read prepares the picture for a format of export or, given none, only finds its size.
 func (p *picture) read(ctx context.Context, export Format) (err error) {
 	switch p.format {
 	case PDF:
 		p.form, p.size, err = importPage(ctx, p.data)
 		return err
 	case SVG:
-		if p.file, err = svg.Open(p.data); err == nil {
+		if p.file, err = svg.Open(p.data); err == nil && export != "" {
 			p.drawing, err = p.file.Parse()
 		}
 		if p.size = pointOf(p.file.Size); err == nil && export == PDF {

@@ -57,12 +57,13 @@ func firstOfIndex(index []byte) (first, rest []byte) {
 // lastOperands reads a CFF DICT as far as offsets need: each operator's last operand, if that is positive and whole.
 func lastOperands(dict []byte) map[int]int {
 	entries, operand := map[int]int{}, 0
-	for size := 0; len(dict) > 0; dict = dict[size:] {
+	for len(dict) > 0 {
+		size := 1
 		switch b := int(dict[0]); {
 		case b == 12:
 			entries[number(dict[:2])], size = operand, 2
 		case b <= 21:
-			entries[b], size = operand, 1
+			entries[b] = operand
 		case b == 28 || b == 29:
 			size = 3 + 2*(b-28)
 			operand = number(dict[1:size])
@@ -71,10 +72,11 @@ func lastOperands(dict []byte) map[int]int {
 				size++
 			}
 		case b <= 246:
-			operand, size = b-139, 1
+			operand = b - 139
 		default:
 			operand, size = (b-247)*256+int(dict[1])+108, 2
 		}
+		dict = dict[size:]
 	}
 	return entries
 }
