@@ -6,7 +6,7 @@ import "omicos/ui/shelf"
 func (p *Pane) evidence() (e shelf.Evidence) {
 	switch step := p.run.selected(); {
 	case !p.inSteps && !p.run.State.Active():
-		e = shelf.Evidence{Kind: "pipeline-execution", RunID: p.run.ID, Title: p.run.Title}
+		e = shelf.Evidence{Kind: "pipeline-run", ID: p.run.ID, Title: p.run.Title}
 	case p.inSteps && step.ExecutionID != "" && !step.State.Active():
 		e = shelf.Evidence{Kind: "pipeline-execution", ID: step.ExecutionID, RunID: p.run.ID, Title: p.run.Title + ": " + step.Title}
 	}

@@ -74,7 +74,7 @@ func (p *Pane) pickEvidence(picked func(shelf.Evidence)) {
 func (p *Pane) withEvidenceField(then func(*form.Field)) {
 	env := p.env
 	shelf.Fetch(env, func(r shelf.Reader) (shelf.Listing, error) { return candidates(r, shelf.Query{}) }, pane.Shown(env, func(recent shelf.Listing) {
-		options := []form.Option{{Label: env.T("no more")}}
+		options := []form.Option{{Label: env.T("add none")}}
 		for _, row := range recent.Rows {
 			options = append(options, form.Option{Value: sourceOf(row.Value.(shelf.Evidence)).String(), Label: dotted(human.Headline(row.Title, 28), row.Detail)})
 		}

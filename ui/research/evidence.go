@@ -35,7 +35,10 @@ func (p *Pane) linkEvidence(r shelf.Reader, page *shelf.Page, pins []evidence.Pi
 	statuses, err := shelf.Get(r, evidence.OpCheck, pins)
 	for i, status := range statuses {
 		pin, state := pins[i], string(status.State)
-		page.Link(shelf.Row{Key: pin.Source.String(), Mark: markOf(state), Title: pin.Title, Detail: dotted(r.T(string(pin.Source.Kind)), r.T(state)), Value: holder, Page: p.pinPage(pin)})
+		_, inStep := holder.(step)
+		page.Link(shelf.Row{
+			Key: pin.Source.String(), Mark: markOf(state), Title: pin.Title, Detail: dotted(r.T(string(pin.Source.Kind)), r.T(state)), Nested: inStep, Value: holder, Page: p.pinPage(pin),
+		})
 		if status.Reason != "" {
 			page.Aside("  " + status.Reason)
 		}

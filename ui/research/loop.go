@@ -132,6 +132,9 @@ func (p *Pane) experimentPage(id string) shelf.Loader {
 				return nil, err
 			}
 		}
+		if len(e.Findings) == 0 {
+			notes(r, page, e.Folder()+"/design.md")
+		}
 		page.Heading(r.T("Notes"))
 		page.Link(p.notesRow(r.T("Design"), e.Folder()+"/design.md"), p.notesRow(r.T("Log"), e.Folder()+"/log.md"))
 		if e.Hypothesis != nil {
@@ -163,7 +166,9 @@ func (p *Pane) questionParts(r shelf.Reader, page *shelf.Page) {
 	page.Heading(r.T("Hypotheses"))
 	earlier := max(0, len(m.Hypotheses)-mostShown)
 	for _, h := range m.Hypotheses[earlier:] {
-		page.Link(p.hypothesisRow(r, h))
+		row := p.hypothesisRow(r, h)
+		row.Value = nil // the overview keeps to its own keys
+		page.Link(row)
 	}
 	if earlier > 0 {
 		page.Aside(r.T("%d more are in their sections.", earlier))

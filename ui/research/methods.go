@@ -1,12 +1,9 @@
 package research
 
 import (
-	"io"
-	"os"
 	"os/user"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
 	"omicos/research/method"
@@ -55,23 +52,13 @@ func (p *Pane) askPack() {
 	form.Open(env, env.T("Import a pack of methods"), "import", []*form.Field{field}, func(f *form.Form) {
 		path := p.absolute(field.Value())
 		shelf.Fetch(env, func(r shelf.Reader) ([]*method.Entry, error) {
-			pack, err := readPack(path)
+			pack, err := method.ReadPack(path)
 			if err != nil {
 				return nil, err
 			}
 			return shelf.Get(r, method.OpImport, method.ImportInput{OperationID: uuid.NewString(), Pack: pack})
 		}, form.Then(f, p.imported))
 	})
-}
-
-func readPack(path string) (pack method.Pack, _ error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return pack, err
-	}
-	defer file.Close()
-	err = json.UnmarshalRead(io.LimitReader(file, 2*method.MaxPackBytes), &pack)
-	return pack, err
 }
 
 func (p *Pane) newMethod() {

@@ -81,13 +81,18 @@ func Scopes() []keys.Scope {
 }
 
 func (p *Pane) scope() keys.Scope {
+	newHint := "new"
+	if p.view.Reading() { // the way back needs the room
+		newHint = ""
+	}
 	return keys.Scope{Name: "research", Title: "Research", Within: "shelf", Actions: slices.Concat(
 		p.planActions(), p.methodActions(), p.memoryActions(), p.dossierActions(), p.loopActions(), p.artifactActions(), p.atlasActions(), p.searchActions(),
 		[]keys.Action{
-			keys.Do("new", "Write something new", p.create, "n").Hinted("new").Unless(func() string {
+			keys.Do("new", "Write something new", p.create, "n").Hinted(newHint).Unless(func() string {
 				return p.env.Because(p.view.Section() == searchSection, "Not in this section.")
 			}),
 			shelf.Act(p.view, "export", "Export this revision as JSON", p.export, "X"),
+			p.only(overviewSection, keys.Do("report", "Write a report", p.writeReport, "R").Hinted("report")),
 			shelf.Cite(p.env, p.citable).Hinted(""),
 		})}
 }

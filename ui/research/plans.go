@@ -63,6 +63,10 @@ func (p *Pane) planActions() []keys.Action {
 			return steps
 		})
 	}
+	addHint := ""
+	if shown, _ := shelf.Selected[*plan.Plan](v); shown != nil && k.waits(shown) {
+		addHint = "add step"
+	}
 	return []keys.Action{
 		shelf.Act(v, "approve-plan", "Approve the plan", k.decide(plan.Approved, "Approve the plan", "approve"), "a", k.waits).Hinted("approve"),
 		shelf.Act(v, "assess-step", "Complete, skip, block or reopen the step", p.assess, "a", step.assessable).Hinted("assess"),
@@ -75,7 +79,7 @@ func (p *Pane) planActions() []keys.Action {
 			step.assessable, func(s step) bool { return !s.assessment().Done() }).Hinted("evidence"),
 		shelf.Act(v, "edit-step", "Edit the step", p.editStep, "e").Hinted("edit"),
 		shelf.Act(v, "edit-plan", "Edit the plan's title and objective", p.editPlan, "e").Hinted("edit"),
-		shelf.Act(v, "add-step", "Add a step at the end", func(shown *plan.Plan) { p.editStep(step{in: shown}) }, "b").Hinted("add step"),
+		shelf.Act(v, "add-step", "Add a step at the end", func(shown *plan.Plan) { p.editStep(step{in: shown}) }, "b").Hinted(addHint),
 		shelf.Act(v, "delete-step", "Delete the step", p.rearrange(remove), "d d", func(s step) bool { return len(s.in.Definition.Steps) > 1 }),
 		shelf.Act(v, "step-up", "Move the step up", move(-1), "K", func(s step) bool { return s.place(s.in) > 0 }),
 		shelf.Act(v, "step-down", "Move the step down", move(1), "J", func(s step) bool { return s.place(s.in) < len(s.in.Definition.Steps)-1 }),

@@ -31,7 +31,7 @@ func (p *Pane) searchActions() []keys.Action {
 	return []keys.Action{
 		toggle("everywhere", "Search all projects, or only this one", "A", &p.everywhere, "all projects", "this project"),
 		toggle("private", "Search private notes too, or not", ".", &p.private, "private too", "not private"),
-		p.only(overviewSection, keys.Do("search", "Search records, notebooks and history", func() { p.Search("", false) }, "/").Hinted("search")),
+		p.only(overviewSection, keys.Do("search", "Search records, notebooks and history", func() { p.Search("", false) }, "/")),
 	}
 }
 
@@ -75,7 +75,7 @@ func (p *Pane) hitPage(hit search.Hit) shelf.Loader {
 		page.Text(hit.Preview)
 		if hit.Workspace != p.env.Root {
 			page.Link(shelf.Row{Title: r.T("Switch to its project"), Detail: hit.Workspace, Go: func() { p.SwitchProject(hit.Workspace) }})
-		} else if hit.Kind == string(evidence.Notebook) {
+		} else if hit.Kind == "notebook" {
 			page.Link(p.notebookRow(r, hit.ID))
 		}
 		return nil

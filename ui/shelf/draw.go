@@ -80,7 +80,7 @@ func (v *View) drawList(width, height int) draw.Block {
 			position += "+"
 		}
 		box.Position = env.Paint(theme.Aside, position)
-		content.Below(l.Draw(env.Theme, inner, max(1, height-2-len(content.Rows)), true, func(i, width int) string { return drawRow(env, l.Rows[i], "", width) }))
+		content.Below(l.Draw(env.Theme, inner, max(1, height-2-len(content.Rows)), true, func(i, width int) string { return drawRow(env, l.Rows[i], false, width) }))
 	case !l.arrived || l.problem != "":
 	case l.search != "":
 		note = env.T("Nothing matches.")

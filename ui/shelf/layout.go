@@ -107,11 +107,7 @@ func (s *sheet) drawPart(p part, width, labelWidth, nthFigure int) (rows []strin
 	case gap:
 		return nil
 	case link:
-		token := theme.Link
-		if !p.row.leads() {
-			token = theme.Text
-		}
-		return []string{drawRow(env, p.row, env.Theme.Pen(token), width)}
+		return []string{drawRow(env, p.row, p.row.leads(), width)}
 	}
 	return paragraph(pen(theme.Text), p.text, width)
 }

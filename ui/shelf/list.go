@@ -71,11 +71,20 @@ func (l *list) set(listing Listing) {
 	l.SetCount(len(l.Rows))
 }
 
-func drawRow(env *pane.Env, row Row, pen theme.Pen, width int) string {
+func drawRow(env *pane.Env, row Row, asLink bool, width int) string {
 	room := max(width/3, width-4-ansi.StringWidth(row.Title))
 	detail := ""
 	if row.Detail != "" {
 		detail = env.Paint(theme.Aside, render.Plain(row.Detail, room))
 	}
-	return draw.Spread(row.Mark.Paint(env.Theme)+" "+pen.Paint(render.Plain(row.Title, width)), detail, width)
+	mark, pen := row.Mark.Paint(env.Theme), theme.Pen("")
+	if asLink {
+		if pen = env.Theme.Pen(theme.Link); row.Mark == None {
+			mark = env.Paint(theme.Aside, "→")
+		}
+	}
+	if row.Nested {
+		mark = "  " + mark
+	}
+	return draw.Spread(mark+" "+pen.Paint(render.Plain(row.Title, width)), detail, width)
 }

@@ -68,6 +68,8 @@ type Row struct {
 	Title string
 	// Detail is a few words at the right edge, such as a state or a date.
 	Detail string
+	// Nested indents it under the row above.
+	Nested bool
 	// Value is what actions work on while it is selected.
 	Value any
 	// Page is what it opens.

@@ -76,6 +76,9 @@ func (v *View) Refresh() {
 	}
 }
 
+// Reading reports whether a page has the keys that the user can go back from.
+func (v *View) Reading() bool { return v.current.canGoBack() }
+
 // Rows are those of the section on screen, as far as they have been fetched.
 func (v *View) Rows() []Row { return v.current.list.Rows }
 
