@@ -77,14 +77,30 @@ func stage(p *testenv.Project) map[string]object {
 	waiting(p, 1)
 	p.JSON(&struct{ Run any }{&run}, "call", "omicos_pipeline_state", fmt.Sprintf(`{"run_id": %q}`, run.ID))
 	p.Must("cell", "init", "staged")
-	p.Must("call", "bio_run_cell", `{"title": "staged", "code": "open('figures/a.svg', 'w')"}`)
+	var cell struct{ ExecutionID string }
+	p.JSON(&cell, "call", "bio_run_cell", `{"title": "staged", "code": "import matplotlib.pyplot as plt; plt.plot(); plt.savefig('figures/a.png')"}`)
+	const fact = `{"operationId": %q, "title": "T", "text": "T", "kind": "fact", "scope": "project", "sources": [{"kind": "user", "ref": "ada"}]}`
+	var memory struct{ ID string }
+	p.JSON(&memory, "call", "omicos_memory_propose", fmt.Sprintf(`{"entry_json": %q}`, fmt.Sprintf(fact, "staged")))
+	p.Must("call", "artifact_save", `{"name": "example", "sources": ["a.ipynb"], "command": "touch ran"}`)
 	p.AtTerminal("", "atlas", "init").Expect(p.T, 0)
 	return map[string]object{
-		"bio_set_projects_dir":    {"dir": p.Dir},
-		"bio_rerun_cell":          {"cellId": "cell_0001"},
-		"bio_mark_cell":           {"cellId": "cell_0001"},
-		"bio_delete_cell":         {"cellId": "cell_0001"},
-		"bio_add_feedback":        {"artifactPath": "figures/cell_0001_a.svg"},
+		"bio_set_projects_dir":     {"dir": p.Dir},
+		"bio_rerun_cell":           {"cellId": "cell_0001"},
+		"bio_mark_cell":            {"cellId": "cell_0001"},
+		"bio_delete_cell":          {"cellId": "cell_0001"},
+		"bio_add_feedback":         {"artifactPath": "figures/cell_0001_a.png"},
+		"artifact_reproduce":       {"execute": true},
+		"omicos_memory_propose":    {"entry_json": fmt.Sprintf(fact, "another")},
+		"omicos_memory_transition": {"id": memory.ID, "action": "confirm"},
+		"omicos_figure_save":       {"figure_json": `{"operationId": "a", "title": "T", "source": {"executionId": "` + cell.ExecutionID + `", "artifactId": "figure-1"}}`},
+		"omicos_dossier_propose":   {"entry_json": `{"operationId": "a", "title": "T", "finding": "F", "limitations": "L", "sources": [{"kind": "execution", "id": "` + cell.ExecutionID + `"}]}`},
+		"omicos_assembly_propose": {"assembly_json": `{"operationId": "a", "title": "T", "layout": {"width": 400, "height": 300,
+			"panels": [{"file": "bio-projects/staged/figures/cell_0001_a.png", "width": 400, "height": 300}]}}`},
+		"omicos_method_propose": {"pack_json": `{"schema": "omicos.methods/1", "methods": [{"key": "k", "version": "1", "title": "T", "description": "D",
+			"body": "B", "authors": ["ada"], "sources": [], "license": {"id": "CC0-1.0", "text": "L"}}]}`},
+		"omicos_research_plan_propose": {"plan_json": `{"operationId": "a", "definition": {"title": "T", "objective": "O",
+			"steps": [{"id": "one", "title": "T", "risk": "R", "acceptance": "A"}]}}`},
 		"research_atlas_write":    {"operation": "create_project", "data_json": `{"title": "staged"}`},
 		"omicos_plot_anndata":     {"settings_json": `{"variable": "adata", "plot": "embedding", "embedding": "X_umap"}`},
 		"omicos_pipeline_define":  {"definition_json": fmt.Sprintf(gated, "another")},
@@ -166,7 +182,7 @@ func TestAnAgentReachesNothingButTools(t *testing.T) {
 	p.Must("call", execution.ToolHistory.Name)
 	agent := dial(p, op.Agent)
 	for name, operation := range host.Operations() {
-		if !operation.Tool && name != approval.OpOwn.Name {
+		if !operation.Tool && name != approval.OpOwn.Name && name != execution.OpMemory.Name {
 			if err := agent.Call(context.Background(), name, op.None{}, new(any)); op.CodeOf(err) != op.Denied {
 				t.Errorf("%s gave an agent %v", name, err)
 			}
