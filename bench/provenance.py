@@ -43,7 +43,7 @@ def overhead(omicos: str, folders: list[Path], name: str, kind: str, cells: list
     times = [[seconds([omicos, "run", "n.ipynb"], f) for f in folders] for _ in range(ROUNDS)]
     on, off = (min(column) for column in zip(*times, strict=True))
     print(f"{name:<12} recorded {on:6.3f} s  not {off:6.3f} s  {(on - off) * 1000:+5.0f} ms")
-    return on / off - 1
+    return float(on / off - 1)
 
 
 def verdict(what: str, holds: bool) -> bool:

@@ -199,7 +199,7 @@ func (c *crate) environment(code entity, e *kernel.Environment) error {
 
 func indented(value any) *bytes.Reader {
 	text, _ := jsonx.Canonical(value)
-	document := jsontext.Value(text)
+	document := text
 	_ = document.Indent(jsontext.WithIndent("  "))
 	return bytes.NewReader(append(document, '\n'))
 }
