@@ -1,14 +1,62 @@
 package execution
 
 import (
+	"cmp"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/store"
 )
+
+var figureExtensions = map[string]string{
+	"image/png": ".png", "image/jpeg": ".jpg", "image/svg+xml": ".svg", "application/pdf": ".pdf",
+}
+
+// Figures returns the figures that the cell shows in the end, so not the earlier frames
+// of an animation. It adds the bytes of each to files by their hash, and says what it left out.
+func (t *Transcript) Figures(files map[string][]byte) (artifacts []Artifact, notes []string) {
+	for _, output := range t.displays.Outputs() {
+		shown := ""
+		for _, mime := range []string{"image/png", "image/jpeg", "image/svg+xml", "application/pdf"} {
+			if _, has := output.Data[mime]; !has {
+				continue
+			}
+			data, ok := output.Data.Bytes(mime)
+			if !ok || len(data) > MaxArtifactBytes {
+				notes = append(notes, fmt.Sprintf("a figure (%s, %s) is malformed or over 32 MiB, and is only in the output",
+					mime, human.Bytes(int64(len(data)))))
+				continue
+			}
+			a := Artifact{ID: fmt.Sprintf("figure-%d", len(artifacts)+1), Mime: mime, SHA256: store.Hash(data), Bytes: len(data), Of: shown}
+			artifacts, files[a.SHA256], shown = append(artifacts, a), data, cmp.Or(shown, a.ID)
+		}
+	}
+	return artifacts, notes
+}
+
+func (s *Service) keepFigures(j *job, r *record) error {
+	files := map[string][]byte{}
+	r.Artifacts, r.Notes = j.transcript.Figures(files)
+	return s.putFiles(r.Artifacts, files)
+}
+
+// putFiles stores the bytes of artifacts, and gives each its path.
+func (s *Service) putFiles(artifacts []Artifact, files map[string][]byte) error {
+	for i, a := range artifacts {
+		path, _, err := s.ledger.PutFile(files[a.SHA256], a.Extension())
+		if err != nil {
+			return err
+		}
+		artifacts[i].Path = strings.TrimPrefix(path, s.project.Root+string(filepath.Separator))
+	}
+	return nil
+}
 
 // Extension is that of the artifact's kind of file, with its dot.
 func (a Artifact) Extension() string { return figureExtensions[a.Mime] }

@@ -2,8 +2,11 @@ package execution
 
 import (
 	"cmp"
+	"context"
 	"slices"
+	"time"
 
+	"omicos/internal/op"
 	"omicos/store"
 )
 
@@ -13,6 +16,8 @@ type Forms struct {
 	Files []Artifact `json:"files"`
 	// Note says why a copy is missing, or how it differs.
 	Note string `json:"note,omitempty"`
+	// Drawing says that copies are still to come.
+	Drawing bool `json:"drawing,omitzero"`
 }
 
 // Of returns the form of a MIME type.
@@ -24,7 +29,7 @@ func (f Forms) Of(mime string) (Artifact, bool) {
 	return f.Files[at], true
 }
 
-// copied is what was drawn of a figure after its cell. Its ID is the execution's, a slash, and the hash of the PNG.
+// copied is what was drawn of a figure after its cell. Its ID is the execution's, a dot, and the hash of the artifact.
 type copied struct {
 	store.Header
 	Forms
@@ -34,8 +39,9 @@ var copies = store.Table[*copied]{Kind: "figure copies", Quiet: true}
 
 // Forms lists an artifact of an execution with the other files that show the same figure.
 func (s *Service) Forms(executionID string, of Artifact) (Forms, error) {
+	// In this order, copies that arrive meanwhile are not missed.
+	forms := Forms{Files: []Artifact{of}, Drawing: s.Copier.awaits(executionID + "." + of.SHA256)}
 	s.TakeInJournals()
-	forms := Forms{Files: []Artifact{of}}
 	add := func(a Artifact) {
 		if _, has := forms.Of(a.Mime); !has {
 			forms.Files = append(forms.Files, a)
@@ -51,8 +57,7 @@ func (s *Service) Forms(executionID string, of Artifact) (Forms, error) {
 				add(a)
 			}
 		}
-		png, _ := forms.Of("image/png")
-		if id := executionID + "/" + png.SHA256; copies.Has(tx, id) {
+		if id := executionID + "." + of.SHA256; copies.Has(tx, id) {
 			later, err := copies.Get(tx, id)
 			if err != nil {
 				return err
@@ -60,9 +65,24 @@ func (s *Service) Forms(executionID string, of Artifact) (Forms, error) {
 			for _, a := range later.Files {
 				add(a)
 			}
-			forms.Note = later.Note
+			forms.Note, forms.Drawing = later.Note, false
 		}
 		return nil
 	})
 	return forms, err
+}
+
+// DrawnForms is Forms once no copy is still to come.
+func (s *Service) DrawnForms(ctx context.Context, executionID string, of Artifact) (Forms, error) {
+	for {
+		forms, err := s.Forms(executionID, of)
+		if err != nil || !forms.Drawing {
+			return forms, err
+		}
+		select {
+		case <-ctx.Done():
+			return forms, op.Errorf(op.Busy, "the figure's PDF and SVG copies are still being drawn; try again in a moment")
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
 }

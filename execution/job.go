@@ -2,15 +2,9 @@ package execution
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/internal/watch"
 	"omicos/kernel"
@@ -176,34 +170,4 @@ func (s *Service) finish(j *job, r *record, result kernel.Result, death error) {
 		return
 	}
 	_ = s.commit([]*job{j}, []*record{r})
-}
-
-var figureExtensions = map[string]string{
-	"image/png": ".png", "image/jpeg": ".jpg", "image/svg+xml": ".svg", "application/pdf": ".pdf",
-}
-
-func (s *Service) keepFigures(j *job, r *record) error {
-	r.Artifacts, r.Notes = nil, nil
-	for _, output := range j.transcript.Figures() {
-		for _, mime := range slices.Sorted(maps.Keys(output.Data)) {
-			extension := figureExtensions[mime]
-			if extension == "" {
-				continue
-			}
-			data, ok := output.Data.Bytes(mime)
-			if !ok || len(data) > MaxArtifactBytes {
-				r.Notes = append(r.Notes, fmt.Sprintf("a figure (%s, %s) is malformed or over 32 MiB, and is only in the output",
-					mime, human.Bytes(int64(len(data)))))
-				continue
-			}
-			path, hash, err := s.ledger.PutFile(data, extension)
-			if err != nil {
-				return err
-			}
-			path = strings.TrimPrefix(path, s.project.Root+string(filepath.Separator))
-			id := fmt.Sprintf("figure-%d", len(r.Artifacts)+1)
-			r.Artifacts = append(r.Artifacts, Artifact{ID: id, Path: path, Mime: mime, SHA256: hash, Bytes: len(data)})
-		}
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package execution
 
 import (
+	"cmp"
 	"log"
 	"os"
 	"path/filepath"
@@ -14,8 +15,9 @@ import (
 )
 
 const (
-	inboxFolder   = "inbox"
-	journalFormat = 1
+	inboxFolder = "inbox"
+	// journalFormat 2 added figures and their copies.
+	journalFormat = 2
 )
 
 // Journal is what a headless run leaves for a host to take into the history.
@@ -24,6 +26,10 @@ type Journal struct {
 	ID          string              `json:"id"`
 	Environment *kernel.Environment `json:"environment"`
 	Receipts    []Receipt           `json:"receipts"`
+	// Copies are of figures whose receipts come another way.
+	Copies []*copied `json:"copies,omitempty"`
+	// Files has the bytes of the artifacts in both, by their hash.
+	Files map[string][]byte `json:"files,omitempty"`
 }
 
 // Drop leaves the journal in a project. It needs no host and no lock.
@@ -31,7 +37,18 @@ func (j Journal) Drop(p project.Project) error {
 	if err := p.MakePrivate(); err != nil {
 		return err
 	}
-	if err := os.Mkdir(p.Private(inboxFolder), 0o700); err != nil && !os.IsExist(err) {
+	return j.write(p)
+}
+
+func makeInbox(p project.Project) error {
+	if err := os.Mkdir(p.Private(inboxFolder), 0o700); !os.IsExist(err) {
+		return err
+	}
+	return nil
+}
+
+func (j Journal) write(p project.Project) error {
+	if err := makeInbox(p); err != nil {
 		return err
 	}
 	j.Format = journalFormat
@@ -58,10 +75,26 @@ func (s *Service) takeIn(path string) error {
 	if err == nil {
 		err = jsonx.Unmarshal(data, &journal)
 	}
-	if err != nil || journal.Format != journalFormat {
+	if err != nil || journal.Format < 1 || journal.Format > journalFormat {
+		return err
+	}
+	for _, receipt := range journal.Receipts {
+		err = cmp.Or(err, s.putFiles(receipt.Artifacts, journal.Files))
+	}
+	for _, c := range journal.Copies {
+		err = cmp.Or(err, s.putFiles(c.Files, journal.Files))
+	}
+	if err != nil {
 		return err
 	}
 	err = s.ledger.Update(func(tx store.Tx) error {
+		for _, c := range journal.Copies {
+			if !copies.Has(tx, c.ID) {
+				if err := copies.Put(tx, c); err != nil {
+					return err
+				}
+			}
+		}
 		for _, receipt := range journal.Receipts {
 			// A host may have died between this commit and removing the file.
 			if receipts.Has(tx, receipt.ID) || receipt.State.Active() {

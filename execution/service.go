@@ -19,6 +19,8 @@ import (
 // Locks are taken in this order: admit, then a job's, then mu. Observers are
 // called with no lock but the job's.
 type Service struct {
+	// Copier takes the PDF and SVG copies of figures, also those of pipelines.
+	Copier  *Copier
 	project project.Project
 	ledger  *store.Store
 	// changes counts changes to the kernels' status.
@@ -51,7 +53,7 @@ type Service struct {
 // Open starts a service. Work that an earlier host left unfinished becomes interrupted; none is run again.
 func Open(p project.Project, ledger *store.Store) (*Service, error) {
 	s := &Service{
-		project: p, ledger: ledger,
+		project: p, ledger: ledger, Copier: &Copier{Project: p},
 		slots: map[string]*slot{}, jobs: map[string]*job{},
 		current: map[kernel.Language]*slot{}, homes: map[[2]string]*slot{}, untold: map[string]string{}, picked: map[string]pick{},
 	}
@@ -122,7 +124,7 @@ func (s *Service) Idle() bool {
 			return false
 		}
 	}
-	return len(s.jobs) == 0
+	return len(s.jobs) == 0 && !s.Copier.busy()
 }
 
 // Active counts the executions that are queued or running.
@@ -145,6 +147,7 @@ func (s *Service) Close() {
 	s.close()
 	s.admit.Unlock()
 	s.workers.Wait()
+	s.Copier.Close(copiesAtStop)
 }
 
 // persist repeats a write until it works. While it fails the queue waits and the kernels live on.

@@ -75,6 +75,3 @@ func (t *Transcript) Text() Text {
 
 // Traceback returns the last error's, without colours.
 func (t *Transcript) Traceback() string { return t.traceback }
-
-// Figures returns the rich outputs that the cell shows in the end, so not the earlier frames of an animation.
-func (t *Transcript) Figures() []kernel.Output { return t.displays.Outputs() }

@@ -178,7 +178,7 @@ func (s *Service) run(j *job, running kernel.Kernel, generation string) {
 	}
 
 	stopWatching := j.watch(running)
-	result, err := running.Execute(kernel.Request{Code: j.Code, Count: r.Count, Answerable: j.Answerable, Sent: func() {
+	result, err := running.Execute(kernel.Request{Code: j.Code, Count: r.Count, Answerable: j.Answerable, Copy: s.Copier.For(j.id), Sent: func() {
 		j.mu.Lock()
 		j.kernel = running
 		canceled := j.canceled

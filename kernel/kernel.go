@@ -174,6 +174,8 @@ type Request struct {
 	Answerable bool
 	// Sent, if set, is called once the request is on its way, when Interrupt can reach it.
 	Sent func()
+	// Copy, if set, hears of the PDF and SVG copies of each figure that the code shows. It must not wait.
+	Copy func(Copy)
 }
 
 // Status is how code ended.

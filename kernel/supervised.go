@@ -43,6 +43,7 @@ type supervised struct {
 	replies  chan []byte
 	outlet   outlet
 	widgets  widgets
+	copies   awaitedCopies
 
 	// files is what the request that is being answered touched.
 	files *observe.Record
@@ -168,6 +169,12 @@ func (k *supervised) receive(stream io.Reader, pid int) {
 	frames := bufio.NewReaderSize(stream, 64<<10)
 	stdout, stderr := textDecoder{name: Stdout}, textDecoder{name: Stderr}
 	exit := frame.Exit{Problem: "its supervisor process was killed"}
+	end := sync.OnceFunc(func() {
+		k.widgets.redraw()
+		k.outlet.disconnect()
+		k.death = Death{Language: k.language, Exit: exit, Asked: k.asked.Load()}
+		close(k.ended)
+	})
 	for !k.left {
 		kind, payload, err := frame.Read(frames)
 		if err != nil {
@@ -203,9 +210,13 @@ func (k *supervised) receive(stream io.Reader, pid int) {
 			}
 		case frame.Used:
 			_ = jsonx.Unmarshal(payload, &k.used)
-		case frame.Ended:
+		case frame.Copied:
+			k.copies.hear(payload)
+		case frame.Ended, frame.Exited:
 			exit, pid = frame.Exit{}, 0
-			_ = jsonx.Unmarshal(payload, &exit)
+			if _ = jsonx.Unmarshal(payload, &exit); kind == frame.Exited {
+				end()
+			}
 		}
 	}
 	if k.left {
@@ -213,10 +224,8 @@ func (k *supervised) receive(stream io.Reader, pid int) {
 	} else {
 		k.cleanUp(pid)
 	}
-	k.widgets.redraw()
-	k.outlet.disconnect()
-	k.death = Death{Language: k.language, Exit: exit, Asked: k.asked.Load()}
-	close(k.ended)
+	k.copies.abandon()
+	end()
 }
 
 // cleanUp follows the supervisor's end. pid is set if it was killed before it could end the interpreter.
@@ -254,6 +263,7 @@ func (k *supervised) awaitReply(into any) error {
 func (k *supervised) Execute(request Request, emit func(Output)) (Result, error) {
 	k.turn.Lock()
 	defer k.turn.Unlock()
+	k.copies.listen(request.Copy)
 	var shownError *Output
 	k.outlet.connect(func(output Output) {
 		switch output.Type {
@@ -317,7 +327,11 @@ func (k *supervised) Close() {
 }
 
 func (k *supervised) Kill() {
-	k.asked.Store(true)
-	_ = k.commands.Close()
-	<-k.ended
+	select {
+	case <-k.ended: // its supervisor may be finishing the copies of figures
+	default:
+		k.asked.Store(true)
+		_ = k.commands.Close()
+		<-k.ended
+	}
 }

@@ -113,7 +113,7 @@ func (r *relay) relayFrames() (last frame.Kind, err error) {
 
 func (r *relay) relayFrame(kind frame.Kind, payload []byte) error {
 	r.follow(kind, payload)
-	if kind == frame.Begun {
+	if kind == frame.Begun || kind == frame.Snapshot {
 		return nil
 	}
 	r.relayStreams()

@@ -5,6 +5,7 @@ package supervisor
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -58,21 +59,31 @@ func Main(fromOwner io.Reader, toOwner io.Writer) error {
 	if err != nil {
 		return refuse(toOwner, err)
 	}
-	s := &supervisor{child: child, interactive: launch.Interactive}
-	go child.obey(commands, s.command)
+	toOwner = &wholeWrites{to: toOwner}
+	s := &supervisor{child: child, interactive: launch.Interactive, copier: &copier{launch: launch, owner: toOwner}}
+	owned, disown := context.WithCancel(context.Background())
+	go func() { child.obey(commands, s.command); disown() }()
 
 	relay := newRelay(child, toOwner, s.follow)
 	s.queue = relay.queue
 	relay.queue(frame.Spawned, []byte(strconv.Itoa(child.pid)))
 	go proc.Shed()
 	problem := relay.run(s.tick)
+	copying := s.copier.halt()
 	child.killAll()
 	s.mu.Lock()
 	if s.executing {
 		child.reportUse(relay.queue)
 	}
 	s.mu.Unlock()
-	relay.queue(frame.Ended, ending(<-child.exit, problem))
+	exit := <-child.exit
+	// These signals are how a kernel is forced to stop, and how a job's time ends.
+	if copying && problem == nil && exit.Signal != "SIGTERM" && exit.Signal != "SIGKILL" {
+		if relay.queue(frame.Exited, ending(exit, nil)); relay.flush() == nil {
+			s.copier.work(owned, nil)
+		}
+	}
+	relay.queue(frame.Ended, ending(exit, problem))
 	return relay.flush()
 }
 
@@ -92,6 +103,7 @@ func refuse(owner io.Writer, problem error) error {
 type supervisor struct {
 	child       *child
 	interactive bool
+	copier      *copier
 	queue       func(frame.Kind, []byte) // only for the relay's goroutine
 
 	mu         sync.Mutex
@@ -168,6 +180,8 @@ func (s *supervisor) follow(kind frame.Kind, payload []byte) {
 	case frame.Begun:
 		s.begun = true
 		s.deliverInterrupt()
+	case frame.Snapshot:
+		s.copier.add(payload)
 	case frame.Prompt:
 		var prompt struct {
 			Password bool `json:"password"`

@@ -179,7 +179,7 @@ func (r *runner) remains() Remains {
 
 // dropJournal leaves the run's receipts for the project's history.
 func (r *runner) dropJournal() {
-	journal := execution.Journal{ID: r.record.ID, Environment: r.record.Environment}
+	journal := execution.Journal{ID: r.record.ID, Environment: r.record.Environment, Files: map[string][]byte{}}
 	name, _ := filepath.Abs(r.Input)
 	name = strings.TrimPrefix(name, r.Project.Root+string(filepath.Separator))
 	// What cannot be hashed in about a hundredth of the run's time is left to the host.
@@ -191,13 +191,18 @@ func (r *runner) dropJournal() {
 		if budget = usage.Hash(hashes, r.Project.Root, c.trace.Files, budget); len(r.Parameters) > 0 && len(c.trace.Files) > 0 {
 			c.trace.Parameters = jsonx.Raw(params.JSON(r.Parameters))
 		}
+		var figures []execution.Artifact
+		var notes []string
+		if c.state != execution.Canceled {
+			figures, notes = c.transcript.Figures(journal.Files)
+		}
 		journal.Receipts = append(journal.Receipts, execution.Receipt{
 			Header: store.Header{ID: r.receiptID(i)}, OperationID: fmt.Sprintf("%s/%d", r.record.ID, i+1), SessionID: "run:" + r.record.ID,
 			Language: r.language, Code: r.Notebook.Cells[i].Source(), State: c.state, Count: c.count,
 			CreatedAt: c.started.UTC(), StartedAt: c.started.UTC(), EndedAt: c.ended.UTC(),
 			Text: c.transcript.Text(), Error: c.transcript.Traceback(), Kernel: "run " + name, KernelGeneration: r.record.ID,
 			Trace: c.trace, By: op.Actor{Kind: string(op.FromScript), Name: os.Getenv("USER")},
-			Notes: []string{"its outputs are in " + r.Output},
+			Artifacts: figures, Notes: append(notes, "its outputs are in "+r.Output),
 		})
 	}
 	if err := journal.Drop(r.Project); err != nil {

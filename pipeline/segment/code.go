@@ -120,6 +120,7 @@ func (c cellReporter) Output(output kernel.Output) { c.log.add(output) }
 // watched is a kernel that keeps the memory and the files that its code uses.
 type watched struct {
 	kernel.Kernel
+	copy    func(kernel.Copy)
 	count   int
 	peak    int64
 	records []*observe.Record
@@ -128,6 +129,7 @@ type watched struct {
 
 func (w *watched) Execute(request kernel.Request, emit func(kernel.Output)) (kernel.Result, error) {
 	before := w.Memory()
+	request.Copy = w.copy
 	result, err := w.Kernel.Execute(request, emit)
 	after := w.Memory()
 	if w.peak = max(w.peak, before.Resident, after.Resident); after.Peak > before.Peak {

@@ -9,15 +9,19 @@ import (
 	"strconv"
 	"time"
 
+	"omicos/execution"
 	"omicos/internal/atomicfile"
 	"omicos/internal/filehash"
 	"omicos/internal/jsonx"
+	"omicos/internal/project"
 	"omicos/kernel"
 )
 
 const (
 	jobFormat = 1
 	jobFile   = "units.json"
+	// copiesWait is how long a job stays, after its last step, for the copies of figures.
+	copiesWait = 2 * time.Minute
 )
 
 // Job is all that a compute node needs to run any one of some units, with no host.
@@ -77,7 +81,9 @@ func RunJob(ctx context.Context, folder string, unit int) error {
 	if err != nil {
 		return err
 	}
-	runner := &Runner{Folder: folder, Hashes: &filehash.Cache{}, Spec: kernel.Spec{
+	copier := &execution.Copier{Project: project.Project{Root: job.Root}}
+	defer copier.Close(copiesWait)
+	runner := &Runner{Folder: folder, Copier: copier, Hashes: &filehash.Cache{}, Spec: kernel.Spec{
 		Language: job.Language, Command: job.Command, Dir: job.Root, Env: os.Environ(), StartTimeout: time.Duration(job.StartTimeout), Observe: job.Observe,
 	}}
 	defer runner.Close()

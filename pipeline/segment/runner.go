@@ -27,6 +27,7 @@ type Runner struct {
 	// Folder takes the logs.
 	Folder string
 	Hashes *filehash.Cache
+	Copier *execution.Copier
 
 	kernel  *watched
 	started Kernel
@@ -147,6 +148,7 @@ func (r *Runner) begin(ctx context.Context, a *attempt) error {
 	if fresh {
 		spec := r.Spec
 		spec.Observe, spec.Track = spec.Observe && observe.Available() == nil, usage.Interpreter
+		spec.Env = kernel.WithCopies(spec.Env)
 		started, err := kernel.Start(ctx, spec)
 		if err != nil {
 			return err
@@ -154,6 +156,7 @@ func (r *Runner) begin(ctx context.Context, a *attempt) error {
 		node, _ := os.Hostname()
 		r.kernel, r.started = &watched{Kernel: started}, Kernel{uuid.NewString(), node, started.Info(), started.Environment()}
 	}
+	r.kernel.copy = r.Copier.For(a.ExecutionID)
 	if code := r.prelude(a, fresh); code != "" {
 		if err := r.kernel.run(ctx, code, func(kernel.Output) {}); err != nil {
 			return err

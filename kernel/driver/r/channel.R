@@ -15,7 +15,7 @@ send <- function(kind, json = "", wait = FALSE) {
   if (forked()) {
     return(invisible())
   }
-  payload <- charToRaw(json)
+  payload <- if (is.raw(json)) json else charToRaw(json)
   size <- writeBin(length(payload), raw(), endian = "big")
   suspendInterrupts({
     frames <- open_descriptor(4L, "wb")

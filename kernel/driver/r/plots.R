@@ -77,6 +77,7 @@ show_page <- function(number, path) {
     if (mime == "image/svg+xml") metadata[[mime]]$isolated <- TRUE
   }
   publish_bundle(data, metadata)
+  send_snapshot(page, data)
 }
 
 record_page <- function(number) {

@@ -78,6 +78,9 @@ execute <- function(payload) {
 serve <- function() {
   rm(".omicos_serve", envir = globalenv())
   if (Sys.getlocale("LC_CTYPE") == "C") suppressWarnings(Sys.setlocale("LC_CTYPE", "C.UTF-8"))
+  if (nzchar(Sys.getenv("OMICOS_COPIER"))) {
+    return(serve_copies())
+  }
   install_replacements()
   install_plots()
   options(

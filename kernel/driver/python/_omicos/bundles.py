@@ -51,6 +51,8 @@ def publish(output_type: str, value: Any) -> None:
         image = io.BytesIO()
         value.savefig(image, format="png", bbox_inches="tight", dpi="figure")
         data["image/png"] = image.getvalue()
+        if keeper := sys.modules.get("_omicos.figures"):
+            keeper.keep(value, data)
     if "text/plain" not in data:
         data["text/plain"] = repr(value)
     streams.publish(output_type, data=data, metadata=metadata)

@@ -54,10 +54,13 @@ _encode = json.JSONEncoder(default=_jsonable).encode
 
 def send(kind: bytes, message: object = None, *, wait: bool = False) -> None:
     """Send one frame whole. With wait, return once earlier output has been taken."""
+    send_bytes(kind, b"" if message is None else _encode(message).encode(), wait=wait)
+
+
+def send_bytes(kind: bytes, payload: bytes, *, wait: bool = False) -> None:
     global _sending, _postponed
     if forked():
         return
-    payload = b"" if message is None else _encode(message).encode()
     if len(payload) > 1 << 30:
         raise ValueError(f"an output of {len(payload):,} bytes is over the limit of 1 GiB")
     rest = memoryview(kind + len(payload).to_bytes(4, "big") + payload)

@@ -60,6 +60,12 @@ def adjust_libraries(shell: Shell) -> None:
         # Not through MPLBACKEND, which child processes would inherit.
         matplotlib.rcParams["backend"] = shell.matplotlib_backend
 
+    def keep_figures(_: ModuleType) -> None:
+        if os.environ.get("OMICOS_FIGURE_COPIES") or prompts.interactive:
+            from . import figures
+
+            figures.install(shell)
+
     def share_cell_functions(spawn: ModuleType) -> None:
         from . import pools
 
@@ -72,6 +78,7 @@ def adjust_libraries(shell: Shell) -> None:
             comms.install()
 
     imports.after("matplotlib", choose_backend)
+    imports.after("matplotlib.figure", keep_figures)
     imports.after("comm", carry_comms)
     imports.after("ipykernel.ipkernel", lambda _: carry_comms(sys.modules.get("comm")))
     imports.after("multiprocessing.spawn", share_cell_functions)
@@ -127,6 +134,8 @@ def execute(shell: Shell, request: str) -> dict[str, object]:
     elif error is not None:
         result["status"] = "interrupted" if isinstance(error, KeyboardInterrupt) else "error"
         result.update(ename=type(error).__name__, evalue=message_of(error))
+    if figures := sys.modules.get("_omicos.figures"):
+        figures.end_cell(canceled=result["status"] == "interrupted")
     if prompts.interactive or (files.used if tells_files else tracked):
         from . import names
 
@@ -163,6 +172,10 @@ def serve(requests: BinaryIO) -> None:
     for fd in (requests.fileno(), channel.FRAMES, channel.ACKS):
         os.set_inheritable(fd, False)
     sys.argv = [""]
+    if os.environ.pop("OMICOS_COPIER", None):
+        from . import copier
+
+        return copier.serve(requests)
     channel.catch_interrupts()
     streams.install()
     prompts.install()
