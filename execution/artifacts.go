@@ -41,6 +41,9 @@ func (t *Transcript) Figures(files map[string][]byte) (artifacts []Artifact, not
 }
 
 func (s *Service) keepFigures(j *job, r *record) error {
+	if r.State == Canceled {
+		return nil
+	}
 	files := map[string][]byte{}
 	r.Artifacts, r.Notes = j.transcript.Figures(files)
 	return s.putFiles(r.Artifacts, files)
@@ -94,4 +97,15 @@ func (s *Service) Captured(executionID, artifactID string) (Receipt, Artifact, e
 		return receipt, Artifact{}, op.Errorf(op.NotFound, "the execution %.8s has no figure %q; omicos figure list shows those there are", receipt.ID, artifactID)
 	}
 	return receipt, receipt.Artifacts[at], nil
+}
+
+// MimeOf is the type of figure that a file's name says, or empty.
+func MimeOf(name string) string {
+	asked := strings.Replace(strings.ToLower(filepath.Ext(name)), ".jpeg", ".jpg", 1)
+	for mime, extension := range figureExtensions {
+		if extension == asked {
+			return mime
+		}
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package execution
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -37,6 +38,23 @@ type Capture struct {
 	Code string `json:"code"`
 }
 
+// Gist is the line of the code that most likely drew the figure.
+func (c *Capture) Gist() (gist string) {
+	for line := range strings.Lines(c.Code) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "#") || strings.HasPrefix(line, "import ") || strings.HasPrefix(line, "library(") || strings.Contains(line, "subplots(") {
+			continue
+		}
+		for _, word := range []string{"plot", "Plot", ".pl.", "sns.", "scatter", "hist", "bar", "imshow", "eatmap"} {
+			if strings.Contains(line, word) && !strings.HasPrefix(line, "from ") {
+				return line
+			}
+		}
+		gist = cmp.Or(line, gist)
+	}
+	return gist
+}
+
 // CaptureQuery selects a page of captures.
 type CaptureQuery struct {
 	Query  string `json:"query,omitempty"`
@@ -53,13 +71,11 @@ var (
 // Origin says what kind of work the execution was.
 func (r Receipt) Origin() Origin {
 	switch {
-	case r.By.Kind == "agent" && !strings.HasPrefix(r.SessionID, "pipeline:"):
-		return FromAgent
 	case strings.HasPrefix(r.SessionID, "pipeline:"):
 		return FromPipeline
 	case strings.HasPrefix(r.SessionID, "run:"):
 		return FromRun
-	case r.By.Kind == "" && r.SessionID != SharedSession && !strings.HasPrefix(r.SessionID, "notebook:"):
+	case r.By.Kind == "agent", r.By.Kind == "" && r.SessionID != SharedSession && !strings.HasPrefix(r.SessionID, "notebook:"):
 		return FromAgent
 	}
 	return FromCell

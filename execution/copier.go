@@ -3,6 +3,8 @@ package execution
 import (
 	"log"
 	"os"
+	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -48,9 +50,11 @@ func (c *Copier) For(executionID string) func(kernel.Copy) {
 
 func (c *Copier) mark(id string) string { return c.Project.Private(inboxFolder, id+drawingMark) }
 
-func (c *Copier) awaits(id string) bool {
-	info, err := os.Stat(c.mark(id))
-	return err == nil && time.Since(info.ModTime()) < staleMark
+func (s *Service) beingDrawn(id string) bool {
+	return slices.ContainsFunc(s.inboxes(), func(inbox string) bool {
+		info, err := os.Stat(filepath.Join(inbox, id+drawingMark))
+		return err == nil && time.Since(info.ModTime()) < staleMark
+	})
 }
 
 // settle writes in the background, since the kernel's output waits meanwhile.

@@ -40,7 +40,7 @@ var copies = store.Table[*copied]{Kind: "figure copies", Quiet: true}
 // Forms lists an artifact of an execution with the other files that show the same figure.
 func (s *Service) Forms(executionID string, of Artifact) (Forms, error) {
 	// In this order, copies that arrive meanwhile are not missed.
-	forms := Forms{Files: []Artifact{of}, Drawing: s.Copier.awaits(executionID + "." + of.SHA256)}
+	forms := Forms{Files: []Artifact{of}, Drawing: s.beingDrawn(executionID + "." + of.SHA256)}
 	s.TakeInJournals()
 	add := func(a Artifact) {
 		if _, has := forms.Of(a.Mime); !has {

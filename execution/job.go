@@ -158,10 +158,8 @@ func (s *Service) finish(j *job, r *record, result kernel.Result, death error) {
 	err := s.persist(func() error {
 		j.mu.Lock()
 		defer j.mu.Unlock()
-		if r.State != Canceled {
-			if err := s.keepFigures(j, r); err != nil {
-				return err
-			}
+		if err := s.keepFigures(j, r); err != nil {
+			return err
 		}
 		return j.log.seal(r)
 	})

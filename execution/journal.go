@@ -5,6 +5,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"omicos/internal/atomicfile"
@@ -59,14 +60,21 @@ func (j Journal) write(p project.Project) error {
 func (s *Service) TakeInJournals() {
 	s.intake.Lock()
 	defer s.intake.Unlock()
-	files, _ := os.ReadDir(s.ledger.Path(inboxFolder))
-	for _, file := range files {
-		if path := s.ledger.Path(inboxFolder, file.Name()); strings.HasSuffix(path, ".json") {
-			if err := s.takeIn(path); err != nil {
-				log.Printf("journal %s: %v", filepath.Base(path), err)
+	for _, inbox := range s.inboxes() {
+		files, _ := os.ReadDir(inbox)
+		for _, file := range files {
+			if strings.HasSuffix(file.Name(), ".json") {
+				if err := s.takeIn(filepath.Join(inbox, file.Name())); err != nil {
+					log.Printf("journal %s: %v", file.Name(), err)
+				}
 			}
 		}
 	}
+}
+
+// inboxes are two if the state is kept apart, since a Slurm job reaches only the project.
+func (s *Service) inboxes() []string {
+	return slices.Compact([]string{s.ledger.Path(inboxFolder), project.Project{Root: s.project.Root}.Private(inboxFolder)})
 }
 
 func (s *Service) takeIn(path string) error {

@@ -2,6 +2,8 @@
 package studio
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	"omicos/execution"
@@ -76,6 +78,18 @@ func (f *Figure) Ref() Ref {
 	return Ref{f.ID, f.Revision}
 }
 
+// Short is the ID cut to what people type.
+func (r Ref) Short() string {
+	id, artifact, captured := strings.Cut(r.ID, "/")
+	if captured {
+		return fmt.Sprintf("%.8s/%s", id, artifact)
+	}
+	return fmt.Sprintf("%.8s", id)
+}
+
+// Name is the figure's title, or its short ID while it has none.
+func (f *Figure) Name() string { return cmp.Or(f.Title, f.Ref().Short()) }
+
 // Figures is the shelf of saved figures.
 var Figures = record.Shelf[*Figure]{Table: store.Table[*Figure]{Kind: "figure", KeepHistory: true}, Text: searched}
 
@@ -86,7 +100,7 @@ func searched(f *Figure) []string {
 // Find returns the figure that ref names. It reads no file.
 func Find(host feature.Host, ref Ref) (*Figure, error) {
 	if executionID, artifactID, captured := strings.Cut(ref.ID, "/"); captured {
-		return fromSource(host, Source{ExecutionID: executionID, ArtifactID: artifactID})
+		return fromSource(host, Source{ExecutionID: executionID, ArtifactID: "figure-" + strings.TrimPrefix(artifactID, "figure-")})
 	}
 	if ref.ID == "" {
 		return nil, op.Errorf(op.Invalid, "name a figure; omicos figure list shows them")

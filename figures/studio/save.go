@@ -88,3 +88,8 @@ func (s *Service) review(call op.Call, in record.Decision) (*Figure, error) {
 		return err
 	})
 }
+
+// Edited is the save that would keep the figure as it is, for an editor to change.
+func (f *Figure) Edited(operationID string) SaveInput {
+	return SaveInput{record.Edit{OperationID: operationID, ID: f.ID, Revision: f.Revision}, f.Words, f.Source}
+}

@@ -1,12 +1,16 @@
 package studio
 
 import (
+	"cmp"
+	"context"
+	"strings"
 	"time"
 
 	"omicos/execution"
 	"omicos/feature"
 	"omicos/internal/op"
 	"omicos/record"
+	"omicos/research/evidence"
 	"omicos/store"
 )
 
@@ -59,7 +63,9 @@ func (s *Service) Register(r op.Registry) {
 	OpContent.Handle(r, s.content)
 	OpSave.Handle(r, s.save)
 	OpReview.Handle(r, s.review)
+	OpExport.Handle(r, s.export)
 	s.registerTools(r)
+	evidence.Provide(r, evidence.Figure, s.asEvidence)
 }
 
 func (s *Service) detail(ref Ref) (d Detail, err error) {
@@ -84,21 +90,46 @@ func (s *Service) detail(ref Ref) (d Detail, err error) {
 	return d, err
 }
 
-func (s *Service) content(_ op.Call, in ContentInput) ([]byte, error) {
+func (s *Service) content(call op.Call, in ContentInput) ([]byte, error) {
 	figure, err := Find(s.host, in.Ref)
 	if err != nil {
 		return nil, err
 	}
-	if in.Mime == "" {
-		return s.host.Executions.ReadArtifact(figure.Artifact)
-	}
-	forms, err := figure.Forms(s.host)
+	form, _, err := s.form(call, figure, in.Mime)
 	if err != nil {
 		return nil, err
 	}
-	form, found := forms.Of(in.Mime)
-	if !found {
-		return nil, op.Errorf(op.NotFound, "the figure has no copy as %s", in.Mime)
-	}
 	return s.host.Executions.ReadArtifact(form)
+}
+
+// form finds the figure's file of one type, with any note on it. It waits for a copy that is being drawn.
+func (s *Service) form(ctx context.Context, figure *Figure, mime string) (execution.Artifact, string, error) {
+	if mime == "" || mime == figure.Artifact.Mime {
+		return figure.Artifact, "", nil
+	}
+	forms, err := s.host.Executions.DrawnForms(ctx, figure.Source.ExecutionID, figure.Artifact)
+	form, found := forms.Of(mime)
+	if err == nil && !found {
+		var there []string
+		for _, file := range forms.Files {
+			there = append(there, file.Extension())
+		}
+		err = op.Errorf(op.NotFound, "the figure exists only as %s: %s", strings.Join(there, " and "),
+			cmp.Or(forms.Note, "PDF and SVG copies are kept of matplotlib and R plots in notebooks, the console and pipelines"))
+	}
+	return form, forms.Note, err
+}
+
+func (s *Service) asEvidence(_ op.Call, source evidence.Source) (evidence.Found, error) {
+	f, err := Find(s.host, Ref{ID: source.ID})
+	if err != nil {
+		return evidence.Found{}, err
+	}
+	_, damage := s.host.Executions.ReadArtifact(f.Artifact)
+	source.ID = f.Ref().ID
+	return evidence.Found{
+		Source: source, Title: f.Name(), Executions: []string{f.Execution.ID},
+		Scope: "The figure's file and, if it is saved, its revision with the caption and review.",
+		Data:  map[string]any{"revision": f.Revision, "digest": f.Digest, "sha256": f.Artifact.SHA256, "intact": damage == nil},
+	}, nil
 }

@@ -29,8 +29,8 @@ type painter struct {
 	launch           frame.Launch
 	process          *os.Process
 	requests, frames *os.File
-	// unsent goes ahead of the first snapshot.
-	unsent []byte
+	// sources are the driver's, until they are sent.
+	sources []byte
 }
 
 // draw fills in the copies of a snapshot, or why there are none.
@@ -54,8 +54,12 @@ func (p *painter) ask(ctx context.Context, snapshot []byte, into *frame.Copy) er
 	defer cancel()
 	requests, frames := p.requests, p.frames
 	defer context.AfterFunc(ctx, func() { _, _ = requests.Close(), frames.Close() })()
-	_, _ = requests.Write(frame.Append(p.unsent, frame.Snapshot, snapshot)) // if it is gone, reading says so
-	p.unsent = nil
+	// If it is gone, reading says so. R drops what it has read ahead, so each frame waits for its turn.
+	if p.sources != nil {
+		_, p.sources = frame.Write(requests, frame.Sources, p.sources), nil
+		_, _, _ = frame.Read(frames)
+	}
+	_ = frame.Write(requests, frame.Snapshot, snapshot)
 	for {
 		switch kind, payload, err := frame.Read(frames); {
 		case err != nil && ctx.Err() != nil:
@@ -116,7 +120,7 @@ func (p *painter) start() error {
 	_ = syscall.Setpriority(syscall.PRIO_PGRP, p.process.Pid, lowestPriority)
 	// When memory runs out, Linux is to kill the helper and not the kernel.
 	_ = os.WriteFile("/proc/"+strconv.Itoa(p.process.Pid)+"/oom_score_adj", []byte("1000"), 0)
-	p.unsent = frame.Append(nil, frame.Sources, code.Sources)
+	p.sources = code.Sources
 	return nil
 }
 

@@ -142,6 +142,7 @@ draw_copies <- function(snapshot) {
 
 serve_copies <- function() {
   rasterize_dense_grobs()
+  send("R")
   while (!is.null(request <- receive())) {
     send("D", tryCatch(draw_copies(request$payload), error = function(e) {
       sprintf("a copy could not be drawn (%s); save it with cairo_pdf()", conditionMessage(e))

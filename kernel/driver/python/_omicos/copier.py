@@ -119,6 +119,7 @@ def _draw(snapshot: BinaryIO) -> str:
 
 
 def serve(requests: BinaryIO) -> None:
+    channel.send(b"R")
     while header := requests.read(5):
         try:
             note = _draw(io.BytesIO(requests.read(int.from_bytes(header[1:], "big"))))

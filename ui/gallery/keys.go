@@ -1,0 +1,87 @@
+package gallery
+
+import (
+	"math"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"omicos/provenance"
+	"omicos/ui/keys"
+	"omicos/ui/pane"
+	"omicos/ui/shelf"
+	"omicos/ui/trail"
+)
+
+// figureScope is what can be done with the figure that is selected or open.
+func (p *Pane) figureScope() keys.Scope {
+	on := func(id, label string, run func(tile), key string) keys.Action {
+		return keys.Do(id, label, func() { run(p.figure()) }, key).Unless(func() string { return p.env.Because(p.figure().ref.ID == "", "There is no figure.") })
+	}
+	return keys.Scope{Name: "gallery-figure", Title: "A figure", Within: "app", Actions: []keys.Action{
+		on("caption", "Save it with a title and a caption", p.withDetail(p.caption), "s").Hinted("save"),
+		on("review", "Approve it, ask for changes or withdraw it", p.withDetail(p.review), "r").Hinted("review").
+			Unless(func() string { return p.env.Because(!p.figure().saved(), "Only a saved figure can be reviewed.") }),
+		on("export", "Export it with its provenance", p.withDetail(p.export), "x").Hinted("export"),
+		on("why", "Show where it came from", func(t tile) { trail.Open(p.env, provenance.Question{Execution: t.execution}) }, "w").Hinted("why"),
+		shelf.Cite(p.env, func() shelf.Evidence { return shelf.Evidence{Kind: "figure", ID: p.figure().ref.ID, Title: p.figure().title} }),
+	}}
+}
+
+func (p *Pane) pageScope() keys.Scope {
+	return keys.Scope{Name: "gallery-page", Title: "A figure's page", Within: "app", Actions: []keys.Action{
+		keys.Do("close", "Go back to the gallery", p.closePage, "esc", "backspace").Hinted("back"),
+		keys.Do("compare", "Put it beside another revision", p.compareRevisions, "=").Hinted("compare").
+			Unless(func() string { return p.env.Because(!p.figure().saved(), "Only a saved figure has revisions.") }),
+	}}
+}
+
+func (g *grid) scope() keys.Scope {
+	step := func(tiles, rows, screens int) func() {
+		return func() { g.move(tiles + (rows+screens*g.rows)*g.columns) }
+	}
+	none := func() string { return g.env.Because(len(g.tiles) == 0, "There is no figure.") }
+	return keys.Scope{Name: "gallery", Title: "The gallery", Within: "app", Actions: []keys.Action{
+		keys.Do("open", "Open it, with the code that drew it", func() { g.open(g.selected().ref) }, "enter").Hinted("open").Unless(none),
+		keys.Do("all", "Drop the marks, the search and the filter", func() { g.marked = nil; g.ask("", "") }, "esc").Hinted("all").
+			Unless(func() string { return g.env.Because(g.text+g.filter == "" && len(g.marked) == 0, "All are shown.") }),
+		keys.Do("compare", "Put two figures side by side", func() { both := g.chosen(2); compare(g.env, both[0].ref, both[1].ref) }, "=").Hinted("compare").
+			Unless(func() string { return g.env.Because(len(g.chosen(2)) != 2, "Mark one figure, and select another.") }),
+		keys.Do("mark", "Mark it, or take its mark off", g.toggleMark, "space").Hinted("mark").Unless(none),
+		keys.Do("search", "Search the code, titles and captions", func() { g.searching = g.env.NewField(g.text, "") }, "/").Hinted("search"),
+		keys.Do("filter", "Show only one origin, or one state of review", func() {
+			g.ask(g.text, append(g.filters, "")[slices.Index(g.filters, g.filter)+1])
+		}, "f").Hinted("filter"),
+		keys.Do("view", "Show the figure in full", func() { g.withDetail(g.view)(g.selected()) }, "v").Unless(none),
+		keys.Do("left", "Previous figure", step(-1, 0, 0), "left", "h"),
+		keys.Do("right", "Next figure", step(1, 0, 0), "right", "l"),
+		keys.Do("up", "Up a row", step(0, -1, 0), "up", "k"),
+		keys.Do("down", "Down a row", step(0, 1, 0), "down", "j"),
+		keys.Do("page-up", "Page up", step(0, 0, -1), "pgup"),
+		keys.Do("page-down", "Page down", step(0, 0, 1), "pgdown"),
+		keys.Do("first", "Go to the top", step(-math.MaxInt32, 0, 0), "home", "g"),
+		keys.Do("last", "Go to the bottom", func() { g.move(len(g.tiles)); g.toEnd = g.next != "" }, "end", "G"),
+	}}
+}
+
+func (g *grid) searchScope() keys.Scope {
+	return keys.Scope{Name: "gallery-search", Title: "Searching the gallery", Within: "app", Eager: true, Actions: []keys.Action{
+		keys.Do("keep", "Go to what was found", func() { g.searching = nil }, "enter", "down").Hinted("done"),
+		keys.Do("clear", "Show the whole list again", func() { g.searching = nil; g.ask("", g.filter) }, "esc").Hinted("cancel"),
+	}}
+}
+
+// Focus implements pane.View.
+func (g *grid) Focus() pane.Focus {
+	if g.searching == nil {
+		return pane.Focus{Scopes: g.Commands()}
+	}
+	return pane.Focus{Scopes: []keys.Scope{g.searchScope()}, Type: func(msg tea.Msg) bool {
+		used := g.env.Type(g.searching, msg).Handled
+		g.ask(g.searching.Text(), g.filter)
+		return used
+	}}
+}
+
+// Commands implements pane.Pane.
+func (g *grid) Commands() []keys.Scope { return []keys.Scope{g.figureScope(), g.scope()} }

@@ -1,0 +1,108 @@
+package gallery
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"omicos/execution"
+	"omicos/figures/studio"
+	"omicos/record"
+	"omicos/ui/pane"
+	"omicos/ui/shelf"
+)
+
+// source is where a grid's tiles come from.
+type source struct {
+	title   string
+	list    func(shelf.Reader, query) (listing, error)
+	filters []string
+	empty   func(*grid) string
+}
+
+func capturedFigures() source {
+	filters := []string{string(execution.FromCell), string(execution.FromAgent), string(execution.FromRun), string(execution.FromPipeline)}
+	return source{"All figures", listCaptured, filters, func(g *grid) string {
+		return g.env.T("No figure yet. Each one that a cell, an agent, omicos run or a pipeline shows is kept here.")
+	}}
+}
+
+func savedFigures() source {
+	return source{"Saved figures", listSaved, []string{record.Draft, studio.Approved, studio.ChangesRequested, studio.Withdrawn}, func(g *grid) string {
+		return g.env.T("No figure is saved yet. Select one under All figures, and press %s to give it a title and a caption.", g.env.Key(g.figureScope(), "caption"))
+	}}
+}
+
+// worded gives a filter or a review's state for people.
+func worded(translate func(string, ...any) string, value string) string {
+	switch value {
+	case string(execution.FromCell):
+		return translate("from cells")
+	case string(execution.FromAgent):
+		return translate("from agents")
+	case string(execution.FromRun):
+		return translate("from omicos run")
+	case string(execution.FromPipeline):
+		return translate("from pipelines")
+	case studio.Approved:
+		return translate("approved")
+	case studio.ChangesRequested:
+		return translate("changes requested")
+	case studio.Withdrawn:
+		return translate("withdrawn")
+	}
+	return translate("draft")
+}
+
+func markOf(state string) shelf.Mark {
+	return map[string]shelf.Mark{record.Draft: shelf.Open, studio.Approved: shelf.Good, studio.ChangesRequested: shelf.Stale, studio.Withdrawn: shelf.Retired}[state]
+}
+
+const shortTime = "01-02 15:04"
+
+func listCaptured(r shelf.Reader, q query) (found listing, err error) {
+	page, err := shelf.Get(r, studio.OpCaptures, execution.CaptureQuery{Query: q.text, Origin: execution.Origin(q.filter), Before: q.before})
+	for _, c := range page.Items {
+		place := path.Base(strings.TrimPrefix(c.Kernel, "run "))
+		if c.Count > 0 {
+			place += fmt.Sprintf(" [%d]", c.Count)
+		}
+		t := tile{ref: studio.Ref{ID: c.ID}, title: c.Gist(), detail: c.At.Local().Format(shortTime) + " " + place, execution: c.ExecutionID}
+		if c.State != execution.Succeeded {
+			t.mark = shelf.Bad
+		}
+		found.tiles = append(found.tiles, t)
+	}
+	found.next = page.Next
+	return found, err
+}
+
+func listSaved(r shelf.Reader, q query) (found listing, err error) {
+	page, err := shelf.Get(r, studio.OpList, record.Query{Query: q.text, Before: q.before})
+	for _, f := range page.Items {
+		if q.filter == "" || f.Review.State == q.filter {
+			found.tiles = append(found.tiles, tileOf(r, f))
+		}
+	}
+	found.next = page.Next
+	return found, err
+}
+
+func tileOf(r shelf.Reader, f *studio.Figure) tile {
+	return tile{f.Ref(), markOf(f.Review.State), f.Name(), f.UpdatedAt.Local().Format(shortTime) + " " + worded(r.T, f.Review.State), f.Execution.ID}
+}
+
+// revisionsOf lists a saved figure's history, with the tile of each revision as its Value.
+func revisionsOf(id string) shelf.Lister {
+	return func(r shelf.Reader, q shelf.Query) (shelf.Listing, error) {
+		page, err := shelf.Get(r, studio.OpList, record.Query{ID: id, History: true, Before: q.Before})
+		var rows []shelf.Row
+		for _, f := range page.Items {
+			rows = append(rows, shelf.Row{
+				Mark: markOf(f.Review.State), Title: r.T("Revision %d", f.Revision) + ": " + f.Title,
+				Detail: worded(r.T, f.Review.State) + " · " + pane.When(f.UpdatedAt), Value: tileOf(r, f), Page: pageOf(f.Ref()),
+			})
+		}
+		return shelf.Listing{Rows: shelf.Matching(rows, q).Rows, Next: page.Next}, err
+	}
+}
