@@ -52,6 +52,8 @@ func (g *grid) scope() keys.Scope {
 		keys.Do("filter", "Show only one origin, or one state of review", func() {
 			g.ask(g.text, append(g.filters, "")[slices.Index(g.filters, g.filter)+1])
 		}, "f").Hinted("filter"),
+		keys.Do("assemble", "Arrange the marked figures as the panels of one", g.assemble, "a").Hinted("assemble").
+			Unless(func() string { return g.env.Because(!g.selected().saved(), "Only saved figures can be assembled.") }),
 		keys.Do("view", "Show the figure in full", func() { g.withDetail(g.view)(g.selected()) }, "v").Unless(none),
 		keys.Do("left", "Previous figure", step(-1, 0, 0), "left", "h"),
 		keys.Do("right", "Next figure", step(1, 0, 0), "right", "l"),
@@ -84,4 +86,4 @@ func (g *grid) Focus() pane.Focus {
 }
 
 // Commands implements pane.Pane.
-func (g *grid) Commands() []keys.Scope { return []keys.Scope{g.figureScope(), g.scope()} }
+func (g *grid) Commands() []keys.Scope { return []keys.Scope{g.scope(), g.figureScope()} }

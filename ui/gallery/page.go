@@ -48,7 +48,7 @@ func pageOf(ref studio.Ref) shelf.Loader {
 		}
 		page.Aside(d.Note)
 		page.Heading(r.T("The code that drew it"))
-		page.Code(f.Execution.Code, syntax.For(string(f.Source.Language)))
+		page.Code(f.Execution.Code, syntax.Named(string(f.Source.Language)))
 		return nil
 	}
 }

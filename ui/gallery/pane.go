@@ -1,4 +1,4 @@
-// Package gallery is the Figures pane.
+// Package gallery is the Figures pane: thumbnails of captured and saved figures, and the sections that build on them.
 package gallery
 
 import (
@@ -6,61 +6,125 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"omicos/figures/studio"
+	"omicos/ui/assemblies"
+	"omicos/ui/cellbook"
 	"omicos/ui/draw"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
+	"omicos/ui/shelf"
 	"omicos/ui/theme"
 )
 
 // Pane implements pane.Pane.
 type Pane struct {
-	env     *pane.Env
-	titles  []string
-	views   []pane.Pane
-	current int
+	env        *pane.Env
+	sections   []section
+	current    pane.Pane
+	saved      *grid
+	assemblies *assemblies.View
+
+	// page shows one figure in place of a grid, while reading is set.
+	page    *shelf.View
+	reading bool
+}
+
+// section is one tab of the pane's bar. Its title is English, and translated when shown.
+type section struct {
+	title string
+	view  pane.Pane
 }
 
 // New returns the pane.
 func New(env *pane.Env) *Pane {
-	p := &Pane{env: env}
-	for _, s := range otherSections() {
-		p.titles, p.views = append(p.titles, s.title), append(p.views, s.open(env))
-	}
+	p := &Pane{env: env, assemblies: assemblies.New(env)}
+	p.page = shelf.New(env, shelf.Section{Page: func(shelf.Reader, *shelf.Page) error { return nil }})
+	newGrid := func(of source) *grid { return &grid{Pane: p, source: of, thumbnails: map[studio.Ref]*thumbnail{}} }
+	all := newGrid(capturedFigures())
+	p.current, p.saved = all, newGrid(savedFigures())
+	p.sections = []section{{all.title, all}, {p.saved.title, p.saved}, {"Assemblies", p.assemblies}, {cellbook.Title, cellbook.New(env)}}
 	return p
 }
 
 // Scopes lists the keys of the pane and of all that is in it.
 func Scopes() []keys.Scope {
-	all := []keys.Scope{new(Pane).scope()}
-	for _, s := range otherSections() {
-		all = append(all, s.scopes()...)
-	}
-	return all
+	g := &grid{Pane: new(Pane)}
+	own := []keys.Scope{g.sectionScope(), g.scope(), g.searchScope(), g.figureScope(), g.pageScope(), new(comparison).scope()}
+	return slices.Concat(own, assemblies.Scopes(), cellbook.Scopes())
 }
 
 // ShowFigure opens a saved figure, or a captured one.
-func (p *Pane) ShowFigure(id string) {}
+func (p *Pane) ShowFigure(id string) {
+	p.turnTo(p.saved)
+	p.open(studio.Ref{ID: id})
+}
+
+func (p *Pane) open(ref studio.Ref) {
+	p.closePage()
+	p.page.Open(pageOf(ref))
+	p.reading = true
+}
+
+func (p *Pane) closePage() {
+	p.page.Show("", "")
+	p.reading = false
+}
+
+// figure is the one that is open, or else the selected one. It has no ID if there is none.
+func (p *Pane) figure() (t tile) {
+	if p.reading {
+		t, _ = shelf.Selected[tile](p.page)
+	} else if g, isGrid := p.current.(*grid); isGrid {
+		t = g.selected()
+	}
+	return t
+}
+
+func (p *Pane) turnTo(view pane.Pane) {
+	if g, isGrid := p.current.(*grid); isGrid {
+		g.hold(nil)
+	}
+	p.closePage()
+	p.current = view
+}
+
+// assemble starts an assembly from the marked figures.
+func (g *grid) assemble() {
+	var ids []string
+	for _, t := range g.chosen(1) {
+		ids = append(ids, t.ref.ID)
+	}
+	g.marked = nil
+	g.turnTo(g.assemblies)
+	g.assemblies.Compose(ids...)
+}
 
 // Draw implements pane.View.
 func (p *Pane) Draw(width, height int) (screen draw.Block) {
 	line := " "
-	for i, title := range p.titles {
-		label := p.env.Paint(theme.Aside, p.env.T(title))
-		if i == p.current {
-			label = p.env.Paint(theme.Heading, ansi.Style{}.Underline(true).String()+p.env.T(title))
+	for _, s := range p.sections {
+		label := p.env.Paint(theme.Aside, p.env.T(s.title))
+		if s.view == p.current {
+			label = p.env.Paint(theme.Heading, ansi.Style{}.Underline(true).String()+p.env.T(s.title))
 		}
-		screen.OnClick(ansi.StringWidth(line), 0, ansi.StringWidth(label)+2, func() { p.current = i })
+		screen.OnClick(ansi.StringWidth(line), 0, ansi.StringWidth(label)+2, func() { p.turnTo(s.view) })
 		line += " " + label + " "
 	}
-	screen.Add(draw.Pad(line, width))
-	if len(p.views) > 0 {
-		screen.Below(p.views[p.current].Draw(width, height-1))
+	if screen.Add(draw.Pad(line, width)); p.reading {
+		screen.Below(p.page.Draw(width, height-1))
+	} else {
+		screen.Below(p.current.Draw(width, height-1))
 	}
 	return screen
 }
 
-func (p *Pane) scope() keys.Scope {
-	turn := func(by int) func() { return func() { p.current = (p.current + by + len(p.views)) % len(p.views) } }
+func (p *Pane) sectionScope() keys.Scope {
+	turn := func(by int) func() {
+		return func() {
+			at := slices.IndexFunc(p.sections, func(s section) bool { return s.view == p.current })
+			p.turnTo(p.sections[(at+by+len(p.sections))%len(p.sections)].view)
+		}
+	}
 	return keys.Scope{Name: "figures", Title: "Figures", Within: "app", Actions: []keys.Action{
 		keys.Do("next", "Next section", turn(1), "tab").Hinted("section"),
 		keys.Do("previous", "Previous section", turn(-1), "shift+tab"),
@@ -69,26 +133,28 @@ func (p *Pane) scope() keys.Scope {
 
 // Focus implements pane.View.
 func (p *Pane) Focus() pane.Focus {
-	if len(p.views) == 0 {
-		return pane.Focus{}
+	focus := p.current.Focus()
+	if p.reading {
+		focus = p.page.FocusWith(p.figureScope(), p.pageScope())
 	}
-	focus := p.views[p.current].Focus()
-	focus.Scopes = append(slices.Clip(focus.Scopes), p.scope())
+	if focus.Type == nil {
+		focus.Scopes = append(slices.Clip(focus.Scopes), p.sectionScope())
+	}
 	return focus
 }
 
 // Editors implements pane.Pane.
 func (p *Pane) Editors() (all []pane.Editor) {
-	for _, view := range p.views {
-		all = append(all, view.Editors()...)
+	for _, s := range p.sections {
+		all = append(all, s.view.Editors()...)
 	}
 	return all
 }
 
 // Commands implements pane.Pane.
 func (p *Pane) Commands() []keys.Scope {
-	if len(p.views) == 0 {
-		return nil
+	if p.reading {
+		return p.Focus().Scopes
 	}
-	return append(p.views[p.current].Commands(), p.scope())
+	return append(p.current.Commands(), p.sectionScope())
 }
