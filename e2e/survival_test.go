@@ -261,7 +261,7 @@ func TestCheckFindsChangedBytes(t *testing.T) {
 	p.Must("stop")
 	p.Write(r.Artifacts[0].Path, "other")
 	script(p, "sed -i s/tamper/TAMPER/g .omicos-lab/*/ledger.db").Expect(t, 0)
-	testenv.Contains(t, p.Fails(1, nil, "check").Stdout, r.ID+`" does not match its digest`, "does not match its hash", "2 problems")
+	testenv.Contains(t, p.Fails(1, nil, "check").Stdout, r.ID+`" does not match its digest`, "does not match its hash", "3 problems")
 	p.Fails(1, says("does not match its digest"), "history", r.ID)
 }
 

@@ -9,5 +9,6 @@ func studioCommands(app *app) []*cobra.Command {
 		Example: "  omicos figure list",
 	}
 	figure.AddCommand(figureCommands(app)...)
+	figure.AddCommand(figureAssemblyCommands(app)...)
 	return []*cobra.Command{figure}
 }

@@ -24,7 +24,9 @@ func (p *Pane) figureScope() keys.Scope {
 			Unless(func() string { return p.env.Because(!p.figure().saved(), "Only a saved figure can be reviewed.") }),
 		on("export", "Export it with its provenance", p.withDetail(p.export), "x").Hinted("export"),
 		on("why", "Show where it came from", func(t tile) { trail.Open(p.env, provenance.Question{Execution: t.execution}) }, "w").Hinted("why"),
-		shelf.Cite(p.env, func() shelf.Evidence { return shelf.Evidence{Kind: "figure", ID: p.figure().ref.ID, Title: p.figure().title} }),
+		shelf.Cite(p.env, func() shelf.Evidence {
+			return shelf.Evidence{Kind: "figure", ID: p.figure().ref.ID, Title: p.figure().title}
+		}),
 	}}
 }
 

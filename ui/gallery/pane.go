@@ -42,7 +42,10 @@ func New(env *pane.Env) *Pane {
 	newGrid := func(of source) *grid { return &grid{Pane: p, source: of, thumbnails: map[studio.Ref]*thumbnail{}} }
 	all := newGrid(capturedFigures())
 	p.current, p.saved = all, newGrid(savedFigures())
-	p.sections = []section{{all.title, all}, {p.saved.title, p.saved}, {"Assemblies", p.assemblies}, {cellbook.Title, cellbook.New(env)}}
+	p.sections = []section{
+		{all.title, all}, {p.saved.title, p.saved},
+		{"Assemblies", p.assemblies}, {"Preferences", assemblies.NewPreferences(env)}, {cellbook.Title, cellbook.New(env)},
+	}
 	return p
 }
 
@@ -50,7 +53,7 @@ func New(env *pane.Env) *Pane {
 func Scopes() []keys.Scope {
 	g := &grid{Pane: new(Pane)}
 	own := []keys.Scope{g.sectionScope(), g.scope(), g.searchScope(), g.figureScope(), g.pageScope(), new(comparison).scope()}
-	return slices.Concat(own, assemblies.Scopes(), cellbook.Scopes())
+	return slices.Concat(own, assemblies.Scopes(), assemblies.PreferenceScopes(), cellbook.Scopes())
 }
 
 // ShowFigure opens a saved figure, or a captured one.

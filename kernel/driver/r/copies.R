@@ -76,12 +76,14 @@ draw_dense_grob <- function(grob, draw) {
 }
 
 rasterize_dense_grobs <- function() {
-  lapply(c("points", "rect", "segments"), function(kind) {
-    draw <- asNamespace("grid")[[paste0("drawDetails.", kind)]]
-    registerS3method("drawDetails", kind, envir = asNamespace("grid"), function(x, recording) {
+  grid <- asNamespace("grid")
+  lapply(paste0("drawDetails.", c("points", "rect", "segments")), function(name) {
+    draw <- grid[[name]]
+    unlockBinding(name, grid)
+    grid[[name]] <- function(x, recording) {
       dense <- max(length(x[["x"]]), length(x[["x0"]])) > most_marks
       if (dense && grid::current.rotation() == 0) draw_dense_grob(x, draw) else draw(x, recording)
-    })
+    }
   })
 }
 
