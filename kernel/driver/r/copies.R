@@ -52,7 +52,12 @@ as_image <- function(inches, draw) {
   })
   tryCatch(draw(), finally = grDevices::dev.off())
   rasterized <<- TRUE
-  pixels <- readBin(read_bytes(path)[-seq_len(8L)], "integer", prod(size), endian = "little")
+  rgba <- matrix(read_bytes(path)[8L + seq_len(4L * prod(size))], 4L)
+  partial <- which(rgba[4L, ] != as.raw(0L) & rgba[4L, ] != as.raw(255L))
+  shares <- as.integer(rgba[1:3, partial]) / rep(as.integer(rgba[4L, partial]), each = 3L)
+  # Cairo's colours come multiplied by their alpha, and a raster's must not be.
+  if (all(shares <= 1)) rgba[1:3, partial] <- as.raw(round(255 * shares))
+  pixels <- readBin(c(rgba), "integer", prod(size), endian = "little")
   structure(pixels, dim = rev(size), class = "nativeRaster")
 }
 
