@@ -127,7 +127,7 @@ func (l *live) runPart(p *part) error {
 	}
 	spec := l.specs[l.Steps[p.first].interpreter()]
 	newRunner := func() *segment.Runner {
-		return &segment.Runner{Spec: spec, Folder: l.host.Ledger.Path(runningFolder), Hashes: l.hashes, Copier: l.host.Executions.Copier}
+		return &segment.Runner{Spec: spec, Folder: l.host.Ledger.Path(runningFolder), Hashes: l.hashes}
 	}
 	if !p.onSlurm && l.Steps[p.first].Each == "" {
 		l.runner = cmp.Or(l.runner, newRunner())

@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"omicos/execution"
 	"omicos/internal/filehash"
+	"omicos/internal/project"
 	"omicos/kernel"
 	"omicos/kernel/observe"
 	"omicos/kernel/usage"
@@ -27,6 +29,7 @@ type Runner struct {
 	// Folder takes the logs.
 	Folder string
 	Hashes *filehash.Cache
+	// Copier, if nil, is one of the runner's own.
 	Copier *execution.Copier
 
 	kernel  *watched
@@ -156,6 +159,7 @@ func (r *Runner) begin(ctx context.Context, a *attempt) error {
 		node, _ := os.Hostname()
 		r.kernel, r.started = &watched{Kernel: started}, Kernel{uuid.NewString(), node, started.Info(), started.Environment()}
 	}
+	r.Copier = cmp.Or(r.Copier, &execution.Copier{Project: project.Project{Root: r.Spec.Dir}})
 	r.kernel.copy = r.Copier.For(a.ExecutionID)
 	if code := r.prelude(a, fresh); code != "" {
 		if err := r.kernel.run(ctx, code, func(kernel.Output) {}); err != nil {
