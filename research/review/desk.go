@@ -131,7 +131,7 @@ func (d *Desk[R]) Decide(call op.Call, in record.Decision) (R, error) {
 
 // Proposal is the preview of an agent's call that saves content, in place of the record that edit names, if any.
 func (d *Desk[R]) Proposal(edit record.Edit, title string, parts []op.Part) (op.Preview, error) {
-	effect := "With a note, it is saved and " + d.Accepted + " at once. Without one, it only waits for your review."
+	effect := "With a note, it is saved and " + d.Accepted + " at once.\nWithout one, it only waits for your review."
 	preview := op.Preview{Title: "Proposed " + d.Kind.Kind + ": " + title, Note: op.NoteAccepts}
 	if edit.ID != "" {
 		old, err := d.One(edit.ID, 0)
@@ -143,7 +143,7 @@ func (d *Desk[R]) Proposal(edit record.Edit, title string, parts []op.Part) (op.
 		oldTitle, _ := old.Heading()
 		preview.Title = "Proposed change to the " + d.Kind.Kind + " " + oldTitle
 		if old.Head().State != d.Proposed {
-			effect += " The revision that is " + old.Head().State + " now goes to the history."
+			effect += "\nThe revision that is " + old.Head().State + " now goes to the history."
 		}
 		parts = []op.Part{{Label: "changes", Text: flatten(title, parts), Before: new(flatten(oldTitle, old.Parts()))}}
 	}

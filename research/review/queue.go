@@ -103,7 +103,7 @@ func (d *Desk[R]) Sync() {
 func (d *Desk[R]) question(r R) approval.Standing {
 	head, kind := r.Head(), d.Kind.Kind
 	title, _ := r.Heading()
-	about := fmt.Sprintf("Saved by %s on %s (revision %d), and not reviewed yet.\nApprove makes it %s, and deny %s. Either needs a note, and runs nothing.",
+	about := fmt.Sprintf("Saved by %s on %s, as revision %d.\nYour answer marks it %s or %s, and needs a note.",
 		strings.TrimSpace(head.Author.Kind+" "+head.Author.Name), head.UpdatedAt.Local().Format("Jan 2 15:04"), head.Revision, d.Accepted, d.Refused)
 	return approval.Standing{
 		Key: d.key(head.ID), From: op.Actor{Kind: "review", Name: kind},
