@@ -78,5 +78,5 @@ func (h *host) register(r op.Registry) {
 	OpEvents.Handle(r, func(call op.Call, in EventsInput) ([]store.Event, error) {
 		return h.ledger.Events(call, in.After, in.Wait)
 	})
-	ToolCapabilities.Handle(r, func(call op.Call, _ op.None) (Capabilities, error) { return Describe(call.Kernels), nil })
+	ToolCapabilities.Handle(r, func(call op.Call, _ op.None) (Capabilities, error) { return Describe(call.Kernels, call.Settings), nil })
 }

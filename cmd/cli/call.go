@@ -47,7 +47,7 @@ func newCall(app *app) *cobra.Command {
 			}
 			if arguments[0] == host.ToolCapabilities.Name {
 				// Discovery must answer even when no host can start.
-				return printJSON(host.Describe(w.config.Kernels))
+				return printJSON(host.Describe(w.config.Kernels, w.config.Personal))
 			}
 			return w.withHost(func(client *rpc.Client) error {
 				var result jsontext.Value

@@ -41,7 +41,7 @@ func newCapabilities(app *app) *cobra.Command {
 			}
 			return w.withHost(func(client *rpc.Client) error { return show(capability.Tool.Call(command.Context(), client, in)) })
 		}
-		return printResult(*asJSON, printFeatures)(host.Describe(w.config.Kernels), nil)
+		return printResult(*asJSON, printFeatures)(host.Describe(w.config.Kernels, w.config.Personal), nil)
 	}
 	return command
 }

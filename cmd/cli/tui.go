@@ -84,7 +84,7 @@ func (a *app) workbench(near string) (ui.Workspace, error) {
 	if err != nil {
 		return ui.Workspace{}, err
 	}
-	described := host.Describe(w.config.Kernels)
+	described := host.Describe(w.config.Kernels, w.config.Personal)
 	capabilities := fmt.Sprintf("omicos %s, protocol %d\n\n", described.RuntimeVersion, described.Protocol.Current)
 	for _, feature := range described.Features {
 		capabilities += fmt.Sprintf("%-25s %-12s %s\n", feature.ID, feature.State, feature.Description)
