@@ -114,7 +114,9 @@ func (s *Service) prepare(ctx context.Context, call op.Call, in Request) (j job,
 	}
 	layout := j.assembly.Layout
 	sheet := page.Page{Size: layout.Size, DPI: in.Settings.DPI, Resolution: in.Resolution}
-	if j.sources, err = s.integrity(call, layout); err != nil {
+	if err := s.awaitCopies(ctx, layout); err != nil {
+		return j, err
+	} else if j.sources, err = s.integrity(call, layout); err != nil {
 		return j, err
 	} else if sheet.Face, err = s.face(call, in.Settings.Font); err != nil {
 		return j, err

@@ -2,6 +2,7 @@ package assembly
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -137,6 +138,20 @@ func (s *Service) openFigure(source *Source) error {
 	}
 	if len(source.forms) == 0 {
 		return op.Errorf(op.Invalid, "%s is not a PNG, JPEG, PDF or SVG", source.Title)
+	}
+	return nil
+}
+
+// awaitCopies keeps an export that follows a cell closely from placing a PNG where a vector copy is about to be.
+func (s *Service) awaitCopies(ctx context.Context, layout Layout) error {
+	for _, panel := range layout.Panels {
+		figure, err := studio.Find(s.host, studio.Ref{ID: panel.FigureID, Revision: panel.FigureRevision})
+		if err != nil {
+			continue // it is a file, or opening it will say what is wrong
+		}
+		if _, err := s.host.Executions.DrawnForms(ctx, figure.Execution.ID, figure.Artifact); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -17,11 +17,12 @@ grob_packages <- function() {
 }
 
 send_snapshot <- function(page, bundle) {
-  image <- c(bundle[intersect(c("image/png", "image/jpeg", "image/svg+xml"), names(bundle))], NA)[[1L]]
+  mimes <- intersect(c("image/png", "image/jpeg", "image/svg+xml"), names(bundle))
   wanted <- Sys.getenv("OMICOS_FIGURE_COPIES", if (isatty(stdin())) "1" else "0") != "0"
-  if (!wanted || identical(image, NA)) {
+  if (!wanted || length(mimes) == 0L) {
     return(invisible())
   }
+  image <- bundle[[mimes[[1L]]]]
   if (is.character(image)) image <- charToRaw(image)
   snapshot <- tryCatch(
     {

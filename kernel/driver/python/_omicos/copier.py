@@ -55,7 +55,9 @@ def _font_files(figure: Any) -> set[str]:
     files = set()
     for text in figure.findobj(Text):
         font = text.get_fontproperties().copy()
-        for style in (font.get_style(), "italic") if "$" in text.get_text() else (font.get_style(),):
+        for style in (
+            (font.get_style(), "italic") if "$" in text.get_text() else (font.get_style(),)
+        ):
             font.set_style(style)
             files.add(str(findfont(font)))
     return files
@@ -71,7 +73,11 @@ def _with_fonts(svg: bytes, files: set[str]) -> bytes:
     rules, characters = "", "".join(set(html.unescape(svg.decode())))
     for path in sorted(files):
         options = subset.Options(font_number=0, flavor="woff", hinting=False)
-        font, cutter, woff = subset.load_font(path, options), subset.Subsetter(options), io.BytesIO()
+        font, cutter, woff = (
+            subset.load_font(path, options),
+            subset.Subsetter(options),
+            io.BytesIO(),
+        )
         cutter.populate(text=characters)
         cutter.subset(font)
         subset.save_font(font, woff, options)
