@@ -26,6 +26,8 @@ type files struct {
 	items           []string
 	list            draw.List
 	searching, once bool
+	// searchAgain is soon after a quick search, and long after a slow one.
+	searchAgain time.Time
 	// paths are the project's other files, for completion.
 	paths []string
 
@@ -80,6 +82,7 @@ func (p *Pane) findFiles() {
 				selected = ""
 			}
 			f.set(all.pipelines, selected)
+			f.searchAgain = time.Now().Add(max(2*time.Second, 100*time.Since(begun)))
 			if f.paths, f.once, f.searching = all.paths, true, partial && within == walk.Quick; f.searching {
 				search(walk.Long)
 			}

@@ -136,7 +136,7 @@ func (p *Pane) Draw(width, height int) (b draw.Block) {
 
 // keepCurrent asks for what the selections need, and looks at the selected file again every second while the pane is on screen.
 func (p *Pane) keepCurrent() {
-	if time.Since(p.drawn) > 2*time.Second { // it has just come into view
+	if time.Since(p.drawn) > 2*time.Second || time.Now().After(p.files.searchAgain) { // it has just come into view, or there may be new files
 		p.findFiles()
 	}
 	if p.drawn = time.Now(); !p.inSteps { // the list has the keys, and so the say
