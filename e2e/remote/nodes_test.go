@@ -10,7 +10,9 @@ import (
 	"syscall"
 	"testing"
 
+	"omicos/internal/jsonx"
 	"omicos/internal/testenv"
+	"omicos/pipeline"
 )
 
 // twoNodes has a host on this machine, whose kernel has x. Commands come from login2.
@@ -153,6 +155,23 @@ func TestOnlyAPersonDecidesThroughTheBridge(t *testing.T) {
 	fromCell, _ := json.Marshal(p.OnNode("login2", "stop", "--force").Args)
 	testenv.Contains(t, p.Must("exec", "import subprocess; print(subprocess.run("+string(fromCell)+", capture_output=True, text=True).stderr)"), "kernel")
 	equal(t, p.Must("exec", "x"), "7\n")
+}
+
+func TestAGateIsApprovedFromAnotherNode(t *testing.T) {
+	p, _ := twoNodes(t)
+	p.Write("p.toml", "[[steps]]\nid = 'a'\ngate = true\nshell = 'uname -n > where'")
+	prints(t, login2(p, "pipeline", "run", "p.toml", "--detach"))
+	var run pipeline.Run
+	await := func(state pipeline.State) {
+		testenv.Eventually(t, "the run to be "+string(state), func() bool {
+			return jsonx.Unmarshal([]byte(login2(p, "pipeline", "show", "--json").Stdout), &run) == nil && run.State == state
+		})
+	}
+	await(pipeline.Waiting)
+	prints(t, testenv.Finish(p.GiveTerminal(p.OnNode("login2", "approve", "--yes", run.Approval), "")))
+	await(pipeline.Succeeded)
+	node, _ := os.Hostname()
+	equal(t, p.Read("where"), node+"\n")
 }
 
 func TestAKernelIsNotKeptForAHostElsewhere(t *testing.T) {
