@@ -143,10 +143,19 @@ func (h *host) accept(listener net.Listener) {
 			continue
 		}
 		go func() {
-			rpc.Serve(conn, h.registry, rpc.Welcome{Release: version.Number, StateDir: h.project.StateDir, Warning: h.warn()})
+			rpc.Serve(conn, h.registry, rpc.Welcome{Release: version.Number, StateDir: h.project.StateDir, Warning: h.warn()}, h.greet)
 			h.lastLeft.Store(time.Now().UnixNano())
 			h.clients.Add(-1)
 		}()
+	}
+}
+
+// greet tells of a new client to the workers that wait for one.
+func (h *host) greet(caller *op.Caller) {
+	for _, worker := range h.workers {
+		if greeter, waits := worker.(interface{ Greet(*op.Caller) }); waits {
+			greeter.Greet(caller)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"omicos/internal/op"
@@ -52,6 +53,7 @@ func (s *Service) settle(id string) error {
 		}
 		l.lender = make(chan *op.Caller, 1)
 		l.variables, _ = blob[checkpoint.Variables](s, run.Variables)
+		l.search = searchPaths(run.Job.Reach)
 		l.launch(l.adopt)
 		return nil
 	}
@@ -125,18 +127,31 @@ func (l *live) adopt() error {
 	return l.await(cluster, submitted, err, courses)
 }
 
-// Greet offers a client's environment to the adopted runs. None is ever stored, so for its later
-// steps such a run borrows the owner's, if that finds the same programs and libraries as the starter's.
+// Greet offers a client's environment to the adopted runs. Only its search paths are stored, so for its
+// later steps such a run borrows the rest from the owner, if the modules, the locale and the like are the starter's.
 func (s *Service) Greet(caller *op.Caller) {
 	for _, l := range s.active() {
 		if l.lender == nil || len(l.lender) > 0 || caller.Reserved(op.OwnerOnly) != nil {
 			continue
 		}
-		if differing, _ := checkpoint.VariablesOf(caller.Env).Since(&checkpoint.Checkpoint{Variables: l.variables}); len(differing) == 0 {
-			select {
-			case l.lender <- caller:
-			default:
+		differing, others := checkpoint.VariablesOf(caller.Env).Since(&checkpoint.Checkpoint{Variables: l.variables})
+		// Modules and environments set variables of their own, without which their programs may act otherwise.
+		if len(slices.DeleteFunc(differing, isSearchPath)) > 0 || slices.Contains(others, "LOADEDMODULES") || slices.Contains(others, "CONDA_PREFIX") {
+			continue
+		}
+		lent := *caller
+		lent.Env = slices.DeleteFunc(slices.Clone(caller.Env), func(variable string) bool {
+			name, _, _ := strings.Cut(variable, "=")
+			return isSearchPath(name)
+		})
+		for name, value := range l.search {
+			if value != "" {
+				lent.Env = append(lent.Env, name+"="+value)
 			}
+		}
+		select {
+		case l.lender <- &lent:
+		default:
 		}
 	}
 }
@@ -144,7 +159,7 @@ func (s *Service) Greet(caller *op.Caller) {
 func (l *live) awaitOwner() error {
 	if len(l.lender) == 0 {
 		l.note(func() {
-			l.run.Reason = "its jobs have ended; it goes on at the next omicos pipeline command from an environment like the one that started it"
+			l.run.Reason = "its jobs have ended; it goes on at your next omicos command with the modules, conda environment and locale that it began with"
 		})
 	}
 	select {

@@ -96,7 +96,7 @@ func (l *live) runPart(p *part) error {
 		}
 	}
 	l.judge.pins = l.run.Inputs
-	t := l.judge.try(l.ctx, p, l.checkpoint.AttemptID)
+	t := l.judge.try(p, l.checkpoint.AttemptID)
 	var courses []*course
 	var reason string
 	for i, u := range p.units {
@@ -105,7 +105,7 @@ func (l *live) runPart(p *part) error {
 			why, _ = t.stale(l.ctx, u)
 		}
 		if why != "" || !l.run.Reuse {
-			courses, reason = append(courses, l.newCourse(p, i, t.basis)), cmp.Or(reason, why)
+			courses, reason = append(courses, l.newCourse(p, i, t.wholeBasis(l.ctx))), cmp.Or(reason, why)
 		}
 	}
 	if l.ctx.Err() != nil {
@@ -126,6 +126,7 @@ func (l *live) runPart(p *part) error {
 		c.Tasks = l.tasksOf(p, c.Tasks)
 	}
 	spec := l.specs[l.Steps[p.first].interpreter()]
+	spec.Observe = spec.Observe && !segment.NeedsPrivileges(spec.Dir, l.segmentCode(p))
 	newRunner := func() *segment.Runner {
 		return &segment.Runner{Spec: spec, Folder: l.host.Ledger.Path(runningFolder), Hashes: l.hashes}
 	}

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"omicos/execution"
+	"omicos/notebook/params"
 	"omicos/pipeline/segment"
 	"omicos/store"
 )
@@ -63,11 +65,29 @@ func (l *live) explainFailure() string {
 	if l.failure.Kind == KindRestore {
 		subject = "the restoreCode of " + subject
 	}
-	status := l.run.Steps[slices.IndexFunc(l.Steps, func(s Step) bool { return s.ID == l.failure.Step })]
+	step := slices.IndexFunc(l.Steps, func(s Step) bool { return s.ID == l.failure.Step })
+	status, cause := l.run.Steps[step], lastLine(l.failure.Error)+l.likelyCause(step)
 	if status.Samples != nil {
-		return fmt.Sprintf("%s failed for %d of %d samples; %s: %s", subject, status.Samples.Failed, status.Samples.Total, l.failure.Sample, lastLine(l.failure.Error))
+		return fmt.Sprintf("%s failed for %d of %d samples; %s: %s", subject, status.Samples.Failed, status.Samples.Total, l.failure.Sample, cause)
 	}
-	return subject + " failed: " + lastLine(l.failure.Error)
+	return subject + " failed: " + cause
+}
+
+// likelyCause names what the step's own error would not lead anybody to.
+func (l *live) likelyCause(step int) string {
+	said := strings.ToLower(l.failure.OutputTail)
+	if l.Observe == nil && slices.ContainsFunc([]string{"suid", "setuid", "no new privileges", "effective uid"}, func(sign string) bool { return strings.Contains(said, sign) }) {
+		return "; if it needs a setuid program, put observe = false at the top of the pipeline's file"
+	}
+	p := l.parts[slices.IndexFunc(l.parts, func(p *part) bool { return step < p.end })]
+	values, _ := params.FromJSON(p.units[0].Parameters).(params.Map)
+	for _, entry := range values {
+		code, field := l.Steps[step].Code, "{"+entry.Name+"}"
+		if l.Steps[step].Language == Bash && strings.Count(code, field) > strings.Count(code, "$"+field) {
+			return fmt.Sprintf("; in a shell command, a parameter is $%s, not %[1]s", field)
+		}
+	}
+	return ""
 }
 
 // closeOut ends, with the next commit, every attempt that an earlier host left open.

@@ -25,15 +25,14 @@ type judge struct {
 	memos map[string]*memo
 	// seen has the inputs that some unit was seen to read.
 	seen map[string]bool
+	// made has the paths that the pipeline writes, and their folders, once isMade has been asked.
+	made map[string]bool
 	// coming, in a plan, has the step that will write each file, which cannot be judged yet.
 	coming map[string]string
 }
 
 func (s *Service) newJudge(l *layout, specs map[string]kernel.Spec) (*judge, error) {
 	j := &judge{Service: s, layout: l, specs: specs, memos: map[string]*memo{}, seen: map[string]bool{}}
-	for _, step := range l.Steps {
-		j.seen[s.path(step.Each)] = true // its rows are judged as parameters
-	}
 	return j, s.host.Ledger.View(func(tx store.Tx) error {
 		for _, p := range l.parts {
 			for _, u := range p.units {
@@ -62,32 +61,40 @@ type trial struct {
 	code      string
 	variables checkpoint.Variables
 	verdicts  map[string]string
+	// moved has, for each earlier value of a search path, the movedNames.
+	moved map[string]map[string]bool
 }
 
 // try describes a part as it would run now. after is the attempt whose variables it would get.
-func (j *judge) try(ctx context.Context, p *part, after string) *trial {
+func (j *judge) try(p *part, after string) *trial {
 	spec := j.specs[j.Steps[p.first].interpreter()]
 	t := &trial{judge: j, part: p, code: j.code(p), variables: checkpoint.VariablesOf(spec.Env), verdicts: map[string]string{}}
-	t.basis = basis{Software: softwareOf(spec, t.code), Variables: blobHash(t.variables), Inputs: blobHash(j.pins)}
+	t.basis = basis{Software: softwareOf(spec, t.code), Variables: blobHash(t.variables), Inputs: blobHash(j.pins), Search: searchPaths(spec.Env)}
+	t.moved = map[string]map[string]bool{}
 	if p.continues {
 		t.basis.After = after
 	}
 	for _, step := range j.Steps[p.first:p.end] {
 		t.basis.Steps = append(t.basis.Steps, step.hash())
 	}
-	if !j.observed() {
+	return t
+}
+
+// wholeBasis adds Upstream, which is needed only to run a unit or to judge one that was not observed.
+func (t *trial) wholeBasis(ctx context.Context) basis {
+	if t.basis.Upstream == "" {
 		upstream := map[string]string{}
-		for task := range j.tasks {
+		for task := range t.tasks {
 			for _, path := range task.Files {
-				if task.Step < p.first {
-					entry, _ := j.hashes.Sum(ctx, j.path(path))
+				if task.Step < t.part.first {
+					entry, _ := t.hashes.Sum(ctx, t.path(path))
 					upstream[path] = entry.SHA256
 				}
 			}
 		}
 		t.basis.Upstream = blobHash(upstream)
 	}
-	return t
+	return t.basis
 }
 
 func blobHash(value any) string {
@@ -101,6 +108,8 @@ func (t *trial) stale(ctx context.Context, u unit) (why, unsure string) {
 	switch {
 	case m == nil:
 		return "it has not run before", ""
+	case m.Format != memoFormat && len(u.Tasks) > 1:
+		return "its segment did not succeed, and is reused only whole; fresh = true or a checkpoint splits it", ""
 	case m.Format != memoFormat:
 		return "its last attempt did not succeed", ""
 	}
@@ -109,10 +118,10 @@ func (t *trial) stale(ctx context.Context, u unit) (why, unsure string) {
 			return why, ""
 		}
 	}
-	if !t.observed() && len(t.coming) > 0 {
+	if m.unobserved() && len(t.coming) > 0 {
 		unsure = "if an earlier step changes its outputs"
-	} else if m.Basis.Upstream != t.basis.Upstream {
-		return "an earlier step's outputs have changed, or observe has", ""
+	} else if m.unobserved() && m.Basis.Upstream != t.wholeBasis(ctx).Upstream {
+		return "an earlier step's outputs have changed", ""
 	}
 	pending := func(path string) bool {
 		if step := t.coming[path]; step != "" {
@@ -127,14 +136,35 @@ func (t *trial) stale(ctx context.Context, u unit) (why, unsure string) {
 			}
 		}
 	}
-	if m.Trail.Gap != "" && t.observed() {
-		return "omicos could not see which files it read (" + m.Trail.Gap + "); observe = false goes by declared files", ""
-	}
 	files := slices.DeleteFunc(slices.Clone(m.Trail.Files), func(file checkpoint.File) bool {
 		return (file.Listed || !file.Want.Dir) && pending(string(file.Path))
 	})
 	trail := checkpoint.Trail{Own: segment.IsOwn, Hashes: t.hashes}
+	if m.unobserved() {
+		// Its listings are guesses, which the outputs of later steps must not upset.
+		trail.Own = func(path string) bool { return segment.IsOwn(path) || t.isMade(path) }
+		for i, file := range files {
+			files[i].Names = slices.DeleteFunc(slices.Clone(file.Names), func(name []byte) bool { return t.isMade(filepath.Join(string(file.Path), string(name))) })
+		}
+	}
 	return t.shown(trail.Changed(&checkpoint.Checkpoint{Files: files})), unsure
+}
+
+func (j *judge) isMade(path string) bool {
+	if j.made == nil {
+		j.made = map[string]bool{}
+		note := func(path string) {
+			for ; !j.made[path]; path = filepath.Dir(path) {
+				j.made[path] = true
+			}
+		}
+		for task := range j.tasks {
+			for _, path := range task.Files {
+				note(j.path(path))
+			}
+		}
+	}
+	return j.made[path]
 }
 
 func (t *trial) otherCode(m *memo, _ unit) string {
@@ -194,6 +224,14 @@ func (t *trial) otherEnvironment(m *memo, _ unit) string {
 	}
 	before, _ := blob[checkpoint.Variables](t.Service, m.Basis.Variables)
 	used, others := t.variables.Since(&checkpoint.Checkpoint{Variables: before, Files: m.Trail.Files})
+	for i, variable := range slices.Backward(used) {
+		if !isSearchPath(variable) || m.Basis.Search == nil {
+			continue
+		} else if name := t.foundElsewhere(m, variable); name != "" {
+			return variable + " no longer finds the same " + name
+		}
+		used = slices.Delete(used, i, i+1)
+	}
 	words := segment.Words(t.code)
 	if used = append(used, slices.DeleteFunc(others, func(name string) bool { return !words[name] })...); len(used) > 0 {
 		return "the environment differs in " + some(used)
@@ -201,15 +239,16 @@ func (t *trial) otherEnvironment(m *memo, _ unit) string {
 	return ""
 }
 
-// otherInputs leaves an input to the units that were seen to read it. If none was, it counts for all.
+// otherInputs leaves an input to the units that were seen to read it. It counts for all if none was, and for those not observed.
 func (t *trial) otherInputs(m *memo, _ unit) string {
 	if m.Basis.Inputs == t.basis.Inputs {
 		return ""
 	}
-	return t.once(m.Basis.Inputs, func() string {
+	return t.once(m.Basis.Inputs+m.Trail.Gap, func() string {
 		before, _ := blob[[]Pin](t.Service, m.Basis.Inputs)
 		for _, pin := range t.pins {
-			if !slices.Contains(before, pin) && !t.seen[t.path(pin.Path)] {
+			isSheet := slices.ContainsFunc(t.Steps, func(step Step) bool { return step.Each == pin.Path }) // whose rows are judged as parameters
+			if !slices.Contains(before, pin) && !isSheet && (m.unobserved() || !t.seen[t.path(pin.Path)]) {
 				return pin.Path + " has changed"
 			}
 		}

@@ -156,7 +156,17 @@ func (l *layout) code(p *part) (code string) {
 	return code
 }
 
-func (l *layout) observed() bool { return l.Observe == nil }
+// segmentCode is all that may run in a kernel which a part starts.
+func (l *layout) segmentCode(p *part) string {
+	code := l.code(p)
+	for _, later := range l.parts[slices.Index(l.parts, p)+1:] {
+		if !later.continues {
+			break
+		}
+		code += l.code(later)
+	}
+	return code
+}
 
 // statuses is every step before anything has run.
 func (l *layout) statuses() (steps []StepStatus) {

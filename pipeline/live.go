@@ -34,6 +34,7 @@ type live struct {
 	// An adopted run takes from lender a caller whose environment is like variables.
 	lender    chan *op.Caller
 	variables checkpoint.Variables
+	search    map[string]string
 
 	// These are the driver's. caller is nil in an adopted run.
 	caller *op.Caller

@@ -44,9 +44,14 @@ type basis struct {
 	// Variables and Inputs are blobs.
 	Variables string `json:"variables"`
 	Inputs    string `json:"inputs"`
-	// Upstream, where files are not observed, is the hash of all that earlier steps declare.
+	// Upstream is the hash of all that earlier steps declare. It counts for a unit that was not observed.
 	Upstream string `json:"upstream,omitempty"`
+	// Search has the values of the search paths.
+	Search map[string]string `json:"search,omitempty"`
 }
+
+// unobserved says that its trail may lack files, since its system calls were not seen.
+func (m *memo) unobserved() bool { return m.Trail.Gap != "" }
 
 type stepHash struct {
 	ID   string `json:"id"`
@@ -81,7 +86,7 @@ func (l *layout) usedParameters(p *part, parameters jsontext.Value, trail segmen
 	if step.Notebook != "" || step.Language == Bash {
 		names = append(names, "")
 	}
-	if !l.observed() || slices.ContainsFunc(trail.Files, mentionsParameters) {
+	if slices.ContainsFunc(trail.Files, mentionsParameters) {
 		names = []string{"*"}
 	}
 	used := map[string]string{}

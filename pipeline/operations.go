@@ -61,6 +61,8 @@ type Plan struct {
 	Steps        []PlannedStep `json:"steps"`
 	// Active is a run of this definition that has not ended. Steps is then empty.
 	Active string `json:"active,omitempty"`
+	// Unobserved says that some step would be reused although its system calls were not seen.
+	Unobserved bool `json:"unobserved,omitzero"`
 }
 
 // PlannedStep is what would become of one step.

@@ -15,7 +15,6 @@ const (
 )
 
 func (s *Service) plan(call op.Call, in PlanInput) (Plan, error) {
-	s.Greet(call.Caller)
 	d, err := s.normalize(call.Caller, in.Definition)
 	if err != nil {
 		return Plan{}, err
@@ -47,7 +46,7 @@ func (s *Service) plan(call op.Call, in PlanInput) (Plan, error) {
 	j.coming, plan.UpToDate = map[string]string{}, true
 	after, before := "", PlannedStep{}
 	for _, p := range l.parts {
-		t, planned := j.try(call, p, after), PlannedStep{Verdict: VerdictReuse, Slurm: p.onSlurm}
+		t, planned := j.try(p, after), PlannedStep{Verdict: VerdictReuse, Slurm: p.onSlurm}
 		var writing []unit
 		for _, u := range p.units {
 			why, unsure := "nothing is to be reused", ""
@@ -61,6 +60,9 @@ func (s *Service) plan(call op.Call, in PlanInput) (Plan, error) {
 				after = j.memos[u.slot].Attempt
 			} else if planned.Stale++; planned.Verdict != VerdictRun {
 				planned.Verdict, planned.Why = VerdictRun, why
+			}
+			if why == "" && j.memos[u.slot].unobserved() {
+				plan.Unobserved = true
 			}
 			if unsure != "" && planned.Verdict == VerdictReuse {
 				planned.Verdict, planned.Why = VerdictMaybe, unsure

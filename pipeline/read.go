@@ -49,8 +49,7 @@ func (s *Service) listDefinitions(_ op.Call, in ListInput) (List[DefinitionSumma
 	}, func(d *savedDefinition) DefinitionSummary { return d.Summary })
 }
 
-func (s *Service) listRuns(call op.Call, in ListInput) (List[RunSummary], error) {
-	s.Greet(call.Caller)
+func (s *Service) listRuns(_ op.Call, in ListInput) (List[RunSummary], error) {
 	query := store.Query[*record]{Before: in.Before, Search: in.Query, Text: func(r *record) []string { return []string{r.ID, r.Title, r.OperationID, r.Source} }}
 	if states := []State{Preparing, Running, Waiting, Cancelling, Succeeded, Failed, Canceled, Interrupted}; slices.Contains(states, in.State) {
 		query.Keep = func(r *record) bool { return r.State == in.State }
@@ -62,8 +61,7 @@ func (s *Service) listRuns(call op.Call, in ListInput) (List[RunSummary], error)
 	})
 }
 
-func (s *Service) runView(call op.Call, in ID) (RunView, error) {
-	s.Greet(call.Caller)
+func (s *Service) runView(_ op.Call, in ID) (RunView, error) {
 	return view(s, func(tx store.Tx) (shown RunView, err error) {
 		run, err := getRun(tx, in.ID)
 		if err != nil {
@@ -137,7 +135,6 @@ func (h *History) shorten() {
 }
 
 func (s *Service) watch(call op.Call, in WatchInput) (watched Watched, err error) {
-	s.Greet(call.Caller)
 	if watched.Version, err = s.changes.Wait(call, in.Seen); err == nil && in.RunID != "" {
 		watched.Run, err = pointer(s.snapshot(in.RunID))
 	}

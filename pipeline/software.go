@@ -13,6 +13,7 @@ import (
 	"omicos/internal/filehash"
 	"omicos/internal/jsonx"
 	"omicos/kernel"
+	"omicos/pipeline/segment"
 	"omicos/store"
 )
 
@@ -44,7 +45,7 @@ func (l *layout) specs(ctx context.Context, root string, launcher kernel.Launche
 		if err != nil {
 			return nil, fmt.Errorf("step %s: %w", step.ID, err)
 		}
-		spec.Observe = l.observed()
+		spec.Observe = l.Observe == nil
 		specs[step.interpreter()] = spec
 	}
 	return specs, nil
@@ -81,7 +82,7 @@ func softwareOf(spec kernel.Spec, code string) string {
 	case kernel.R:
 		patterns = []string{r}
 	default:
-		words := strings.FieldsFunc(code, func(r rune) bool { return strings.ContainsRune(" \t\n;|&()`'\"", r) })
+		words := segment.CommandWords(code)
 		for _, word := range slices.Compact(slices.Sorted(slices.Values(words))) {
 			path := word
 			if !filepath.IsAbs(word) {

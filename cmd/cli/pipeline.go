@@ -106,6 +106,9 @@ func (w workspace) sourceOf(path string) string {
 }
 
 func printPlan(title string, plan pipeline.Plan) error {
+	if plan.Unobserved {
+		defer note("some steps ran without file observation; a file that they neither declare nor name may have changed unseen")
+	}
 	table := newTable()
 	switch {
 	case plan.Active != "":

@@ -48,7 +48,7 @@ func equal[T comparable](t testing.TB, got, want T) {
 // ran returns the steps that have run since it was last called.
 func (s study) ran() string {
 	data, _ := os.ReadFile(s.Path("ran"))
-	s.Write("ran", "")
+	s.Write("ran", " ") // a log that has begun
 	return strings.TrimSpace(string(data))
 }
 

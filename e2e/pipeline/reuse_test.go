@@ -3,6 +3,8 @@ package pipeline_test
 import (
 	"fmt"
 	"os"
+	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -116,6 +118,78 @@ func TestWithoutObservationDeclaredFilesDecide(t *testing.T) {
 	s.runs("a b")
 	s.edit("p.toml", "cp in a", "cat in > a")
 	s.runs("a")
+}
+
+func TestWithoutObservationWhatTheCodeShowsCountsToo(t *testing.T) {
+	s := newStudy(t)
+	for _, name := range []string{"raw/A.fq", "raw/B.fq", "plates/a.csv", "secret.txt", "helper.py"} {
+		s.Write(name, "1")
+	}
+	s.Write("s.csv", "sample\nA\nB\n")
+	s.Write("p.toml", "observe = false\n"+shell("each", `mkdir -p out; cat "raw/$sample.fq" > /dev/null; touch "out/$sample"`, "each = 's.csv'", "outputs = ['out/{sample}']")+
+		python("list", "import glob, helper; glob.glob('plates/*.csv'); glob.glob('out/*'); open('secret' + '.txt').read()")+
+		shell("last", "touch out/last", "outputs = ['out/last']"))
+	s.runs("eachA eachB list last")
+	for _, change := range [][2]string{{"raw/B.fq", "eachB"}, {"plates/b.csv", "list"}, {"secret.txt", "list"}, {"helper.py", "list"}, {"unrelated", ""}} {
+		s.Write(change[0], "22")
+		s.runs(change[1])
+	}
+}
+
+func TestAStepThatMayNeedASetuidProgramKeepsItsPrivileges(t *testing.T) {
+	s := newStudy(t)
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux observes a step")
+	}
+	s.Write("align.sh", "if false; then apptainer exec bwa; fi; grep NoNewPrivs /proc/self/status")
+	s.Write("p.toml", shell("plain", "grep NoNewPrivs /proc/self/status > plain")+shell("contained", "bash align.sh > contained"))
+	s.runs("plain contained")
+	equal(t, s.Read("plain")+s.Read("contained"), "NoNewPrivs:\t1\nNoNewPrivs:\t0\n")
+}
+
+func TestSearchPathsCountByWhatTheyFind(t *testing.T) {
+	s := newStudy(t)
+	for _, name := range []string{"other/bin/tool", "newer/bin/sort", "other/lib/libother.so.1", "newest/lib/libother.so.1"} {
+		s.Write(name, "#!/bin/sh\n")
+		_ = os.Chmod(s.Path(name), 0o700)
+	}
+	s.Write("p.toml", shell("plain", "true")+python("sorts", "import os; os.system('so' + 'rt /dev/null')"))
+	s.runs("plain sorts")
+	s.PrependPath("other/bin")
+	s.Env = append(s.Env, "LD_LIBRARY_PATH="+s.Path("other/lib"))
+	s.runs("")
+	s.PrependPath("newer/bin")
+	testenv.Contains(t, s.Must("pipeline", "run", "p.toml", "--dry-run"), "PATH no longer finds the same sort")
+	s.runs("sorts")
+	s.Env = append(s.Env, "LD_LIBRARY_PATH="+s.Path("newest/lib"))
+	s.runs("sorts") // it alone ran with the other copy of that library
+}
+
+func TestPeakMemoryIsThatOfAllAStepsProcesses(t *testing.T) {
+	s := newStudy(t)
+	const hold = `import time; x = b"x" * (100 << 20); open("held", "a").write("x")` + "\nwhile len(open(\"held\").read()) < 2: time.sleep(0.01)\ntime.sleep(2)"
+	s.Write("hold.py", hold)
+	s.Write("p.toml", shell("small", "sleep 0.2")+
+		python("workers", "import subprocess, sys\n[p.wait() for p in [subprocess.Popen([sys.executable, 'hold.py']) for _ in 'ab']]"))
+	s.Must("pipeline", "run", "p.toml")
+	steps := s.show().Steps
+	if small, both := steps[0].PeakBytes>>20, steps[1].PeakBytes>>20; runtime.GOOS == "linux" && (small > 25 || both < 200) {
+		t.Fatalf("sleep took %d MB, and two workers of 100 MB took %d", small, both)
+	}
+}
+
+func TestCommonHabitsAreNotPuzzling(t *testing.T) {
+	s := newStudy(t)
+	s.Write("p.toml", python("a", "import sys; sys.exit(0)"))
+	equal(t, strings.Contains(s.Must("pipeline", "run", "p.toml"), "Traceback"), false)
+	for step, advice := range map[string]string{
+		shell("a", "touch {k}", "outputs = ['{k}']"):            "a parameter is ${k}, not {k}",
+		shell("a", "mkdir -p index", "outputs = ['index']"):     "in place of a folder",
+		shell("a", "echo 'effective uid is not 0' >&2; exit 1"): "observe = false",
+	} {
+		s.Write("p.toml", "[parameters]\nk = 3\n"+step)
+		s.Fails(1, []string{advice}, "pipeline", "run", "p.toml")
+	}
 }
 
 func TestAnOldOutputIsNeitherTrustedNorLost(t *testing.T) {

@@ -93,11 +93,14 @@ func TestJobsOutliveAKilledHostAndAreAdopted(t *testing.T) {
 			}
 			_ = syscall.Kill(status.Process.PID, syscall.SIGKILL)
 			testenv.Eventually(t, "the host to end", func() bool { return !testenv.Alive(status.Process.PID) })
+			s.PrependPath("another-login")
 			if !endsAlone {
 				s.await(pipeline.Running)
 			}
 			s.Write("go", "")
 			s.drained()
+			s.Must("exec", "1") // any command will do
+			testenv.Eventually(t, "the last step", func() bool { return s.Exists("all.txt") })
 			s.await(pipeline.Succeeded)
 			equal(t, "what ran", s.ran(), "a b join")
 			equal(t, "the result", s.Read("all.txt"), "whole\nwhole\n")

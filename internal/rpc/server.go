@@ -12,8 +12,8 @@ import (
 	"omicos/internal/op"
 )
 
-// Serve answers one connection until it closes and its calls have returned.
-func Serve(conn io.ReadWriteCloser, registry op.Registry, welcome Welcome) {
+// Serve answers one connection until it closes and its calls have returned. greet hears who is calling.
+func Serve(conn io.ReadWriteCloser, registry op.Registry, welcome Welcome, greet func(*op.Caller)) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	connected, disconnect := context.WithCancel(context.Background())
@@ -32,6 +32,9 @@ func Serve(conn io.ReadWriteCloser, registry op.Registry, welcome Welcome) {
 	}
 	if s.write(welcome) != nil {
 		return
+	}
+	if welcome.Error == nil {
+		greet(&greeting.Caller)
 	}
 	var abandons sync.Map
 	for {

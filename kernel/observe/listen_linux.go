@@ -181,6 +181,9 @@ func (l *Log) note(call notification, operand operand, path string) error {
 	if l.witness != nil && like != none {
 		l.witness.Opening(like, path)
 	}
+	if call.number == unix.SYS_EXECVE {
+		l.started(path)
+	}
 	l.add(path, access)
 	return nil
 }

@@ -65,6 +65,8 @@ type Access struct {
 // Record is the accesses during some span.
 type Record struct {
 	Accesses []Access `json:"accesses"`
+	// Programs has the names of those that were started, wherever they are.
+	Programs []string `json:"programs,omitempty"`
 	// Gap says why some may be missing, or is empty.
 	Gap string `json:"gap,omitempty"`
 }
@@ -101,6 +103,14 @@ func (l *Log) missed(why string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.record.Gap = why
+}
+
+func (l *Log) started(path string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if name := strings.ToValidUTF8(filepath.Base(path), "?"); !slices.Contains(l.record.Programs, name) {
+		l.record.Programs = append(l.record.Programs, name)
+	}
 }
 
 func (l *Log) add(path string, use Access) {

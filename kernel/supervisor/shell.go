@@ -24,7 +24,7 @@ func superviseShell(launch frame.Launch, commands io.Reader, owner io.Writer) er
 		defer sending.Unlock()
 		_ = frame.Write(owner, kind, payload) // an owner that is gone also closes commands
 	}
-	send(frame.Ready, jsonx.Raw(map[string]string{"executable": launch.Command[0], "platform": runtime.GOOS + "-" + runtime.GOARCH}))
+	send(frame.Ready, jsonx.Raw(map[string]any{"pid": os.Getpid(), "executable": launch.Command[0], "platform": runtime.GOOS + "-" + runtime.GOARCH}))
 	kind, payload, err := frame.Read(commands)
 	if err != nil || kind != frame.Execute {
 		return refuse(owner, nil)

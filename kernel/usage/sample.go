@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"omicos/internal/proc"
 )
 
 // Open files are looked at after these pauses, each twice the one before.
@@ -24,7 +26,7 @@ func (w *Watcher) sampleAfter(pause time.Duration, span time.Time) {
 		if w.places == nil || w.began != span {
 			return
 		}
-		for pids := []int{cmp.Or(w.pid, os.Getpid())}; len(pids) > 0; pids = append(pids[1:], children(pids[0])...) {
+		for pids := []int{cmp.Or(w.pid, os.Getpid())}; len(pids) > 0; pids = append(pids[1:], proc.Children(pids[0])...) {
 			for path, use := range openFiles(pids[0]) {
 				w.held(path, use, pids[0] == w.pid)
 			}
@@ -45,19 +47,6 @@ func (w *Watcher) held(path string, use Use, byInterpreter bool) {
 	case known.how == Named:
 		known.how, known.write = Held, true
 	}
-}
-
-// children avoids reading all of /proc, which is long on a login node.
-func children(pid int) (pids []int) {
-	lists, _ := filepath.Glob("/proc/" + strconv.Itoa(pid) + "/task/*/children")
-	for _, list := range lists {
-		text, _ := os.ReadFile(list)
-		for word := range strings.FieldsSeq(string(text)) {
-			child, _ := strconv.Atoi(word)
-			pids = append(pids, child)
-		}
-	}
-	return pids
 }
 
 // openFiles gives Read or Append for each. It gives nothing without /proc.

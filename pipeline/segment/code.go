@@ -63,7 +63,12 @@ func (r *Runner) runCode(ctx context.Context, a *attempt) error {
 		return err
 	}
 	if r.Spec.Language != kernel.Shell {
-		return r.kernel.run(ctx, a.Code, a.log.add)
+		return r.kernel.run(ctx, a.Code, func(output kernel.Output) {
+			// Many scripts end in sys.exit(main()), which is no error.
+			if output.ErrorName != "SystemExit" || !slices.Contains([]string{"", "0", "None"}, output.ErrorValue) {
+				a.log.add(output)
+			}
+		})
 	}
 	// The variables share the first line, so that bash's line numbers are the user's.
 	variables, words := "", Words(a.Code)
@@ -75,9 +80,7 @@ func (r *Runner) runCode(ctx context.Context, a *attempt) error {
 			variables += entry.Name + "=" + params.Literal("bash", entry.Value) + "; "
 		}
 	}
-	err := r.kernel.run(ctx, variables+a.Code, a.log.add)
-	r.kernel.peak = r.kernel.Death().Exit.PeakBytes
-	return err
+	return r.kernel.run(ctx, variables+a.Code, a.log.add)
 }
 
 func (r *Runner) runNotebook(ctx context.Context, a *attempt) error {
@@ -120,7 +123,9 @@ func (c cellReporter) Output(output kernel.Output) { c.log.add(output) }
 // watched is a kernel that keeps the memory and the files that its code uses.
 type watched struct {
 	kernel.Kernel
-	copy    func(kernel.Copy)
+	copy func(kernel.Copy)
+	// shell says that its PID is the supervisor's.
+	shell   bool
 	count   int
 	peak    int64
 	records []*observe.Record
@@ -128,15 +133,20 @@ type watched struct {
 }
 
 func (w *watched) Execute(request kernel.Request, emit func(kernel.Output)) (kernel.Result, error) {
-	before := w.Memory()
 	request.Copy = w.copy
+	before, sampled := w.Memory(), sampleChildren(w.Info().PID, !w.shell)
 	result, err := w.Kernel.Execute(request, emit)
 	after := w.Memory()
-	if w.peak = max(w.peak, before.Resident, after.Resident); after.Peak > before.Peak {
-		w.peak = after.Peak
-	}
-	if death, died := errors.AsType[*kernel.Death](err); died {
-		w.peak = max(w.peak, death.Exit.PeakBytes)
+	w.peak = max(w.peak, sampled())
+	if death, died := errors.AsType[*kernel.Death](err); w.shell {
+		// The command began as a copy of omicos, which the system counts as part of its peak.
+		if exact := w.Death().Exit.PeakBytes; exact > 2*before.Peak {
+			w.peak = max(w.peak, exact)
+		}
+	} else if died {
+		w.peak = max(w.peak, before.Resident, death.Exit.PeakBytes)
+	} else if w.peak = max(w.peak, before.Resident, after.Resident); after.Peak > before.Peak {
+		w.peak = max(w.peak, after.Peak)
 	}
 	if w.records = append(w.records, result.Files); result.Used != nil {
 		w.used = append(w.used, result.Used)

@@ -21,7 +21,9 @@ const maxListed = 1000
 // tracker follows the files of one unit.
 type tracker struct {
 	*Runner
-	used checkpoint.Trail
+	unit     Unit
+	used     checkpoint.Trail
+	programs []string
 	// leftover has the outputs that were there before the unit began.
 	leftover map[string]filehash.Stamp
 }
@@ -32,7 +34,7 @@ func IsOwn(path string) bool {
 }
 
 func (r *Runner) newTracker(unit Unit) *tracker {
-	t := &tracker{Runner: r, used: checkpoint.Trail{Own: IsOwn, Hashes: r.Hashes}, leftover: map[string]filehash.Stamp{}}
+	t := &tracker{Runner: r, unit: unit, used: checkpoint.Trail{Own: IsOwn, Hashes: r.Hashes}, leftover: map[string]filehash.Stamp{}}
 	for _, task := range unit.Tasks {
 		for _, path := range task.Replaces {
 			if stamp, err := filehash.StampOf(r.path(path)); err == nil {
@@ -82,11 +84,12 @@ func (t *tracker) asides(path string) [2]string {
 
 // add takes what one task touched, and lists the files that it read and wrote.
 func (t *tracker) add(records []*observe.Record) (read, wrote []string) {
+	if at := slices.IndexFunc(records, func(record *observe.Record) bool { return record == nil || record.Gap != "" }); at >= 0 {
+		t.used.Add(records[at])
+		records = []*observe.Record{t.seenOtherwise()}
+	}
 	for _, record := range records {
-		if record == nil {
-			t.used.Add(nil)
-			continue
-		}
+		t.programs = append(t.programs, record.Programs...)
 		for _, access := range record.Accesses {
 			path := string(access.Path)
 			shown := strings.TrimPrefix(path, t.Spec.Dir+"/")
@@ -111,6 +114,9 @@ func (t *tracker) add(records []*observe.Record) (read, wrote []string) {
 
 // trail leaves out the temporary files that the unit made, which may go with its kernel or its node.
 func (t *tracker) trail() *Trail {
+	if t.used.Gap != "" {
+		t.used.Add(t.named())
+	}
 	temporary := []string{"/tmp", "/var/tmp", "/dev/shm"}
 	for _, variable := range t.Spec.Env {
 		if folder, found := strings.CutPrefix(variable, "TMPDIR="); found {
@@ -125,8 +131,5 @@ func (t *tracker) trail() *Trail {
 			return path == folder || inside && file.Wrote && !file.Before.Exists
 		})
 	})
-	if t.used.Gap != "" && t.Spec.Observe && observe.Available() != nil {
-		return &Trail{Gap: observe.Available().Error()}
-	}
-	return &Trail{files, t.used.Gap}
+	return &Trail{files, slices.Compact(slices.Sorted(slices.Values(t.programs))), t.used.Gap}
 }

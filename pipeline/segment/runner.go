@@ -157,7 +157,7 @@ func (r *Runner) begin(ctx context.Context, a *attempt) error {
 			return err
 		}
 		node, _ := os.Hostname()
-		r.kernel, r.started = &watched{Kernel: started}, Kernel{uuid.NewString(), node, started.Info(), started.Environment()}
+		r.kernel, r.started = &watched{Kernel: started, shell: spec.Language == kernel.Shell}, Kernel{uuid.NewString(), node, started.Info(), started.Environment()}
 	}
 	r.Copier = cmp.Or(r.Copier, &execution.Copier{Project: project.Project{Root: r.Spec.Dir}})
 	r.kernel.copy = r.Copier.For(a.ExecutionID)
@@ -179,6 +179,8 @@ func PinAll(ctx context.Context, hashes *filehash.Cache, root, what string, path
 		entry, err := hashes.Sum(ctx, filepath.Join(root, path))
 		if errors.Is(err, os.ErrNotExist) {
 			return nil, fmt.Errorf("the %s %s is missing", what, path)
+		} else if errors.Is(err, filehash.ErrNotRegular) {
+			return nil, fmt.Errorf("the %s %s is not a regular file; in place of a folder, name the files in it that matter", what, path)
 		} else if err != nil {
 			return nil, fmt.Errorf("cannot pin the %s %s: %w", what, path, err)
 		}

@@ -84,7 +84,9 @@ type Kernel struct {
 // Trail is every file that a unit used. Gap says why some may be missing.
 type Trail struct {
 	Files checkpoint.Files `json:"files"`
-	Gap   string           `json:"gap,omitempty"`
+	// Programs names those that it started.
+	Programs []string `json:"programs,omitempty"`
+	Gap      string   `json:"gap,omitempty"`
 }
 
 // Listener hears of a unit's progress. An error from it stops the unit.
