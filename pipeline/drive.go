@@ -128,7 +128,7 @@ func (l *live) runPart(p *part) error {
 	spec := l.specs[l.Steps[p.first].interpreter()]
 	spec.Observe = spec.Observe && !segment.NeedsPrivileges(spec.Dir, l.segmentCode(p))
 	newRunner := func() *segment.Runner {
-		return &segment.Runner{Spec: spec, Folder: l.host.Ledger.Path(runningFolder), Hashes: l.hashes}
+		return &segment.Runner{Spec: spec, Folder: l.host.Ledger.Path(runningFolder), Hashes: l.hashes, Copier: l.host.Executions.Copier}
 	}
 	if !p.onSlurm && l.Steps[p.first].Each == "" {
 		l.runner = cmp.Or(l.runner, newRunner())
