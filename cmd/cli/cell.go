@@ -79,17 +79,11 @@ func newCell(app *app) *cobra.Command {
 		}, func(d cells.DirResult) error {
 			return sayCommitted(cells.Committed{}, "cell projects are in %s", d.ProjectsRoot)
 		}),
-		asking(app, &cobra.Command{
+		calling(app, &cobra.Command{
 			Use: "list [TEXT]", Short: "List or search the cells", Long: "List the cells, newest first, or those with TEXT in their ID, title or status. The word final finds the final ones.",
 			Example: "  omicos cell list\n  omicos cell list error",
-		}, func(ctx context.Context, client op.Client, words []string) (cells.Listing, error) {
-			query := cells.Query{ProjectRef: *project, Text: strings.Join(words, " ")}
-			all, err := cells.OpCells.Call(ctx, client, query)
-			for page := all; err == nil && page.Next != ""; all.Cells, all.Next = append(all.Cells, page.Cells...), "" {
-				query.Name, query.Before = all.Name, page.Next
-				page, err = cells.OpCells.Call(ctx, client, query)
-			}
-			return all, err
+		}, cells.OpCells, func(words []string) cells.Query {
+			return cells.Query{ProjectRef: *project, Text: strings.Join(words, " "), All: true}
 		}, printCellList),
 		calling(app, &cobra.Command{
 			Use: "show CELL", Short: "Show a cell's code, provenance, feedback and versions", Long: "Show all that is recorded of a cell, and which of its files have changed since. It runs nothing.",

@@ -96,7 +96,7 @@ func (s *Service) list(call op.Call, in Query) (listing Listing, err error) {
 		}
 		if !strings.Contains(strings.ToLower(text), strings.ToLower(in.Text)) {
 			continue
-		} else if len(listing.Cells) == store.PageSize {
+		} else if len(listing.Cells) == store.PageSize && !in.All {
 			listing.Next = strconv.Itoa(i + 1)
 			break
 		}

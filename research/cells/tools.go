@@ -129,6 +129,8 @@ type (
 		ProjectRef
 		Text   string `json:"text,omitempty"`
 		Before string `json:"before,omitempty"`
+		// All asks for one page, however long.
+		All bool `json:"all,omitzero"`
 	}
 	// StopInput with OnlyOwn spares a cell that another connection started.
 	StopInput struct {
