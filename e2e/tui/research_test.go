@@ -39,7 +39,7 @@ func TestFromAQuestionToAReviewedDossierWithFormsAlone(t *testing.T) {
 	u.press("n").sees("An experiment").press("e").sees("Tests").press("Counting", enter).sees("phase: experiment")
 	u.section("Plans").sees("Press n to write one").press("n").sees("Objective")
 	u.press("Census", tab, "Count them.", tab, "Count", tab, "A number.", tab, "Clumps.", ctrl('s')).sees("0/1 steps · draft", "Count them.")
-	u.press("a").sees("revision 1").press(enter).sees("This is needed.").press("fine", enter).sees("0/1 steps · approved")
+	u.press("a").sees("revision 1").press(enter).sees("This is needed.").press("fine", esc).sees("will be lost").press("k", enter).sees("0/1 steps · approved")
 
 	u.press("1", esc, "@").sees("In a step of a plan").press("p").sees("1. Count").press(enter).sees("Cited in the step Count.")
 	u.press("@", "f").sees("E01 Counting").press(enter).sees("Conclusion").press("Four of them", tab, tab, right, enter).sees("The phase is analysis.")

@@ -21,6 +21,8 @@ import (
 type Form struct {
 	// Note, if set, stands above the fields.
 	Note string
+	// Guarded makes leaving ask about one-line text too, not only about long text.
+	Guarded bool
 
 	env         *pane.Env
 	title, verb string
@@ -122,7 +124,10 @@ func (f *Form) send() {
 }
 
 func (f *Form) cancel() {
-	if !slices.ContainsFunc(f.fields, func(field *Field) bool { return field.kind == long && field.Value() != field.first }) {
+	written := func(field *Field) bool {
+		return (field.kind == long || field.kind == line && f.Guarded) && field.Value() != field.first
+	}
+	if !slices.ContainsFunc(f.fields, written) {
 		f.Close()
 		return
 	}

@@ -29,6 +29,7 @@ type typed struct {
 func (p *Pane) write(subject, title, verb string, fields []*form.Field, submit func(*form.Form)) *form.Form {
 	const gap = 200 * time.Millisecond
 	f := form.Open(p.env, title, verb, fields, submit)
+	f.Guarded = true
 	t := &typed{env: p.env, title: title, fields: fields, keeper: drafts.NewKeeper(p.env, "research:"+subject)}
 	t.kept = t.values()
 	var follow func()
