@@ -175,3 +175,12 @@ func start(host *exec.Cmd, moreVariables string) error {
 	}
 	return errors.New(string(said))
 }
+
+// AttachIfRunning is Attach that asks nothing on the terminal, and returns nil if there is no host.
+func AttachIfRunning(p project.Project, caller op.Caller) (*rpc.Client, error) {
+	client, err := dialer{project: p, caller: caller}.attach()
+	if errors.Is(err, ErrNotRunning) {
+		return nil, nil
+	}
+	return client, err
+}

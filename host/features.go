@@ -15,27 +15,38 @@ import (
 	"omicos/data/imports"
 	"omicos/draft"
 	"omicos/feature"
+	"omicos/figures/assembly"
+	"omicos/figures/studio"
 	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/pipeline"
+	"omicos/provenance"
+	"omicos/research/artifact"
+	"omicos/research/atlas"
+	"omicos/research/cells"
+	"omicos/research/dossier"
+	"omicos/research/evidence/kinds"
+	"omicos/research/loop"
+	"omicos/research/memory"
+	"omicos/research/method"
+	"omicos/research/overview"
+	"omicos/research/plan"
+	"omicos/research/search"
 )
 
 // features lists what the host serves beside kernels and notebooks. A new feature needs only a line here.
 func features(host feature.Host) []feature.Service {
 	links := connections.New(host)
-	return slices.Concat([]feature.Service{
+	return append([]feature.Service{
 		host.Approvals,
-		browse.New(host),
-		anndata.New(host),
-		imports.New(host),
-		pipeline.New(host),
-		chat.New(host, links),
-		links,
-		skills.New(host),
-		capability.New(host),
-		wisp.Service{},
+		browse.New(host), anndata.New(host), imports.New(host),
+		pipeline.New(host), pipeline.Evidence{Ledger: host.Ledger},
+		chat.New(host, links), links, skills.New(host), capability.New(host), wisp.Service{},
+		studio.New(host), assembly.New(host), provenance.New(host), cells.New(host),
+		kinds.New(host), plan.New(host), method.New(host), memory.New(host), dossier.New(host), overview.New(host),
+		loop.New(host), artifact.New(host), atlas.New(host), search.Service{Host: host, Attach: AttachIfRunning},
 		cloud.Service{},
-	}, studioFeatures(host), assemblyFeatures(host), whyFeatures(host), cellsFeatures(host), recordsFeatures(host), loopFeatures(host), envsFeatures(host))
+	}, envsFeatures(host)...)
 }
 
 // Operations returns every operation's declaration. Their handlers must not be called.

@@ -69,7 +69,7 @@ func (o operation[In, Out]) command(app *app) *cobra.Command {
 		}
 	}
 	asJSON := addJSONFlag(command)
-	command.RunE = func(_ *cobra.Command, arguments []string) error {
+	command.RunE = app.onHost(func(ctx context.Context, client *rpc.Client, arguments []string) error {
 		for i, into := range positional {
 			if list, ok := into.(*[]string); ok {
 				*list = arguments[i:]
@@ -80,18 +80,12 @@ func (o operation[In, Out]) command(app *app) *cobra.Command {
 		if o.prepare != nil {
 			o.prepare(&in)
 		}
-		w, err := app.workspace(".")
-		if err != nil {
-			return err
+		out, err := o.def.Call(ctx, client, in)
+		if err = printResult(*asJSON, o.print)(out, err); err == nil && o.failure != nil {
+			err = o.failure(out)
 		}
-		return w.withHost(func(client *rpc.Client) error {
-			out, err := o.def.Call(context.Background(), client, in)
-			if err = printResult(*asJSON, o.print)(out, err); err == nil && o.failure != nil {
-				err = o.failure(out)
-			}
-			return err
-		})
-	}
+		return err
+	})
 	return command
 }
 

@@ -97,7 +97,7 @@ func NewRoot() *cobra.Command {
 	app := &app{}
 	root := &cobra.Command{
 		Use:   "omicos",
-		Short: "Notebooks on persistent Python and R kernels, in the terminal",
+		Short: "A research workbench for Python and R, in the terminal",
 		Long: "omicos runs Python and R notebooks in the terminal or headless. Kernels belong to a\n" +
 			"background host, so they outlive your SSH connection.\n\n" +
 			"Code runs with your own permissions. omicos is not a sandbox.",
@@ -105,16 +105,22 @@ func NewRoot() *cobra.Command {
 	}
 	app.addFlags(root.PersistentFlags())
 	cobra.EnableCommandSorting = false
-	root.AddCommand(
-		newInit(app), withProfile(app, newTUI(app)), withProfile(app, newRun(app)), newJobs(app), withProfile(app, newExec(app)),
-		newStatus(app), newHistory(app), newStop(app),
-		newCheck(app), newDoctor(app), newCall(app), newCapabilities(app), newProfiles(app), newServe(app), newTakeover(app),
-		newExport(), newShow(), newData(app), newCloud(app),
-	)
-	root.AddCommand(slices.Concat(
-		pipelineCommands(app), approvalsCommands(app), mcpCommands(app), chatCommands(app),
-		connectionsCommands(app), skillCommands(app), wispCommands(app),
-		studioCommands(app), assemblyCommands(app), whyCommands(app), cellsCommands(app), recordsCommands(app), loopCommands(app), envsCommands(app),
-	)...)
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Notebooks", newInit(app), withProfile(app, newTUI(app)), withProfile(app, newRun(app)), withProfile(app, newExec(app)),
+		newHistory(app), newShow(), newExport())
+	group("Data and the cluster", slices.Concat([]*cobra.Command{newData(app)}, pipelineCommands(app),
+		[]*cobra.Command{newJobs(app), newProfiles(app), newServe(app)}, envsCommands(app))...)
+	group("Figures and provenance", newFigure(app), newCell(app), newWhy(app), newBundle(app))
+	group("The research record", newResearch(app), newPlan(app), newMethod(app), newMemory(app), newDossier(app), newArtifact(app),
+		newAtlas(app), newSearch(app), newReport(app))
+	group("Agents", slices.Concat(mcpCommands(app), approvalsCommands(app), chatCommands(app), connectionsCommands(app),
+		[]*cobra.Command{newSkill(app), newCall(app), newWisp(app)})...)
+	group("Upkeep", newStatus(app), newStop(app), newCheck(app), newDoctor(app), newTakeover(app), newCapabilities(app), newCloud(app))
 	return root
 }

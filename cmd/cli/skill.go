@@ -10,7 +10,7 @@ import (
 	"omicos/internal/human"
 )
 
-func skillCommands(app *app) []*cobra.Command {
+func newSkill(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "skill COMMAND", Short: "List, read and install guides to scientific work",
 		Long: "A skill is a short guide, for you and for agents. To add your own, write NAME/SKILL.md in the\n" +
@@ -18,7 +18,7 @@ func skillCommands(app *app) []*cobra.Command {
 		Example: "  omicos skill list\n  omicos skill read single-cell-qc\n  omicos skill install single-cell-qc",
 	}
 	command.AddCommand(newSkillList(app), newSkillRead(app), newSkillInstall(app))
-	return []*cobra.Command{command}
+	return command
 }
 
 func newSkillList(app *app) *cobra.Command {

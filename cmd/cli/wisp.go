@@ -13,7 +13,7 @@ import (
 	"omicos/internal/human"
 )
 
-func wispCommands(app *app) []*cobra.Command {
+func newWisp(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "wisp [PROJECT]", Short: "List your Wisp Science projects, or summarize one",
 		Long: "List your Wisp Science projects, or summarize the one with this name or ID, or a part of it.\n" +
@@ -33,7 +33,7 @@ func wispCommands(app *app) []*cobra.Command {
 		}
 		return printResult(*asJSON, printWispSnapshot)(reader.Snapshot(context.Background(), arguments[0]))
 	}
-	return []*cobra.Command{command}
+	return command
 }
 
 func printWispProjects(listing wisp.Listing) error {
