@@ -49,10 +49,10 @@ func TestAChangedInputFlagsExactlyWhatRestsOnIt(t *testing.T) {
 	}{
 		{"data/counts.csv", "", nil},
 		{"data/counts.csv", "G196,9,9,9,9,9,9\n", []string{
-			"dossier The treatment induces ISGs execution", "dossier The treatment induces ISGs figure",
-			"experiment Bulk RNA-seq, three against three figure", "plan Interferon response test execution",
+			"dossier The treatment induces ISGs figure", "dossier The treatment induces ISGs pipeline-execution",
+			"experiment Bulk RNA-seq, three against three figure", "plan Interferon response test pipeline-execution",
 		}},
-		{"data/quality.csv", "treated_4,5.0\n", []string{"dossier The RNA is intact execution", "plan Interferon response quality execution"}},
+		{"data/quality.csv", "treated_4,5.0\n", []string{"dossier The RNA is intact pipeline-execution", "plan Interferon response quality pipeline-execution"}},
 	} {
 		before := p.Read(c.input)
 		p.Write(c.input, before+c.added)

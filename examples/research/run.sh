@@ -37,8 +37,8 @@ omicos method publish fold-change@1.0.0 -m "Our usual first look."
 # What we run.
 omicos pipeline run pipeline.toml
 receipt() { omicos pipeline show --json | member steps "$1" executionId; }
-quality=$(receipt 0)
-comparison=$(receipt 1)
+quality=pipeline-execution:$(receipt 0)
+comparison=pipeline-execution:$(receipt 1)
 figure=$(omicos figure save "$(receipt 2)/figure-1" --title "ISGs rise under treatment" \
 	--caption "Each point is a gene. The five ISGs are red." --json | member id)
 omicos plan complete "$plan" quality --cite "$quality" -m "All six samples pass."
