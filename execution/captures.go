@@ -2,6 +2,8 @@ package execution
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,25 +36,34 @@ type Capture struct {
 	Count       int             `json:"count,omitzero"`
 	State       State           `json:"state"`
 	At          time.Time       `json:"at"`
+	// Number is its place among the execution's figures, from 1.
+	Number int `json:"number"`
+	Among  int `json:"among"`
 	// Code is cut in the middle if it is long. The receipt has all of it.
 	Code string `json:"code"`
 }
 
-// Gist is the line of the code that most likely drew the figure.
-func (c *Capture) Gist() (gist string) {
-	for line := range strings.Lines(c.Code) {
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "#") || strings.HasPrefix(line, "import ") || strings.HasPrefix(line, "library(") || strings.Contains(line, "subplots(") {
+// Gist is the statement that most likely drew the figure. If it cannot be told from those of the others, the figure's number comes first.
+func (c *Capture) Gist() string {
+	first, drawing := "", []string{}
+	for statement := range strings.FieldsFuncSeq(c.Code, func(r rune) bool { return r == '\n' || r == ';' }) {
+		statement = strings.TrimSpace(statement)
+		starts := func(word string) bool { return strings.HasPrefix(statement, word) }
+		has := func(word string) bool { return strings.Contains(statement, word) }
+		if slices.ContainsFunc([]string{"#", "import ", "from ", "library("}, starts) || has("subplots(") {
 			continue
 		}
-		for _, word := range []string{"plot", "Plot", ".pl.", "sns.", "scatter", "hist", "bar", "imshow", "eatmap"} {
-			if strings.Contains(line, word) && !strings.HasPrefix(line, "from ") {
-				return line
-			}
+		if first = cmp.Or(first, statement); slices.ContainsFunc([]string{"plot", "Plot", ".pl.", "sns.", "scatter", "hist", "bar(", "imshow", "eatmap"}, has) {
+			drawing = append(drawing, statement)
 		}
-		gist = cmp.Or(line, gist)
 	}
-	return gist
+	if len(drawing) == c.Among && c.Number > 0 {
+		return drawing[c.Number-1]
+	}
+	if first = append(drawing, first)[0]; c.Among > 1 {
+		return fmt.Sprintf("%d/%d %s", c.Number, c.Among, first)
+	}
+	return first
 }
 
 // CaptureQuery selects a page of captures.
@@ -114,14 +125,16 @@ func indexOlder(tx store.Tx) error {
 
 func putCaptures(tx store.Tx, r Receipt) error {
 	const longestCode = 2000
-	for _, artifact := range r.Artifacts {
+	shown := slices.DeleteFunc(slices.Clone(r.Artifacts), func(a Artifact) bool { return a.Of != "" })
+	code := human.Cut(r.Code, longestCode)
+	for i, artifact := range shown {
 		id := r.ID + "/" + artifact.ID
-		if artifact.Of != "" || captures.Has(tx, id) {
+		if captures.Has(tx, id) {
 			continue
 		}
 		err := captures.Put(tx, &Capture{
 			Header: store.Header{ID: id}, ExecutionID: r.ID, Artifact: artifact, Origin: r.Origin(), Language: r.Language,
-			Kernel: r.Kernel, Count: r.Count, State: r.State, At: r.EndedAt, Code: human.Cut(r.Code, longestCode),
+			Kernel: r.Kernel, Count: r.Count, State: r.State, At: r.EndedAt, Number: i + 1, Among: len(shown), Code: code,
 		})
 		if err != nil {
 			return err

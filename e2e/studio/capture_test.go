@@ -15,7 +15,7 @@ func TestCopiesKeepTextAndOutliveTheirKernel(t *testing.T) {
 	for _, environment := range []string{testenv.Full, testenv.Plots} {
 		t.Run(environment, func(t *testing.T) {
 			p := project(t)
-			p.Configure(fmt.Sprintf("[kernels]\npython = %q\n", testenv.Python(t, environment)))
+			p.Configure(fmt.Sprintf("python = %q\n", testenv.Python(t, environment)))
 			p.Must("exec", line+"\nunit = 'kb'\nplt.gca().xaxis.set_major_formatter(lambda x, _: f'{x:g} {unit}');")
 			p.Run("exec", "import os; os._exit(0)")
 			id := newest(p)

@@ -81,7 +81,8 @@ func (g *grid) drawTiles(width, height int) (all draw.Block) {
 		if x == 0 {
 			all.Add(make([]string, size.Rows)...)
 		}
-		for line, text := range g.drawTile(t, size, first+i == g.index) {
+		// A tile that can spare it leaves its last row blank.
+		for line, text := range g.drawTile(t, termgfx.Size{Cols: size.Cols, Rows: max(size.Rows-1, min(size.Rows, tileHeight))}, first+i == g.index) {
 			all.Rows[y+line] += text
 		}
 		all.On(x, y, size.Cols, size.Rows, func(m draw.Mouse) {

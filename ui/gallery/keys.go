@@ -19,6 +19,8 @@ func (p *Pane) figureScope() keys.Scope {
 		return keys.Do(id, label, func() { run(p.figure()) }, key).Unless(func() string { return p.env.Because(p.figure().ref.ID == "", "There is no figure.") })
 	}
 	return keys.Scope{Name: "gallery-figure", Title: "A figure", Within: "app", Actions: []keys.Action{
+		on("open", "Open it, with the code that drew it", func(t tile) { p.open(t.ref) }, "enter").Hinted("open").
+			Unless(func() string { return p.env.Because(p.reading || p.figure().ref.ID == "", "There is no figure.") }),
 		on("caption", "Save it with a title and a caption", p.withDetail(p.caption), "s").Hinted("save"),
 		on("review", "Approve it, ask for changes or withdraw it", p.withDetail(p.review), "r").Hinted("review").
 			Unless(func() string { return p.env.Because(!p.figure().saved(), "Only a saved figure can be reviewed.") }),
@@ -44,7 +46,6 @@ func (g *grid) scope() keys.Scope {
 	}
 	none := func() string { return g.env.Because(len(g.tiles) == 0, "There is no figure.") }
 	return keys.Scope{Name: "gallery", Title: "The gallery", Within: "app", Actions: []keys.Action{
-		keys.Do("open", "Open it, with the code that drew it", func() { g.open(g.selected().ref) }, "enter").Hinted("open").Unless(none),
 		keys.Do("all", "Drop the marks, the search and the filter", func() { g.marked = nil; g.ask("", "") }, "esc").Hinted("all").
 			Unless(func() string { return g.env.Because(g.text+g.filter == "" && len(g.marked) == 0, "All are shown.") }),
 		keys.Do("compare", "Put two figures side by side", func() { both := g.chosen(2); compare(g.env, both[0].ref, both[1].ref) }, "=").Hinted("compare").
@@ -88,4 +89,4 @@ func (g *grid) Focus() pane.Focus {
 }
 
 // Commands implements pane.Pane.
-func (g *grid) Commands() []keys.Scope { return []keys.Scope{g.scope(), g.figureScope()} }
+func (g *grid) Commands() []keys.Scope { return []keys.Scope{g.figureScope(), g.scope()} }
