@@ -96,7 +96,7 @@ func dialHere[Conn any](p project.Project, dial func(socket string) (Conn, error
 }
 
 func (d dialer) connect(spawn func(project.Project) error) (*rpc.Client, error) {
-	if client, err := d.attach(); !errors.Is(err, ErrNotRunning) {
+	if client, err := d.attach(); !errors.Is(err, ErrNotRunning) && (err != nil || !retire(client)) {
 		return client, err
 	}
 	socket, err := d.project.Socket()

@@ -31,6 +31,8 @@ type Status struct {
 // StopInput stops a host. Without Force, one with work refuses.
 type StopInput struct {
 	Force bool `json:"force,omitzero"`
+	// IfUnused also refuses while there is a kernel or another client.
+	IfUnused bool `json:"ifUnused,omitzero"`
 }
 
 // EventsInput resumes after the last event that a view saw.
@@ -66,6 +68,10 @@ func (h *host) register(r op.Registry) {
 		if work := h.work(); len(work) > 0 && !in.Force {
 			return op.None{}, op.Errorf(op.Busy, "there is work in this project (%s); wait, or end it with omicos stop --force",
 				strings.Join(work, ", "))
+		}
+		// Once the count is below zero nobody else gets in.
+		if in.IfUnused && (h.clients.Load() != 1 || !h.executions.Idle() || !h.clients.CompareAndSwap(1, -1<<40)) {
+			return op.None{}, op.Errorf(op.Busy, "the host has a kernel or another client")
 		}
 		h.stop()
 		return op.None{}, nil

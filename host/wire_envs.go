@@ -1,5 +1,10 @@
 package host
 
-import "omicos/feature"
+import (
+	"omicos/environment"
+	"omicos/feature"
+)
 
-func envsFeatures(feature.Host) []feature.Service { return nil }
+func envsFeatures(host feature.Host) []feature.Service {
+	return []feature.Service{environment.New(host)}
+}

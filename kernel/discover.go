@@ -15,6 +15,7 @@ import (
 	"omicos/internal/config"
 	"omicos/internal/proc"
 	"omicos/kernel/frame"
+	"omicos/kernel/selection"
 )
 
 // Launcher turns a caller's settings and environment into kernel Specs.
@@ -24,6 +25,8 @@ type Launcher struct {
 	Env []string `json:"env"`
 	// Inherit passes all of Env on, instead of only the allowed variables.
 	Inherit bool `json:"-"`
+
+	baseOnly bool
 }
 
 // Wish is the kernel that a notebook or a command asks for.
@@ -48,6 +51,8 @@ type Choice struct {
 
 	// Jupyter is set when Command starts a Jupyter kernel.
 	Jupyter *frame.Jupyter
+	// Selected is set when the owner's selection decided.
+	Selected selection.Selection
 
 	specEnv map[string]string
 	// language is the kernelspec's, where that decides.
@@ -84,6 +89,9 @@ func (l Launcher) Spec(ctx context.Context, wish Wish) (Spec, Choice, error) {
 		full = after
 	}
 	choice, err := l.choose(wish, full)
+	if err == nil {
+		err = choice.Check(ctx)
+	}
 	if err != nil {
 		return Spec{}, choice, err
 	}
@@ -134,7 +142,16 @@ func (l Launcher) choose(wish Wish, env environ) (Choice, error) {
 	if wish.Language == R {
 		program, flag, setting = "Rscript", "--rscript", l.Settings.Rscript
 	}
-	choice, err := env.candidate(wish, program, setting)
+	var choice Choice
+	chosen, err := l.selected(wish, setting, env)
+	switch {
+	case err != nil:
+		err = blocked(chosen, err)
+	case chosen.None():
+		choice, err = env.candidate(wish, program, setting)
+	default:
+		choice, err = env.selectedChoice(wish, chosen)
+	}
 	if err != nil {
 		return choice, err
 	}
@@ -181,11 +198,15 @@ func (e environ) candidate(wish Wish, program string, setting config.Interpreter
 		}
 		return fallback, err
 	}
-	command := spec.interpreter(wish.Language)
+	return spec.choiceFor(wish), nil
+}
+
+func (s *Kernelspec) choiceFor(wish Wish) Choice {
+	command := s.interpreter(wish.Language)
 	if command == nil || wish.Jupyter {
-		return spec.asJupyter(), nil
+		return s.asJupyter()
 	}
-	return spec.choice(command), nil
+	return s.choice(command)
 }
 
 // lookPath is exec.LookPath on this environment's PATH. Relative entries are

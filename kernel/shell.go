@@ -3,6 +3,7 @@ package kernel
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"omicos/internal/config"
 )
@@ -18,7 +19,7 @@ func (i Info) Environment() Environment { return readEnvironment(i) }
 func (l Launcher) ShellSpec(ctx context.Context, wish Wish) (Spec, error) {
 	wish.Language = Python
 	spec, _, err := l.Spec(ctx, wish)
-	if err != nil {
+	if err != nil && !errors.Is(err, ErrBlocked) { // bash would find another Python in its place
 		l.Settings.Python = config.Interpreter{Path: "bash"}
 		spec, _, err = l.Spec(ctx, wish)
 	}

@@ -118,7 +118,7 @@ func control(m *model, kind string) string {
 	case strings.HasPrefix(kind, "HTML"):
 		value = withoutTags(value)
 	case m.state["_options_labels"] != nil:
-		value = selection(m)
+		value = chosenOptions(m)
 	case m.state["value"] == nil:
 		value = "<" + kind + ">"
 	}
@@ -135,7 +135,7 @@ func plainValue(m *model) string {
 	return field[string](m, "value")
 }
 
-func selection(m *model) string {
+func chosenOptions(m *model) string {
 	labels, chosen := field[[]string](m, "_options_labels"), field[[]int](m, "index")
 	if m.state["index"].Kind() == '0' {
 		chosen = []int{field[int](m, "index")}

@@ -36,24 +36,29 @@ def signature(function: Any) -> str:
     return str(whole.replace(parameters=bare, return_annotation=whole.empty))
 
 
+def describe(module: ModuleType, name: str) -> dict[str, str] | None:
+    member = getattr(module, name)
+    home = getattr(member, "__module__", None) or ""
+    if not callable(member) or home.partition(".")[0] != module.__name__.partition(".")[0]:
+        return None
+    registered = getattr(member, "_registry_info", None) or {}
+    return {
+        "name": f"{module.__name__}.{name}",
+        "signature": signature(member),
+        "summary": (inspect.getdoc(member) or "").strip().partition("\n")[0],
+        "keywords": " ".join(registered.get("aliases", ())),
+    }
+
+
 def functions(module_name: str) -> Iterator[dict[str, str]]:
     module = importlib.import_module(module_name)
-    package = module_name.partition(".")[0]
-    for name in sorted({*getattr(module, "__all__", ()), *vars(module)}):
+    for name in sorted({*getattr(module, "__all__", ()), *dir(module)}):
         try:
-            member = getattr(module, name)
-        except Exception:  # a lazy name whose own dependency is missing
+            found = None if name.startswith("_") else describe(module, name)
+        except Exception:  # a lazy name, or a stand-in, whose own dependency is missing
             continue
-        home = getattr(member, "__module__", None) or ""
-        if name.startswith("_") or not callable(member) or home.partition(".")[0] != package:
-            continue
-        registered = getattr(member, "_registry_info", None) or {}
-        yield {
-            "name": f"{module_name}.{name}",
-            "signature": signature(member),
-            "summary": (inspect.getdoc(member) or "").strip().partition("\n")[0],
-            "keywords": " ".join(registered.get("aliases", ())),
-        }
+        if found:
+            yield found
 
 
 def main(path: str) -> None:

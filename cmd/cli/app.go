@@ -83,6 +83,9 @@ func (w workspace) withHost(use func(*rpc.Client) error) error {
 		return err
 	}
 	defer client.Close()
+	if other := host.OtherBuild(client); other != "" {
+		note("%s", other)
+	}
 	return use(client)
 }
 

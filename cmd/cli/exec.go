@@ -118,6 +118,9 @@ func runExec(client *rpc.Client, in execution.SubmitInput, asJSON bool) error {
 			note("figure: %s", figure.Path)
 		}
 	}
+	if receipt.State == execution.Failed && receipt.Environment != nil {
+		noteLack(receipt.Error, receipt.Environment.Executable)
+	}
 	switch {
 	case err != nil || receipt.State == execution.Succeeded:
 		return err
@@ -125,6 +128,12 @@ func runExec(client *rpc.Client, in execution.SubmitInput, asJSON bool) error {
 		return exitError{code: exitFailure}
 	}
 	return errors.New(receipt.Error)
+}
+
+func noteLack(failure, interpreter string) {
+	if lack, found := kernel.Lacks(failure, interpreter); found {
+		note("%s", lack)
+	}
 }
 
 func notePause(reason string) { note("paused: %s", reason) }

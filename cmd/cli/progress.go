@@ -31,6 +31,7 @@ type progress struct {
 
 	mu             sync.Mutex
 	steps          int
+	interpreter    string
 	current        run.Step
 	began, started time.Time
 	timer          *time.Timer
@@ -93,7 +94,7 @@ func (p *progress) Note(text string) { p.tell(p.showNotes, "%s", text) }
 func (p *progress) Warn(text string) { p.tell(p.showWarnings, "omicos: warning: %s", text) }
 
 func (p *progress) Started(plan *run.Plan, info kernel.Info, steps int) {
-	p.steps = steps
+	p.steps, p.interpreter = steps, info.Executable
 	p.Note(fmt.Sprintf("Running %s: %s, %s (%s)", plan.Input, human.Count(steps, "cell"),
 		strings.TrimSpace(info.Language.Title()+" "+info.Version), info.Executable))
 }
@@ -201,6 +202,9 @@ func (p *progress) finish(plan *run.Plan, outcome error) error {
 	if failed && len(failure.Traceback) > 0 {
 		printOutput(kernel.Output{Type: kernel.Error, Traceback: failure.Traceback})
 		resetColours()
+	}
+	if failed {
+		noteLack(failure.Reason, p.interpreter)
 	}
 	if (outcome == nil || failed) && !errors.Is(outcome, run.ErrNotSaved) && plan.Output != run.Stream && p.showNotes {
 		p.line("Wrote %s (%s)", plan.Output, human.Duration(time.Since(p.started)))

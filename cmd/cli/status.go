@@ -45,6 +45,7 @@ func newStatus(app *app) *cobra.Command {
 			kernels, _ := execution.OpWatchKernels.Call(context.Background(), client, execution.WatchInput{})
 			report.Running, report.Remote, report.Place = true, client.Node != "", kernels.Place
 			report.Status, err = host.OpStatus.Call(context.Background(), client, op.None{})
+			report.Warning = cmp.Or(report.Warning, host.OtherBuild(client))
 		}
 		switch {
 		case err != nil && !errors.Is(err, host.ErrNotRunning):

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -97,6 +98,12 @@ func (a *app) workbench(near string) (ui.Workspace, error) {
 		other.projectDir, other.settings.StateDir = folder, ""
 		return other.workbench(folder)
 	}
-	connect := func() (*rpc.Client, error) { return host.ConnectQuietly(w.project, w.caller()) }
+	connect := func() (*rpc.Client, error) {
+		client, err := host.ConnectQuietly(w.project, w.caller())
+		if err == nil {
+			client.Welcome.Warning = cmp.Or(client.Welcome.Warning, host.OtherBuild(client))
+		}
+		return client, err
+	}
 	return ui.Workspace{Project: w.project, Settings: w.config.UI, Connect: connect, Cloud: w.cloud, Capabilities: capabilities, Switch: switchTo}, nil
 }

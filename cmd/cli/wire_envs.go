@@ -2,4 +2,4 @@ package cli
 
 import "github.com/spf13/cobra"
 
-func envsCommands(*app) []*cobra.Command { return nil }
+func envsCommands(app *app) []*cobra.Command { return []*cobra.Command{newEnv(app)} }

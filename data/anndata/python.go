@@ -23,7 +23,7 @@ const nowhere = "/"
 
 // ProjectPython is the interpreter that a kernel would get. Only the owner's word makes it safe to run.
 func ProjectPython(settings config.Kernels, env []string, root string) Python {
-	needed := config.Kernels{Python: settings.Python, Setup: settings.Setup, Secrets: settings.Secrets}
+	needed := config.Kernels{Project: settings.Project, Python: settings.Python, Setup: settings.Setup, Secrets: settings.Secrets}
 	return Python{Launcher: kernel.Launcher{Settings: needed, Env: env, Inherit: true}, Dir: root}
 }
 

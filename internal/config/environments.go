@@ -1,4 +1,7 @@
 package config
 
 // Environments is the [environments] table.
-type Environments struct{}
+type Environments struct {
+	// Index is a site's mirror of PyPI.
+	Index string `toml:"index" json:"index,omitempty"`
+}

@@ -8,6 +8,7 @@ import (
 	"omicos/notebook"
 	"omicos/notebook/document"
 	"omicos/ui/dialog"
+	"omicos/ui/locale"
 	"omicos/ui/output"
 	"omicos/ui/pane"
 )
@@ -45,14 +46,15 @@ func (n *Notebook) fetchOutputs(index int) {
 	}
 	v.fetching = true
 	n.fetching++
-	env, known := n.env, v.items
+	env, known, interpreter := n.env, v.items, n.env.Kernel(n.Heading.Kernel).Executable
+	catalog := env.Catalog
 	in := document.OutputsInput{ID: n.Heading.ID, Cell: id, Brief: true, Known: slices.Collect(maps.Keys(known))}
 	pane.Go(env, func() (got fetched, err error) {
 		got.Outputs, err = document.OpOutputs.Call(env.Context, env.Client, in)
 		for i, shown := range got.Outputs.Outputs {
 			item := known[shown.Key]
 			if shown.Output != nil {
-				item = output.Decode(*shown.Output, shown.OmittedBytes > 0)
+				item = output.Decode(withAdvice(catalog, *shown.Output, interpreter), shown.OmittedBytes > 0)
 			}
 			got.items, got.Outputs.Outputs[i].Output = append(got.items, item), nil
 		}
@@ -66,6 +68,17 @@ func (n *Notebook) fetchOutputs(index int) {
 		n.showOutputs(id, v, got)
 		v.fetching, v.version = false, max(got.Version, state.OutputVersion)
 	})
+}
+
+// withAdvice adds to a failed import, as it is shown, how to add the package.
+func withAdvice(catalog locale.Catalog, shown kernel.Output, interpreter string) kernel.Output {
+	if shown.Type == kernel.Error {
+		if lack, found := kernel.Lacks(shown.ErrorName+": "+shown.ErrorValue, interpreter); found {
+			advice := catalog.T("The environment of %s has no %s. Add it with: %s", lack.Interpreter, lack.Package, lack.Remedy)
+			shown.Traceback = []string{shown.PlainText(), advice}
+		}
+	}
+	return shown
 }
 
 func (n *Notebook) showOutputs(id string, v *view, got fetched) {

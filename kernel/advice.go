@@ -1,0 +1,77 @@
+package kernel
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"omicos/internal/human"
+)
+
+// Lack is a package that code failed to import.
+type Lack struct {
+	Package, Interpreter string
+	// Remedy is the command that adds it.
+	Remedy string
+}
+
+func (l Lack) String() string {
+	return fmt.Sprintf("the environment of %s has no %s; add it with: %s", l.Interpreter, l.Package, l.Remedy)
+}
+
+// Names under which PyPI has modules that are imported under another. Installing a module's own name could fetch a stranger's package.
+const distributions = ` sklearn:scikit-learn skimage:scikit-image skmisc:scikit-misc skbio:scikit-bio sksurv:scikit-survival cv2:opencv-python
+ PIL:pillow Bio:biopython yaml:pyyaml umap:umap-learn scvi:scvi-tools bs4:beautifulsoup4 dateutil:python-dateutil ot:pot
+ mpl_toolkits:matplotlib pkg_resources:setuptools docx:python-docx dotenv:python-dotenv Levenshtein:levenshtein harmony:harmony-pytorch `
+
+// Packages that R's own installer does not find, since they are Bioconductor's.
+const bioconductor = ` DESeq2 edgeR limma SingleCellExperiment SummarizedExperiment scran scater scuttle GenomicRanges Biostrings Biobase
+ ComplexHeatmap clusterProfiler fgsea tximport biomaRt org.Hs.eg.db org.Mm.eg.db SingleR zellkonverter rhdf5 sva apeglm GSVA phyloseq `
+
+// Lacks reads a failure's text for a package that the interpreter does not have.
+func Lacks(failure, interpreter string) (Lack, bool) {
+	failure = strings.TrimSpace(human.Text(human.Last(failure, 4000)))
+	lack := Lack{Interpreter: interpreter}
+	const python, r = "ModuleNotFoundError: No module named ", "there is no package called "
+	if at := strings.LastIndex(failure, python); at >= 0 && !strings.Contains(failure[at:], "Traceback") {
+		// A dotted name is a missing part of a package that is there.
+		if lack.Package = quotedName(failure[at+len(python):]); strings.Contains(lack.Package, ".") {
+			return lack, false
+		}
+		_, renamed, _ := strings.Cut(distributions, " "+lack.Package+":")
+		name := strings.Fields(cmp.Or(renamed, lack.Package) + " -")[0]
+		switch prefix := prefixOf(interpreter); {
+		case filepath.Base(prefix) == ManagedVenv:
+			lack.Remedy = "omicos env add --use " + name
+		case prefix == "/usr" || prefix == "/" || filepath.Base(filepath.Dir(filepath.Dir(prefix))) == ManagedPythons:
+			lack.Remedy = "omicos env create --use " + name
+		default:
+			lack.Remedy = shellquote.Join(interpreter, "-m", "pip", "install", name)
+		}
+	} else if _, rest, found := strings.Cut(failure, r); found {
+		lack.Package = quotedName(rest)
+		if lack.Remedy = fmt.Sprintf("install.packages(%q)", lack.Package); strings.Contains(bioconductor, " "+lack.Package+" ") {
+			lack.Remedy = fmt.Sprintf("BiocManager::install(%q)", lack.Package)
+		}
+	}
+	return lack, lack.Package != "" && interpreter != ""
+}
+
+// The folders by which managed interpreters are known: a venv's own, and the one that holds all base installs.
+const (
+	ManagedVenv    = "managed-venv"
+	ManagedPythons = "managed-pythons"
+)
+
+// quotedName is the name in quotes that text begins with, if it is fit for a command.
+func quotedName(text string) string {
+	text = strings.TrimLeft(text, "'‘")
+	name := text[:max(0, strings.IndexAny(text, "'’"))]
+	if strings.HasPrefix(name, "_") || strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789._") != "" {
+		return ""
+	}
+	return name
+}
