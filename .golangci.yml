@@ -24,7 +24,7 @@ linters:
           allow: [omicos/internal, omicos/store]
           deny: [{ pkg: omicos/, desc: store imports only internal }]
         features:
-          files: ["$all", "!${base-path}/cmd/**", "!${base-path}/ui/**", "!${base-path}/host/**", "!${base-path}/e2e/**", "!${base-path}/bench/**"]
+          files: ["$all", "!${base-path}/cmd/**", "!${base-path}/ui/**", "!${base-path}/host/**", "!${base-path}/e2e/**", "!${base-path}/bench/**", "!${base-path}/scripts/**"]
           deny:
             - { pkg: omicos/cmd, desc: features do not import the layers above them }
             - { pkg: omicos/ui, desc: features do not import the layers above them }

@@ -76,7 +76,7 @@ func (s *Service) ReadArtifact(a Artifact) ([]byte, error) {
 	} else if err != nil {
 		return nil, damaged("cannot be read (" + err.Error() + ")")
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	data, err := io.ReadAll(io.LimitReader(file, int64(a.Bytes)+1))
 	if err == nil && (len(data) != a.Bytes || store.Hash(data) != a.SHA256) {
 		return nil, damaged("has changed")

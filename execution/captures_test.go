@@ -15,7 +15,7 @@ func TestReceiptsOlderThanTheIndexAreInIt(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer ledger.Close()
+		defer func() { _ = ledger.Close() }()
 		const older = 70
 		for i := range older + newer {
 			r := &record{Receipt: Receipt{Header: store.Header{ID: fmt.Sprint(i)}, State: Succeeded, Artifacts: []Artifact{{ID: "figure-1"}}}}

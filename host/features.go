@@ -14,6 +14,7 @@ import (
 	"omicos/data/browse"
 	"omicos/data/imports"
 	"omicos/draft"
+	"omicos/environment"
 	"omicos/feature"
 	"omicos/figures/assembly"
 	"omicos/figures/studio"
@@ -37,7 +38,7 @@ import (
 // features lists what the host serves beside kernels and notebooks. A new feature needs only a line here.
 func features(host feature.Host) []feature.Service {
 	links := connections.New(host)
-	return append([]feature.Service{
+	return []feature.Service{
 		host.Approvals,
 		browse.New(host), anndata.New(host), imports.New(host),
 		pipeline.New(host), pipeline.Evidence{Ledger: host.Ledger},
@@ -45,8 +46,8 @@ func features(host feature.Host) []feature.Service {
 		studio.New(host), assembly.New(host), provenance.New(host), cells.New(host),
 		kinds.New(host), plan.New(host), method.New(host), memory.New(host), dossier.New(host), overview.New(host),
 		loop.New(host), artifact.New(host), atlas.New(host), search.Service{Host: host, Attach: AttachIfRunning},
-		cloud.Service{},
-	}, envsFeatures(host)...)
+		environment.New(host), cloud.Service{},
+	}
 }
 
 // Operations returns every operation's declaration. Their handlers must not be called.

@@ -14,13 +14,11 @@ func (t Table[R]) Backward(tx Tx, prefix, below string) iter.Seq[R] {
 			return
 		}
 		cursor := records.Cursor()
-		id, stored := cursor.Seek([]byte(prefix + below))
-		if id == nil {
-			id, stored = cursor.Last()
-		} else {
-			id, stored = cursor.Prev()
+		first := cursor.Prev
+		if above, _ := cursor.Seek([]byte(prefix + below)); above == nil {
+			first = cursor.Last
 		}
-		for ; id != nil && bytes.HasPrefix(id, []byte(prefix)); id, stored = cursor.Prev() {
+		for id, stored := first(); id != nil && bytes.HasPrefix(id, []byte(prefix)); id, stored = cursor.Prev() {
 			if record, err := t.decode(string(id), stored); err != nil || !yield(record) {
 				return
 			}

@@ -115,7 +115,7 @@ func NewRoot() *cobra.Command {
 	group("Notebooks", newInit(app), withProfile(app, newTUI(app)), withProfile(app, newRun(app)), withProfile(app, newExec(app)),
 		newHistory(app), newShow(), newExport())
 	group("Data and the cluster", slices.Concat([]*cobra.Command{newData(app)}, pipelineCommands(app),
-		[]*cobra.Command{newJobs(app), newProfiles(app), newServe(app)}, envsCommands(app))...)
+		[]*cobra.Command{newJobs(app), newProfiles(app), newServe(app), newEnv(app)})...)
 	group("Figures and provenance", newFigure(app), newCell(app), newWhy(app), newBundle(app))
 	group("The research record", newResearch(app), newPlan(app), newMethod(app), newMemory(app), newDossier(app), newArtifact(app),
 		newAtlas(app), newSearch(app), newReport(app))

@@ -89,7 +89,7 @@ func (p *painter) start() error {
 	if err != nil {
 		return err
 	}
-	defer null.Close()
+	defer func() { _ = null.Close() }()
 	var requests, frames, script struct{ r, w *os.File }
 	var errs [4]error
 	requests.r, requests.w, errs[0] = os.Pipe()

@@ -100,7 +100,7 @@ func TestSessionNotesComeFirstAndAreSharedOnlyOnPurpose(t *testing.T) {
 
 func TestTheContextAndTheTreeAreBounded(t *testing.T) {
 	t.Parallel()
-	d, owner, parent := newDesk(t), reviewtest.Owner(), ""
+	d, owner := newDesk(t), reviewtest.Owner()
 	for range 3 {
 		d.confirmed(owner, content(Fact, strings.Repeat("字", 7000), ""))
 	}
@@ -108,7 +108,7 @@ func TestTheContextAndTheTreeAreBounded(t *testing.T) {
 		t.Fatalf("%d entries, %d omitted", len(context.Entries), context.Omitted)
 	}
 	top := d.must(d.save(owner, Draft{reviewtest.New(), content(Topic, "", "")}))
-	for parent = top.ID; ; {
+	for parent := top.ID; ; {
 		e, err := d.save(owner, Draft{reviewtest.New(), content(Topic, "", parent)})
 		if err != nil {
 			break

@@ -49,6 +49,19 @@ func Options(values ...string) (options []Option) {
 // Text is one line of text.
 func Text(label, value string) *Field { return &Field{label: label, first: value, value: value} }
 
+// List makes a field of text hold several items, and returns it with what reads them back.
+// A list that was not touched stays as it is, since an item may hold a comma.
+func List(text func(label, value string) *Field, label string, items []string) (*Field, func() []string) {
+	first := strings.Join(items, ", ")
+	field := text(label, first).Several()
+	return field, func() []string {
+		if field.Value() == strings.TrimSpace(first) {
+			return items
+		}
+		return field.Values()
+	}
+}
+
 // Long is text or code of many lines, which can also be written in the user's editor.
 func Long(label, value string, language syntax.Language) *Field {
 	return &Field{kind: long, label: label, first: value, value: value, language: language}

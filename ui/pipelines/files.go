@@ -104,7 +104,8 @@ func isPipeline(path string) bool {
 	}
 	data, _ := os.ReadFile(path)
 	data = bytes.ToLower(bytes.ReplaceAll(data, []byte(" "), nil))
-	return bytes.Contains(data, []byte("[[steps]")) || bytes.Contains(data, []byte("\nsteps=["))
+	isPlan := bytes.Contains(data, []byte("\nacceptance=")) && bytes.Contains(data, []byte("objective="))
+	return !isPlan && (bytes.Contains(data, []byte("[[steps]")) || bytes.Contains(data, []byte("\nsteps=[")))
 }
 
 // readSelectedFile reads a newly selected file, or with again the same one, which others may have changed.

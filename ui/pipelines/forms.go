@@ -160,16 +160,9 @@ func (p *Pane) askStep(step pipeline.Step, at int, apply func(pipeline.Step) edi
 
 func (p *Pane) paths() []string { return p.files.paths }
 
-// pathsField leaves a list that was not touched as it is, since a path may hold a comma.
 func (p *Pane) pathsField(label string, paths []string) (*form.Field, func() []string) {
-	shown := strings.Join(paths, ", ")
-	field := form.Text(label, shown).Several().Among(p.paths).Help(p.env.T("Paths in the project, with commas between."))
-	return field, func() []string {
-		if field.Value() == shown {
-			return paths
-		}
-		return field.Values()
-	}
+	field, read := form.List(form.Text, label, paths)
+	return field.Among(p.paths).Help(p.env.T("Paths in the project, with commas between.")), read
 }
 
 func resourceFields(env *pane.Env, label string, r pipeline.Resources) ([]*form.Field, func(*form.Form, *pipeline.Resources) bool) {

@@ -153,8 +153,8 @@ func reproductionParts(r shelf.Reader, page *shelf.Page, made artifact.Reproduct
 func (p *Pane) saveArtifact(a artifact.Shown) {
 	t := p.env.T
 	name, description := form.Text(t("Name"), a.Name).Required(), form.Text(t("Summary"), a.Description)
-	sources, readSources := listField(p.pathField, t("Files"), a.Provenance.Sources)
-	inputs, readInputs := listField(p.pathField, t("Inputs"), a.Provenance.Inputs)
+	sources, readSources := form.List(p.pathField, t("Files"), a.Provenance.Sources)
+	inputs, readInputs := form.List(p.pathField, t("Inputs"), a.Provenance.Inputs)
 	command := form.Long(t("Command"), a.Provenance.Command, syntax.Shell).Help(t("What makes the files. With it, the version can be reproduced."))
 	environment := p.pathField(t("Lock file"), cmp.Or(a.Provenance.EnvFile, new(artifact.File)).Path)
 	note, tags := form.Text(t("Note"), ""), form.Text(t("Tags"), "").Several()

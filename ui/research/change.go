@@ -99,18 +99,6 @@ func (p *Pane) pathField(label, value string) *form.Field {
 
 func prose(label, text string) *form.Field { return form.Long(label, text, syntax.Markdown) }
 
-// listField edits a list. Its items stay as they are until it is edited, even those with commas in them.
-func listField(text func(label, value string) *form.Field, label string, items []string) (*form.Field, func() []string) {
-	first := strings.Join(items, ", ")
-	field := text(label, first).Several()
-	return field, func() []string {
-		if field.Value() == strings.TrimSpace(first) {
-			return items
-		}
-		return field.Values()
-	}
-}
-
 func (p *Pane) choice(label, value string, words ...string) *form.Field {
 	return form.Choice(label, value, p.words(words...)...)
 }

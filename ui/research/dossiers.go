@@ -44,7 +44,7 @@ func (p *Pane) editDossier(e *dossier.Entry, added ...shelf.Evidence) {
 	t := p.env.T
 	title, finding := form.Text(t("Title"), e.Title).Required(), prose(t("Finding"), e.Finding).Required()
 	limitations := prose(t("Limitations"), e.Limitations).Help(t("What this evidence does not show."))
-	tags, readTags := listField(form.Text, t("Tags"), e.Tags)
+	tags, readTags := form.List(form.Text, t("Tags"), e.Tags)
 	fields := []*form.Field{title, finding, limitations, tags}
 	var offered []evidence.Source
 	var switches []*form.Field

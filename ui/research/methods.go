@@ -77,8 +77,8 @@ func (p *Pane) writeMethod(m method.Method) {
 	key := form.Text(t("Key"), m.Key).Required().Help(t("A short name in lower case, by which pipelines pin it."))
 	version := form.Text(t("Version"), m.Version).Required().Help(t("A method never changes, so other words need another version."))
 	body := prose(t("Method"), m.Body).Required()
-	authors, readAuthors := listField(form.Text, t("Authors"), m.Authors)
-	sources, readSources := listField(form.Text, t("Sources"), m.Sources)
+	authors, readAuthors := form.List(form.Text, t("Authors"), m.Authors)
+	sources, readSources := form.List(form.Text, t("Sources"), m.Sources)
 	licence, terms := form.Text(t("Licence"), m.License.ID).Required(), prose(t("Its terms"), m.License.Text).Required()
 	fields, operationID := []*form.Field{title, key, version, description, body, authors.Required(), sources.Placeholder("https://…"), licence, terms}, uuid.NewString()
 	p.write("method:"+m.Name(), t("Method"), "save", fields, func(f *form.Form) {

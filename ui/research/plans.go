@@ -92,9 +92,9 @@ func (p *Pane) stepFields(s step) ([]*form.Field, func(plan.Definition) plan.Def
 	title := form.Text(t("Step"), s.Title).Required()
 	acceptance := prose(t("Done when"), s.Acceptance).Required().Help(t("What would show that this step is done."))
 	risk := prose(t("Risk"), s.Risk).Required().Help(t("What could go wrong, or mislead."))
-	inputs, readInputs := listField(p.pathField, t("Inputs"), s.Inputs)
-	outputs, readOutputs := listField(p.pathField, t("Outputs"), s.Outputs)
-	methods, readMethods := listField(form.Text, t("Methods"), s.Methods)
+	inputs, readInputs := form.List(p.pathField, t("Inputs"), s.Inputs)
+	outputs, readOutputs := form.List(p.pathField, t("Outputs"), s.Outputs)
+	methods, readMethods := form.List(form.Text, t("Methods"), s.Methods)
 	return []*form.Field{title, acceptance, risk, inputs, outputs, methods.Among(p.methodNames())}, func(d plan.Definition) plan.Definition {
 		written := plan.Step{ID: s.ID, Title: title.Value(), Acceptance: acceptance.Value(), Risk: risk.Value(), Inputs: readInputs(), Outputs: readOutputs(), Methods: readMethods()}
 		place := func(id string) int {

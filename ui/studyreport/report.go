@@ -95,7 +95,7 @@ func (w *writer) prose(label, text string) {
 }
 
 func (w *writer) table(columns ...string) {
-	w.line("\n| " + strings.Join(columns, " | ") + " |\n|" + strings.Repeat("---|", len(columns)))
+	w.text.WriteString("\n| " + strings.Join(columns, " | ") + " |\n|" + strings.Repeat("---|", len(columns)) + "\n")
 }
 
 // literal puts text on one line, in which nothing is markup.
