@@ -16,7 +16,7 @@ func (n *Notebook) fixAction() keys.Action {
 	return keys.Do("fix", "Ask the Scientist to fix the failed cell", func() {
 		id := n.failed()
 		n.Sync(func() { pane.Show[fixer](n.env).Fix(n.Heading.Path, id) })
-	}, "X", "alt+x").Hinted("fix").Unless(func() string { return n.env.Because(n.failed() == "", "No cell has failed.") })
+	}, "X", "alt+g").Hinted("fix").Unless(func() string { return n.env.Because(n.failed() == "", "No cell has failed.") })
 }
 
 // failed is the selected cell if that has failed, and else the last to fail, since running a cell leaves it.
