@@ -4,14 +4,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"omicos/e2e/tui/terminal"
 )
 
 func TestAFailedImportLeadsToAnEnvironmentThatIsSelectedAndRolledBack(t *testing.T) {
 	p := python(t, "import absent")
 	p.Write("omicos.lock", "# no packages\n")
-	u := open(p, terminal.Options{}).press("R").sees("has no absent. Add it with")
+	u := open(p, tall).press("R").sees("has no absent. Add it with")
 	u.command("Runtime").sees("Next kernel").press("b").sees("omicos.lock").press(ctrl('s')).sees("Install venv?")
 	u.press(enter).sees("Built from", "Inventory").press("u").sees("Restart the kernel to switch.")
 	u.press("U").sees("Python: venv").press("p").loses("Restart the kernel to switch.")
