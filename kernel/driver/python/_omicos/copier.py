@@ -21,12 +21,13 @@ def _marks(artist: Any) -> int:
     from matplotlib.collections import Collection, QuadMesh
     from matplotlib.lines import Line2D
 
+    layer: Any = artist  # matplotlib types its arrays too loosely to measure
     if isinstance(artist, QuadMesh):
-        return int(artist.get_coordinates().size) // 2
+        return int(layer.get_coordinates().size) // 2
     if isinstance(artist, Collection):
         paths: Any = artist.get_paths()
         vertices = sum(len(path.vertices) for path in paths)
-        return max(len(artist.get_offsets()), len(paths), vertices // VERTICES_PER_MARK)
+        return max(len(layer.get_offsets()), len(paths), vertices // VERTICES_PER_MARK)
     if isinstance(artist, Line2D):
         bare = artist.get_marker() in (None, "", " ", "None", "none")
         return len(artist.get_xydata()) // (VERTICES_PER_MARK if bare else 1) + 1  # type: ignore[arg-type]
