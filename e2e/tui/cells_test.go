@@ -16,7 +16,7 @@ func TestJupytersCommandKeys(t *testing.T) {
 	u.press(esc, "dd").saves(p, "two", "one")
 	u.press(enter, "still ", esc, "z").saves(p, "two", "three", "still one")
 	u.press("Z").saves(p, "two", "still one")
-	u.press("g2", "jcv", "a").saves(p, "## two", "still one", "", "still one")
+	u.press("g#2", "jcv", "a").saves(p, "## two", "still one", "", "still one")
 	u.press("t").sees("Tags").press("parameters, slow", enter).sees("#parameters #slow").saves(p, "## two", "still one", "", "still one")
 	cells := p.Notebook("a.ipynb").Cells
 	if cells[0].Kind != "markdown" || !slices.Equal(cells[2].Metadata.Tags, []string{"parameters", "slow"}) {

@@ -18,7 +18,7 @@ import (
 // The keys spell no path and no shell command, and neither quit nor leave the project.
 func TestNoOrderOfKeysBreaksTheWorkbench(t *testing.T) {
 	p := python(t)
-	keys := append(strings.Fields(`a b c d dd x v z Z M m y r 1 2 f o t L j k J K g G h l p F n N + - s S R A B I ii V C T H U D W [ ] ? 基 ( ' #`),
+	keys := append(strings.Fields(`a b c d dd x v z Z M m y r 1 f o t L j k J K g G h l p F n N + - s S R A B I ii V C T H U D W [ ] ? 基 ( ' #`),
 		esc, esc, esc, esc, enter, enter, enter, tab, shiftTab, up, down, left, right, " ", "\x7f", "\x1b[5~", "\x1b[6~", "\x1b[1;3A", "\x1b[1;3B",
 		ctrl('a'), ctrl('e'), ctrl('r'), ctrl('f'), ctrl('s'), ctrl('z'), ctrl('x'), ctrl('\\'), ctrl('d'), ctrl('c'), alt(enter), ctrl('g'), alt("a"))
 	cells := []stock.Cell{{Source: "x = list(range(99))\nx", Text: strings.Repeat("line\n", 99)}, {Source: "x", PNG: stock.Noise(100_000)}, {Source: "input()"}, {}}
