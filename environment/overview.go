@@ -2,6 +2,7 @@ package environment
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
@@ -58,6 +59,11 @@ type Standing struct {
 	Origin  string   `json:"origin,omitempty"`
 	// Problem says why no kernel would start.
 	Problem string `json:"problem,omitempty"`
+}
+
+// Outdated is the running interpreters that a restart would replace. python and python3 of one folder are the same.
+func (s Standing) Outdated() []string {
+	return slices.DeleteFunc(slices.Clone(s.Current), func(running string) bool { return filepath.Dir(running) == filepath.Dir(s.Next) })
 }
 
 // Detail is an install with the end of its log.

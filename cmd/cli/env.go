@@ -138,10 +138,8 @@ func (s envSession) choose(scope selection.Scope, target string) (made selection
 
 func standingFacts(language string, now environment.Standing) (facts [][2]string) {
 	facts = append(facts, [2]string{language, cmp.Or(now.Problem, now.Next+", from "+now.Origin)})
-	for _, running := range now.Current {
-		if running != now.Next {
-			facts = append(facts, [2]string{" ", "a kernel runs " + running + " until it restarts"})
-		}
+	for _, running := range now.Outdated() {
+		facts = append(facts, [2]string{" ", "a kernel runs " + running + " until it restarts"})
 	}
 	return facts
 }
