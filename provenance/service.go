@@ -9,6 +9,7 @@ import (
 
 	"omicos/feature"
 	"omicos/internal/op"
+	"omicos/internal/safepath"
 )
 
 // Request is a Question from the owner.
@@ -48,6 +49,11 @@ func (s *Service) Register(r op.Registry) {
 	OpTrail.Handle(r, func(call op.Call, in Request) (Trail, error) { return NewChecker(s.host).Trail(call, in) })
 	ToolWhy.Handle(r, func(call op.Call, in Question) (Answer, error) {
 		const mostChanges = 100
+		if root := s.host.Project.Root; call.Role != op.Owner {
+			if _, err := safepath.New(s.host.Project, call.Settings.Data).Resolve(strings.TrimPrefix(in.Path, root+"/")); err != nil {
+				return Answer{}, err
+			}
+		}
 		trail, err := NewChecker(s.host).Trail(call, Request{Question: in})
 		if err != nil {
 			return Answer{}, err

@@ -13,6 +13,9 @@ import (
 
 // explainRun needs no pin: the revision fixes both the cell and its kernel.
 func (s *Service) explainRun(call op.Call, in *RunCellInput) (op.Preview, error) {
+	if err := s.reachable(call, in.ID); err != nil {
+		return op.Preview{}, err
+	}
 	return edit(s, in.ID, func(d *document) (preview op.Preview, err error) {
 		if err := d.checkRevision(in.Revision); err != nil {
 			return preview, err
@@ -33,7 +36,7 @@ func (s *Service) explainRun(call op.Call, in *RunCellInput) (op.Preview, error)
 	})
 }
 
-func (s *Service) explainUpdate(_ op.Call, in *UpdateInput) (op.Preview, error) {
+func (s *Service) explainUpdate(call op.Call, in *UpdateInput) (op.Preview, error) {
 	if err := in.check(); err != nil {
 		return op.Preview{}, err
 	}
@@ -48,6 +51,9 @@ func (s *Service) explainUpdate(_ op.Call, in *UpdateInput) (op.Preview, error) 
 				"The notebook asks for the kernel " + cmp.Or(content.KernelName(), content.LanguageName(), "python") + "."})
 		}
 		return preview, nil
+	}
+	if err := s.reachable(call, in.ID); err != nil {
+		return op.Preview{}, err
 	}
 	return edit(s, in.ID, func(d *document) (op.Preview, error) {
 		if err := d.checkRevision(in.Revision); err != nil {

@@ -98,11 +98,12 @@ var (
 
 func (s *Service) registerTools(r op.Registry) {
 	ToolState.Handle(r, func(call op.Call, in StateInput) (any, error) {
-		switch {
-		case in.ID == "":
+		if in.ID == "" {
 			headings, err := s.recent()
 			return map[string][]Heading{"notebooks": headings}, err
-		case in.Export:
+		} else if err := s.reachable(call, in.ID); err != nil {
+			return nil, err
+		} else if in.Export {
 			return s.export(call, in.ID)
 		}
 		described, err := s.describe(call, in.ID)

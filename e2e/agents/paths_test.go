@@ -1,0 +1,45 @@
+package agents
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"omicos/e2e/agents/client"
+	"omicos/internal/testenv"
+)
+
+func TestReadToolsKeepToThePathRules(t *testing.T) {
+	t.Parallel()
+	p, outside := testenv.NewProject(t), t.TempDir()
+	for _, folder := range []string{outside, filepath.Join(p.Dir, ".ssh"), filepath.Join(p.Dir, ".hidden"), p.Dir} {
+		_ = os.MkdirAll(folder, 0o700)
+		if err := os.WriteFile(filepath.Join(folder, "s.py"), []byte("# %%\nkey = 'planted'\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	_ = os.Symlink(outside, filepath.Join(p.Dir, "folder"))
+	_ = os.Symlink(filepath.Join(outside, "s.py"), filepath.Join(p.Dir, "link.py"))
+	agent := client.Connect(p, "--toolsets", "all")
+	want := func(allowed bool, tool string, arguments object) {
+		t.Helper()
+		if r := agent.Call(tool, arguments); r.IsError == allowed || !allowed && !strings.HasPrefix(r.Text(), "denied") {
+			t.Errorf("%s %v: %s", tool, arguments, r.Text())
+		}
+	}
+	for _, path := range []string{"link.py", "folder/s.py", ".ssh/s.py", ".hidden/s.py"} {
+		want(false, "omicos_notebook_run", object{"id": path, "revision": 9, "cell_id": "a", "operation_id": "a"})
+		want(false, "omicos_notebook_update", object{"id": path, "revision": 9, "action": "save", "title": "a"})
+		want(false, "omicos_notebook_state", object{"id": path})
+		want(false, "omicos_notebook_state", object{"id": path, "export": true})
+	}
+	for _, path := range []string{"link.py", ".ssh/s.py", filepath.Join(outside, "s.py"), "../absent"} {
+		want(false, "omicos_why", object{"path": path})
+	}
+	want(true, "omicos_notebook_state", object{"id": "s.py"})
+	want(true, "omicos_why", object{"path": filepath.Join(p.Dir, "s.py")})
+
+	p.Must("call", "omicos_notebook_state", `{"id": "link.py"}`)
+	want(true, "omicos_notebook_state", object{"id": "link.py"})
+}
