@@ -17,15 +17,15 @@ func bare(attempt op.Attempt) op.Preview {
 		preview.Parts = []op.Part{{Label: "arguments", Text: string(attempt.Arguments)}}
 	}
 	for _, argument := range arguments {
-		value, text := argument.Value.Clone(), ""
+		value, text := argument.Value, ""
 		if value.Kind() == '"' && jsonx.Unmarshal(value, &text) == nil {
 			value = nil
 			if strings.HasSuffix(argument.Name, "_json") {
 				value = jsontext.Value(text)
 			}
 		}
-		if value != nil && value.Indent(jsontext.WithIndent("  ")) == nil {
-			text = string(value)
+		if value.IsValid() {
+			text = op.Outline(value)
 		}
 		preview.Parts = append(preview.Parts, op.Part{Label: argument.Name, Text: text})
 	}

@@ -175,7 +175,7 @@ func TestAStandingRequestWaitsUntilItsFeatureHasActed(t *testing.T) {
 
 func TestBareArgumentsAreShownInFull(t *testing.T) {
 	parts := bare(op.Attempt{Arguments: []byte(`{"code":"a\nb","n":12345678901234567890,"plan_json":"{\"a\":[1]}","bad_json":"{"}`)}).Parts
-	for i, want := range []string{"a\nb", "12345678901234567890", "{\n  \"a\": [\n    1\n  ]\n}", "{"} {
+	for i, want := range []string{"a\nb", "12345678901234567890", "a:\n  - 1", "{"} {
 		if parts[i].Text != want {
 			t.Errorf("want %q, got %+v", want, parts[i])
 		}

@@ -65,12 +65,7 @@ func (t *turn) ownTools() (box toolbox, err error) {
 		schema.Properties = maps.Clone(schema.Properties)
 		delete(schema.Properties, operationID)
 		schema.Required = slices.DeleteFunc(slices.Clone(schema.Required), func(name string) bool { return name == operationID })
-		spelled := jsonx.Object{}
-		if err := jsonx.Unmarshal(jsonx.Raw(&schema), &spelled); err != nil {
-			return nil, err
-		}
-		spelled = spelled.With("properties", spelled.Child("properties")) // some servers insist on them, even if empty
-		box = append(box, tool{llm.Tool{Name: operation.Name, Description: operation.Summary, Schema: jsonx.Raw(spelled)}, func(arguments jsonx.Object) (result.Result, error) {
+		box = append(box, tool{llm.Tool{Name: operation.Name, Description: operation.Summary, Schema: jsonx.Raw(&schema)}, func(arguments jsonx.Object) (result.Result, error) {
 			if declared.Properties[operationID] != nil {
 				arguments = arguments.With(operationID, uuid.NewString())
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -49,7 +50,7 @@ func (d Def[In, Out]) Handle(registry Registry, handler func(Call, In) (Out, err
 	}
 	registry[d.Name] = Operation{
 		Name: d.Name, Summary: d.Summary, Class: d.Class, Tool: d.Tool, Open: d.Open, Toolset: d.Toolset,
-		Input:  sync.OnceValues(func() (*jsonschema.Schema, error) { return jsonschema.For[In](nil) }),
+		Input:  sync.OnceValues(func() (*jsonschema.Schema, error) { return schemaOf(reflect.TypeFor[In]()) }),
 		blank:  func() any { return new(In) },
 		handle: func(call Call, in any) (any, error) { return handler(call, *in.(*In)) },
 	}

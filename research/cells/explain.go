@@ -73,7 +73,7 @@ func previewRun(r *run, err error) (op.Preview, error) {
 		preview.Title += " as a new version of " + r.parent.ID
 	}
 	for _, part := range []op.Part{
-		{Label: "Parameters", Text: string(r.cell.Params)}, {Label: "Seed", Text: fmt.Sprint(*r.cell.Seed)},
+		{Label: "Parameters", Text: op.Outline(r.cell.Params)}, {Label: "Seed", Text: fmt.Sprint(*r.cell.Seed)},
 		{Label: "Inputs", Text: strings.Join(r.cell.Inputs, "\n")}, {Label: "Outputs", Text: strings.Join(r.declared, "\n")},
 	} {
 		if part.Text != "" && part.Text != "{}" {
