@@ -11,6 +11,8 @@ import (
 	"omicos/internal/config"
 	"omicos/internal/op"
 	"omicos/internal/project"
+	"omicos/ui/chat"
+	"omicos/ui/connections"
 	"omicos/ui/dialog"
 	"omicos/ui/drafts"
 	"omicos/ui/keys"
@@ -28,6 +30,7 @@ func (a *app) scope() keys.Scope {
 		keys.Do("project", "Switch to another project", a.pickProject, "P"),
 		keys.Do("search", "Search records, notebooks and history", func() { a.search("", false) }),
 		keys.Do("search-all", "Search all projects", func() { a.search("", true) }),
+		keys.Do("mcp", "MCP connections", func() { connections.Open(a.env) }),
 		keys.Do("language", "Language / 语言", a.pickLanguage),
 		keys.Do("theme", "Choose a light or dark theme", a.pickTheme),
 		keys.Do("capabilities", "Show what this omicos can do", func() {
@@ -51,10 +54,19 @@ func (a *app) leave(next *Workspace) {
 	for _, p := range a.env.Panes {
 		editors = append(editors, p.Editors()...)
 	}
-	drafts.Leave(a.env, editors, func() {
-		a.next = next
-		a.env.Do(tea.Quit)
-	})
+	leave := func() {
+		drafts.Leave(a.env, editors, func() {
+			a.next = next
+			a.env.Do(tea.Quit)
+		})
+	}
+	for _, p := range a.env.Panes {
+		if conversation, is := p.(*chat.Pane); is {
+			conversation.Leave(leave)
+			return
+		}
+	}
+	leave()
 }
 
 func (a *app) openPalette() {

@@ -100,3 +100,10 @@ func TestEarlierMessagesStayPutWhileAReplyComes(t *testing.T) {
 	u.loses("writing").sees("question 0?").press(esc).sees("Begun and ended.")
 	u.press(esc, "\x1b[H").sees("For earlier messages, press alt+h", "question 3?", "more below")
 }
+
+func TestQuittingAsksAboutAnUnsentQuestion(t *testing.T) {
+	p := python(t, "1")
+	withModel(p, config.OpenAI)
+	u := open(p, small).press("7").sees("Scientist · tiny").press("Why").sees("› Why").press(alt("1"), ctrl('q')).sees("Unsent question")
+	u.press("c").sees("› Why").press(ctrl('q')).sees("Unsent question").press("d").exits()
+}

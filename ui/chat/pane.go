@@ -3,6 +3,7 @@ package chat
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -12,6 +13,7 @@ import (
 	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/ui/approvals"
+	"omicos/ui/dialog"
 	"omicos/ui/editor"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
@@ -161,6 +163,18 @@ func (p *Pane) Focus() pane.Focus {
 		return pane.Focus{Scopes: []keys.Scope{p.writingScope(), p.scope()}, Type: func(msg tea.Msg) bool { return p.env.Type(p.input, msg).Handled }}
 	}
 	return pane.Focus{Scopes: []keys.Scope{p.readingScope(), p.scope()}}
+}
+
+// Leave calls leave, after asking if a question has been written and not sent.
+func (p *Pane) Leave(leave func()) {
+	if p.input == nil || strings.TrimSpace(p.input.Text()) == "" {
+		leave()
+		return
+	}
+	dialog.Choose(p.env, p.env.T("Unsent question"), p.env.T("You have not sent your question in the Chat pane."),
+		dialog.Option{Key: "c", Label: p.env.T("Keep editing"), Run: func() { pane.Show[*Pane](p.env).reading, p.past = false, nil }},
+		dialog.Option{Key: "d", Label: p.env.T("Discard the changes and leave"), Run: leave},
+	)
 }
 
 // Editors implements pane.Pane.
