@@ -30,7 +30,7 @@ func TestTheServerOffersTheRegistryAndTheSkills(t *testing.T) {
 	agent := client.Start(p, "legacy", testenv.Binary, "mcp")
 	agent.Ask(&few, "list_tools", object{})
 	client.Connect(p, "--toolsets", "all").Ask(&all, "list_tools", object{})
-	equal(t, len(all.Tools), len(registry.Tools())-1)
+	equal(t, len(all.Tools), len(registry.Tools())-2) // research_atlas_write is off by default
 	for _, tool := range all.Tools {
 		class := registry[tool.Name].Class
 		equal(t, tool.Annotations.ReadOnlyHint, class == op.Read)
