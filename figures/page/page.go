@@ -2,14 +2,15 @@
 package page
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -162,12 +163,26 @@ func (p *Plan) Export(ctx context.Context, notes *Notes) (file []byte, err error
 	return file, cmp.Or(err, ctx.Err())
 }
 
-// numbers writes coordinates, each with a space after it, and never with an exponent.
+// numbers writes coordinates.
 func numbers(values ...float64) string {
-	var text strings.Builder
+	var text []byte
 	for _, value := range values {
-		text.WriteString(strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(value, 'f', 6, 64), "0"), "."))
-		text.WriteByte(' ')
+		text = appendNumber(text, value)
 	}
-	return text.String()
+	return string(text)
+}
+
+// appendNumber writes up to six decimals and a space. It goes by integers, which is several times quicker.
+func appendNumber(text []byte, value float64) []byte {
+	const one = 1_000_000
+	millionths := int64(min(math.Abs(value), math.MaxInt32)*one + 0.5)
+	if value < 0 && millionths > 0 {
+		text = append(text, '-')
+	}
+	if text = strconv.AppendInt(text, millionths/one, 10); millionths%one != 0 {
+		point := len(text)
+		text = bytes.TrimRight(strconv.AppendInt(text, one+millionths%one, 10), "0")
+		text[point] = '.'
+	}
+	return append(text, ' ')
 }

@@ -131,7 +131,7 @@ func TestRefusals(t *testing.T) {
 		"has 2 pages":             single("", PDF, tool(t, pdf, "qpdf", "FILE", "--pages", ".", "1,1", "--", "-")),
 		"does not embed the font": single("", PDF, bytes.Replace(pdf, []byte("FontFile2"), []byte("FontFile9"), 1)),
 		"cannot be read":          single("", PDF, pdf[:40]),
-		"gradient or pattern":     single("", SVG, []byte(`<svg><rect width="9" height="9" fill="url(#g)"/></svg>`)),
+		"gradient that repeats":   single("", SVG, []byte(`<svg><linearGradient id="g" spreadMethod="repeat"><stop/></linearGradient><rect width="9" height="9" fill="url(#g)"/></svg>`)),
 	} {
 		_, err := export(t, p, PDF, nil)
 		testenv.Contains(t, fmt.Sprint(err), says)

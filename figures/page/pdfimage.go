@@ -56,7 +56,11 @@ func sampled(img image.Image, depth int, colour pngfile.Colour) *stream {
 	rowOf := straightRows(img, width)
 	for y := range size.Y {
 		for row := rowOf(y); len(row) > 0; row = row[4*width:] {
-			colours, alphas = append(colours, row[:colour.Channels*width]...), append(alphas, row[3*width:4*width]...)
+			if width == 1 && colour.Channels == 3 { // as matplotlib writes; this saves two calls a pixel
+				colours, alphas = append(colours, row[0], row[1], row[2]), append(alphas, row[3])
+			} else {
+				colours, alphas = append(colours, row[:colour.Channels*width]...), append(alphas, row[3*width:4*width]...)
+			}
 		}
 	}
 	entries := imageOf(img, depth, colour)

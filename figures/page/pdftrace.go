@@ -3,9 +3,10 @@ package page
 import (
 	"fmt"
 	"image"
-	"image/color"
-	"math"
+	"slices"
 	"strconv"
+
+	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/types"
 
 	"omicos/figures/page/pngfile"
 	"omicos/figures/svg"
@@ -14,26 +15,64 @@ import (
 
 // tracer writes an SVG's shapes as the content of a PDF form.
 type tracer struct {
-	content         []byte
-	clip            *svg.Clip
-	box             array
-	states, objects dict
-	resources       *stream
+	sheet
+	states, objects, patterns dict
+	resources                 *stream
+	tiles                     map[*svg.Tile][]byte
+	// last is the latest path that was filled, and the latest that was stroked.
+	last [2]marker
+}
+
+// sheet is one content stream.
+type sheet struct {
+	content []byte
+	clip    *svg.Clip
+	box     array
+}
+
+// marker is a path that may come again, as the points of a plot do.
+type marker struct {
+	path  shape.Path
+	paint string
+	reach float64
+	// form is the name that it has once it has come again.
+	form string
 }
 
 // trace makes a form, one unit square, of an SVG.
 func trace(drawing *svg.Document, size shape.Point) (*stream, error) {
-	t := &tracer{content: []byte("q\n"), box: reals(0, 0, size.X, size.Y), states: dict{}, objects: dict{}}
-	t.resources = &stream{Object: dict{"ExtGState": t.states, "XObject": t.objects}}
-	if err := drawing.Trace(size, t); err != nil {
+	t := &tracer{states: dict{}, objects: dict{}, patterns: dict{}, tiles: map[*svg.Tile][]byte{}}
+	t.resources = &stream{Object: dict{"ExtGState": t.states, "XObject": t.objects, "Pattern": t.patterns}}
+	box := boxOf(shape.Box{Max: size})
+	var err error
+	content := t.apart(box, func() { err = drawing.Trace(size, t) })
+	if err != nil {
 		return nil, fmt.Errorf("%w; save the panel as PDF", err)
 	}
-	return deflated(formOf(t.box, shape.Matrix{A: 1 / size.X, D: -1 / size.Y, F: 1}, t.resources), append(t.content, 'Q')), nil
+	return deflated(formOf(box, shape.Matrix{A: 1 / size.X, D: -1 / size.Y, F: 1}, t.resources), content), nil
+}
+
+func boxOf(b shape.Box) array { return reals(b.Min.X, b.Min.Y, b.Max.X, b.Max.Y) }
+
+// apart gives what draw paints as a content stream of its own.
+func (t *tracer) apart(box array, draw func()) []byte {
+	outer := t.sheet
+	defer func() { t.sheet = outer }()
+	t.sheet = sheet{content: []byte("q\n"), box: box}
+	draw()
+	return append(t.content, 'Q')
+}
+
+// enter names a resource.
+func enter(kind dict, object types.Object) string {
+	key := "R" + strconv.Itoa(len(kind))
+	kind[key] = object
+	return "/" + key
 }
 
 func (t *tracer) add(operator string, operands ...float64) {
 	for _, operand := range operands {
-		t.content = append(strconv.AppendFloat(t.content, math.Round(operand*1e6)/1e6, 'f', -1, 64), ' ')
+		t.content = appendNumber(t.content, operand)
 	}
 	t.content = append(append(t.content, operator...), '\n')
 }
@@ -67,8 +106,10 @@ func (t *tracer) begin(within *svg.Clip, m shape.Matrix, opacity float64) {
 	t.add("q")
 	t.add("cm", m.A, m.B, m.C, m.D, m.E, m.F)
 	if opacity < 1 {
-		state := fmt.Sprintf("A%.0f", 1000*opacity)
-		t.states[state] = dict{"ca": reals(opacity)[0], "CA": reals(opacity)[0]}
+		state := "A" + strconv.Itoa(int(1000*opacity))
+		if t.states[state] == nil {
+			t.states[state] = dict{"ca": types.Float(opacity), "CA": types.Float(opacity)}
+		}
 		t.add("/" + state + " gs")
 	}
 }
@@ -80,41 +121,64 @@ func withRule(operator string, evenOdd bool) string {
 	return operator
 }
 
-func (t *tracer) Paint(path shape.Path, m shape.Matrix, within *svg.Clip, ink color.NRGBA, pen *shape.Pen, evenOdd bool) {
+func (t *tracer) Paint(path shape.Path, m shape.Matrix, within *svg.Clip, ink svg.Ink, pen *shape.Pen, evenOdd bool) {
 	if ink.A == 0 {
 		return
 	}
+	pattern := t.pattern(ink)
 	t.begin(within, m, float64(ink.A)/255)
-	setColour, paint := "rg", withRule("f", evenOdd)
+	setColour, setPattern, paint, last, reach := "rg", "/Pattern cs %s scn", withRule("f", evenOdd), &t.last[0], 1.0
 	if pen != nil {
-		setColour, paint = "RG", "S"
-		t.add(fmt.Sprintf("w %d J %d j %sM [%s] %sd", pen.Cap, shape.Sharp-pen.Join, numbers(max(1, pen.MiterLimit)), numbers(pen.Dashes...), numbers(pen.DashOffset)), pen.Width)
+		setColour, setPattern, paint, last = "RG", "/Pattern CS %s SCN", "S", &t.last[1]
+		reach += pen.Width * max(1, pen.MiterLimit)
+		t.add("w", pen.Width)
+		t.add("J", float64(pen.Cap))
+		t.add("j", float64(shape.Sharp-pen.Join))
+		t.add("M [", max(1, pen.MiterLimit))
+		t.add("]", pen.Dashes...)
+		t.add("d", pen.DashOffset)
 	}
-	t.add(setColour, float64(ink.R)/255, float64(ink.G)/255, float64(ink.B)/255)
-	t.path(path)
-	t.add(paint + " Q")
+	if pattern != "" {
+		t.add(fmt.Sprintf(setPattern, pattern))
+	} else {
+		t.add(setColour, float64(ink.R)/255, float64(ink.G)/255, float64(ink.B)/255)
+	}
+	direct := func() { t.path(path); t.add(paint) }
+	if pattern != "" || last.paint != paint || last.reach != reach || !slices.Equal(last.path, path) {
+		*last = marker{path: append(last.path[:0], path...), paint: paint, reach: reach}
+		direct()
+		t.add("Q")
+		return
+	}
+	if last.form == "" {
+		bounds, margin := path.Bounds(), shape.Point{X: reach, Y: reach}
+		box := boxOf(shape.Box{Min: bounds.Min.Sub(margin), Max: bounds.Max.Add(margin)})
+		last.form = enter(t.objects, &stream{formOf(box, shape.Identity(), dict{}), t.apart(box, direct)}) + " Do Q"
+	}
+	t.add(last.form)
 }
 
 func (t *tracer) Image(img image.Image, m shape.Matrix, within *svg.Clip) {
 	size := pointOf(img.Bounds().Size())
 	t.begin(within, m.Mul(shape.Matrix{A: size.X, D: -size.Y, F: size.Y}), 1)
-	t.place(sampled(img, 8, pngfile.Colour{Channels: 3}))
+	t.add(enter(t.objects, sampled(img, 8, pngfile.Colour{Channels: 3})) + " Do Q")
+}
+
+func (t *tracer) group(draw func()) *stream {
+	entries := formOf(t.box, shape.Identity(), t.resources)
+	entries["Group"] = dict{"S": name("Transparency"), "CS": name("DeviceRGB"), "I": types.Boolean(true)}
+	return deflated(entries, t.apart(t.box, draw))
 }
 
 func (t *tracer) Group(opacity float64, draw func()) {
-	outer, clip := t.content, t.clip
-	t.content, t.clip = []byte("q\n"), nil
-	draw()
-	entries := formOf(t.box, shape.Identity(), t.resources)
-	entries["Group"] = dict{"S": name("Transparency")}
-	group := deflated(entries, append(t.content, 'Q'))
-	t.content, t.clip = outer, clip
+	group := enter(t.objects, t.group(draw))
 	t.begin(nil, shape.Identity(), opacity)
-	t.place(group)
+	t.add(group + " Do Q")
 }
 
-func (t *tracer) place(object *stream) {
-	key := "X" + strconv.Itoa(len(t.objects))
-	t.objects[key] = object
-	t.add("/" + key + " Do Q")
+func (t *tracer) Mask(byAlpha bool, mask, draw func()) {
+	kind := map[bool]name{false: "Luminosity", true: "Alpha"}[byAlpha]
+	state, group := enter(t.states, dict{"SMask": dict{"S": kind, "G": t.group(mask)}}), enter(t.objects, t.group(draw))
+	t.begin(nil, shape.Identity(), 1)
+	t.add(state + " gs " + group + " Do Q")
 }

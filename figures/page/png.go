@@ -10,7 +10,10 @@ import (
 	"image"
 	"image/png"
 	"math"
+	"os/exec"
 	"slices"
+	"strconv"
+	"time"
 
 	"golang.org/x/image/draw"
 	"golang.org/x/image/font"
@@ -101,7 +104,7 @@ func (p Page) Paint(images []image.Image, scale float64) (*image.RGBA, error) {
 	return canvas, nil
 }
 
-// Thumbnail draws a picture as a PNG within a square of that side. One that is only a PDF shows as a grey box.
+// Thumbnail draws a picture as a PNG within a square of that side. One that is only a PDF needs poppler, and is a grey box without it.
 func Thumbnail(ctx context.Context, forms map[Format][]byte, side int) ([]byte, error) {
 	var file bytes.Buffer
 	panel := Panel{Frame{Width: side, Height: side}, forms}
@@ -116,8 +119,22 @@ func Thumbnail(ctx context.Context, forms map[Format][]byte, side int) ([]byte, 
 			if img, err = p.draw(size); err != nil {
 				return err
 			}
+		} else if drawn, err := poppler(ctx, p.data, side); err == nil {
+			img = drawn
 		}
 		return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, img)
 	})
 	return file.Bytes(), errors.Unwrap(err)
+}
+
+func poppler(ctx context.Context, pdf []byte, side int) (image.Image, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	command := exec.CommandContext(ctx, "pdftoppm", "-png", "-singlefile", "-cropbox", "-scale-to", strconv.Itoa(side), "-")
+	command.Stdin = bytes.NewReader(pdf)
+	file, err := command.Output()
+	if err != nil {
+		return nil, err
+	}
+	return png.Decode(bytes.NewReader(file))
 }

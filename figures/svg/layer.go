@@ -81,13 +81,13 @@ func (r *renderer) throughLayer(at place, effects own, draw func(at place)) {
 	})
 }
 
-// mask weakens the target wherever the mask is not bright.
-func (r *renderer) mask(at place, url string) {
+// readMask gives a mask, if there is one, with its style and the place to draw it in.
+func (r *renderer) readMask(at place, url string) (*node, style, place) {
 	n := r.find(url, "mask")
 	if n == nil {
-		return
+		return nil, style{}, at
 	}
-	s, masked := r.styleInPlace(n), at.target
+	s := r.styleInPlace(n)
 	at.clip.stencil = nil // the target has been through it already
 	switch sized := n.get("width") != "" && n.get("height") != ""; {
 	case n.get("maskContentUnits") == "objectBoundingBox", sized && n.get("maskUnits") != "userSpaceOnUse":
@@ -95,6 +95,16 @@ func (r *renderer) mask(at place, url string) {
 	case sized:
 		at.clip = r.clipToBox(r.box(n, &s, shape.Point{}), at)
 	}
+	return n, s, at
+}
+
+// mask weakens the target wherever the mask is not bright.
+func (r *renderer) mask(at place, url string) {
+	n, s, at := r.readMask(at, url)
+	if n == nil {
+		return
+	}
+	masked := at.target
 	r.borrow(at, func(at place) {
 		r.children(n, at, &s)
 		r.eachRow(masked, func(x, y int, row []uint8) {
@@ -112,19 +122,23 @@ func (r *renderer) mask(at place, url string) {
 	})
 }
 
-// filter applies the filters with which cairo makes masks: they turn all colour
-// white, and take opacity from what was opacity or brightness.
-func (r *renderer) filter(l *layer, url string) {
+// readFilter gives the matrix of a filter with which cairo makes masks: those turn all
+// colour white, and take opacity from what was opacity or brightness.
+func (r *renderer) readFilter(url string) (v []float64) {
 	n := r.find(url, "filter")
-	if n == nil {
-		return
-	}
-	var v []float64
-	if len(n.children) == 1 && n.children[0].name == "feColorMatrix" {
+	if n != nil && len(n.children) == 1 && n.children[0].name == "feColorMatrix" {
 		v, _ = syntax.Numbers(n.children[0].get("values"))
 	}
 	if len(v) != 20 || !slices.Equal(v[:15], slices.Repeat([]float64{0, 0, 0, 0, 1}, 3)) || v[19] != 0 {
 		r.fail(unsupported("a filter"))
+		return nil
+	}
+	return v
+}
+
+func (r *renderer) filter(l *layer, url string) {
+	v := r.readFilter(url)
+	if v == nil {
 		return
 	}
 	r.eachRow(l, func(_, _ int, row []uint8) {

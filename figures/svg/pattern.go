@@ -11,12 +11,16 @@ import (
 // maxTileSide bounds memory when a pattern is greatly enlarged.
 const maxTileSide = 2048
 
-func (r *renderer) pattern(n *node, at place) func(shape.Point) color.RGBA {
+func (r *renderer) readPattern(n *node, at place) (style, shape.Box, shape.Matrix) {
 	if n.get("patternUnits") != "userSpaceOnUse" || n.get("patternContentUnits") == "objectBoundingBox" {
 		r.fail(unsupported("a pattern sized by a bounding box"))
 	}
 	s := r.styleInPlace(n)
-	frame, m := r.box(n, &s, shape.Point{}), at.matrix.Mul(r.transform(n, "patternTransform"))
+	return s, r.box(n, &s, shape.Point{}), at.matrix.Mul(r.transform(n, "patternTransform"))
+}
+
+func (r *renderer) pattern(n *node, at place) func(shape.Point) color.RGBA {
+	s, frame, m := r.readPattern(n, at)
 	stretch, size := m.Stretch(), frame.Size()
 	pixels := shape.BoxAt(0, 0, min(maxTileSide, size.X*stretch.X), min(maxTileSide, size.Y*stretch.Y)).Pixels()
 	if pixels.Empty() || !r.deeper(&at) {

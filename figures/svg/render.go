@@ -25,6 +25,7 @@ type renderer struct {
 	// tracer, if set, gets shapes in place of the pixels of a layer.
 	tracer   Tracer
 	outlines map[keptKey]*Clip
+	tiles    map[string]*Tile
 	gathered *Clip // the clipPath that is being read
 }
 

@@ -1,0 +1,57 @@
+package page
+
+import (
+	"bytes"
+	"image/png"
+	"testing"
+)
+
+const (
+	stops   = `<stop offset=".2" stop-color="red"/><stop offset=".5"/><stop offset=".5" stop-color="cyan"/><stop offset="1" stop-color="blue"/>`
+	sheetOf = `<rect x="40" y="40" width="320" height="200" `
+	whiten  = `<feColorMatrix values="0 0 0 0 1 0 0 0 0 1 0 0 0 0 1 `
+)
+
+func drawingOf(content string) []byte {
+	return []byte(`<svg width="400" height="300">` + content + `</svg>`)
+}
+
+func TestInksAndMasksLookTheSameAsVectors(t *testing.T) {
+	t.Parallel()
+	for kind, content := range map[string]string{
+		"hatching": `<pattern id="p" patternUnits="userSpaceOnUse" width="72" height="72"><rect width="73" height="73" fill="red"/>
+			<path d="M-36 36 36-36M0 72 72 0M36 108 108 36" stroke="blue" stroke-width="12"/></pattern>` +
+			sheetOf + `fill="url(#p)"/><g opacity=".5" transform="translate(0 250) scale(.5)"><rect width="600" height="80" fill="url(#p)"/></g>`,
+		"linear": `<linearGradient id="g" y2="1">` + stops + `</linearGradient>` + sheetOf + `fill="url(#g)" stroke="url(#g)" stroke-width="20"/>`,
+		"radial": `<radialGradient id="g" fx=".3">` + stops + `</radialGradient>` + sheetOf + `fill="url(#g)"/>`,
+		"fading": `<linearGradient id="g"><stop/><stop offset="1" stop-opacity="0"/></linearGradient>` + sheetOf + `fill="url(#g)"/>`,
+		"mask":   `<mask id="m"><circle cx="200" cy="150" r="120" fill="#bbb"/></mask>` + sheetOf + `mask="url(#m)"/>`,
+		"cairo's mask": `<filter id="a">` + whiten + `0 0 0 1 0"/></filter><filter id="b">` + whiten + `.2126 .7152 .0722 0 0"/></filter>
+			<mask id="m"><g filter="url(#a)"><circle cx="90" cy="90" r="70" fill-opacity=".8"/><circle cx="280" cy="150" r="70" fill="#999" filter="url(#b)"/></g></mask>` + sheetOf + `mask="url(#m)"/>`,
+		"markers": `<defs><path id="m" d="M-20 0C-20-40 20-40 20 0L0 30Z" stroke-width="8"/></defs><use href="#m" x="50" y="99" fill="red" stroke="blue"/>
+			<use href="#m" x="150" y="99" fill="blue" stroke="red"/><use href="#m" x="250" y="99" fill-opacity=".4" stroke="black" stroke-dasharray="9"/>`,
+	} {
+		t.Run(kind, func(t *testing.T) {
+			p := single("", SVG, drawingOf(content))
+			pdf := must(export(t, p, PDF, nil))
+			drawn := rendered(t, pdf)
+			if kind == "hatching" { // pdftoppm rounds each tile up to whole pixels
+				drawn = must(png.Decode(bytes.NewReader(tool(t, pdf, "pdftocairo", "-png", "-singlefile", "-r", "144", "FILE", "-"))))
+			}
+			alike(t, drawn, must(png.Decode(bytes.NewReader(must(export(t, p, PNG, nil))))))
+		})
+	}
+}
+
+func TestAPanelThatIsOnlyAPDFHasAPreview(t *testing.T) {
+	t.Parallel()
+	pdf := must(export(t, single("", SVG, drawingOf(sheetOf+`fill="blue"/>`)), PDF, nil))
+	alike(t, rendered(t, pdf), must(png.Decode(bytes.NewReader(must(Thumbnail(t.Context(), map[Format][]byte{PDF: pdf}, 800))))))
+}
+
+func TestNumbersHaveSixDecimalsAtMost(t *testing.T) {
+	t.Parallel()
+	if got := numbers(0, -1e-9, 100, -0.05, 1.9999999, 12.3456784); got != "0 0 100 -0.05 2 12.345678 " {
+		t.Error(got)
+	}
+}
