@@ -19,5 +19,6 @@ func TestAssemblingAndExportingAFigure(t *testing.T) {
 	u.press("q").sees("New assembly", "Save").press(esc).loses("Discard")
 	u.press("x").sees("figures/new-assembly.pdf").press(ctrl('s')).sees("Export this?", "b  SVG, vector").press(enter).sees("SHA-256")
 	testenv.Contains(t, p.Read("figures/new-assembly.pdf"), "%PDF-1.7")
-	u.press(esc).loses("SHA-256").press(esc).sees("draft", "183 ×")
+	u.press(esc).loses("SHA-256").press(esc).sees("draft", "r review")
+	u.press("e").sees("HJKL", "a  two.svg", "▀").press("d").sees("a  one.svg") // it is still a grid
 }

@@ -79,6 +79,17 @@ func (e *editor) fillGrid() {
 	}
 }
 
+// recogniseGrid lets a saved grid go on arranging itself. Only its frames were stored.
+func (e *editor) recogniseGrid() {
+	for columns := 0; !e.gridded && columns <= page.MaxPanels; columns++ {
+		trial := editor{state: e.state, pictures: e.pictures}
+		trial.columns, trial.Layout.Panels = columns, slices.Clone(e.Layout.Panels)
+		if trial.fillGrid(); trial.Layout.Size == e.Layout.Size && slices.Equal(trial.Layout.Panels, e.Layout.Panels) {
+			e.gridded, e.columns = true, columns
+		}
+	}
+}
+
 func (e *editor) remove() {
 	e.change(func() { e.Layout.Panels = slices.Delete(e.Layout.Panels, e.list.Index, e.list.Index+1) })
 }

@@ -64,7 +64,7 @@ func newEditor(env *pane.Env, a *assembly.Assembly, leave func(string)) *editor 
 	for _, panel := range e.Layout.Panels {
 		origins = append(origins, panel.Origin)
 	}
-	e.fetch(origins, func([]assembly.Origin) {})
+	e.fetch(origins, func([]assembly.Origin) { e.recogniseGrid() })
 	return e
 }
 

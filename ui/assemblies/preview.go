@@ -17,6 +17,9 @@ import (
 
 const previewSide, thumbnailSide = 1100, 560
 
+// thickness is enough for an outline to show in half blocks.
+const thickness = 8
+
 // gallery draws previews, and keeps the pictures that it has fetched. It is for background work.
 type gallery struct {
 	sync.Mutex
@@ -65,10 +68,14 @@ func (g *gallery) paint(r shelf.Reader, layout assembly.Layout, selected int) (f
 		return nil, err
 	}
 	longest := max(layout.Width, layout.Height)
-	canvas, err := sheet.Paint(images, previewSide/float64(longest))
+	painted, err := sheet.Paint(images, previewSide/float64(longest))
 	if err != nil {
 		return nil, err
 	}
+	// The margin keeps the outline off the labels, and off the corner, whose colour fills the rest of the last cells.
+	canvas := image.NewRGBA(painted.Rect.Inset(-2 * thickness))
+	draw.Draw(canvas, canvas.Rect, image.White, image.Point{}, draw.Src)
+	draw.Draw(canvas, painted.Rect, painted, image.Point{}, draw.Src)
 	if selected >= 0 && selected < len(images) {
 		frame := layout.Panels[selected].Rectangle()
 		outline(canvas, image.Rectangle{frame.Min.Mul(previewSide).Div(longest), frame.Max.Mul(previewSide).Div(longest)})
@@ -81,9 +88,8 @@ func (g *gallery) paint(r shelf.Reader, layout assembly.Layout, selected int) (f
 	return g.last, nil
 }
 
-func outline(canvas *image.RGBA, frame image.Rectangle) {
-	const thickness = 8 // enough to show in half blocks
-	in := frame.Inset(thickness)
+func outline(canvas *image.RGBA, in image.Rectangle) {
+	frame := in.Inset(-thickness)
 	for _, side := range []image.Rectangle{
 		{frame.Min, image.Pt(frame.Max.X, in.Min.Y)}, {image.Pt(frame.Min.X, in.Max.Y), frame.Max},
 		image.Rect(frame.Min.X, in.Min.Y, in.Min.X, in.Max.Y), image.Rect(in.Max.X, in.Min.Y, frame.Max.X, in.Max.Y),
