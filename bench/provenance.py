@@ -18,8 +18,8 @@ from statistics import median
 from measure import seconds
 from notebooks import CASES, notebook
 
-ROUNDS = int(os.environ.get("BENCH_ROUNDS", "7"))
-RECEIPTS = 100_000
+ROUNDS = int(os.environ.get("BENCH_ROUNDS", "3"))
+RECEIPTS = 20_000
 PER_RUN = 5_000
 FILES = [
     "import os; os.makedirs('many', exist_ok=True)",

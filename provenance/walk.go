@@ -100,12 +100,32 @@ func (w walk) follow(file *File) error {
 			return err
 		}
 		path, l := file.Origin.made.Path, w.steps[step.ID]
+		if file.Origin.Observed == usage.Saved {
+			return w.wholeRun(step, l.files[len(l.files)-1].Holds)
+		}
 		file = nil
 		if at, extended := l.extended[path]; extended && !slices.ContainsFunc(step.Inputs, func(f *File) bool { return f.Path == path }) {
 			earlier := w.input(w.ctx, step, l.files[at], *l.files[at].Extended)
 			if step.Inputs = append(step.Inputs, earlier); earlier.Origin != nil && earlier.Origin.Match != SamePath {
 				file = earlier
 			}
+		}
+	}
+	return nil
+}
+
+// wholeRun puts a run's other cells behind its last, since its notebook has the outputs of all.
+func (w walk) wholeRun(last *Step, cells []string) error {
+	known := map[string]bool{}
+	for _, earlier := range last.After {
+		known[earlier.ID] = true
+	}
+	last.After = slices.Clip(last.After)
+	for _, id := range slices.Backward(cells) {
+		if _, err := w.step(id); err != nil {
+			return err
+		} else if !known[id] {
+			last.After = append(last.After, execution.Dependency{ID: id})
 		}
 	}
 	return nil

@@ -79,6 +79,8 @@ func (t *tree) observed(how usage.How) string {
 		return t.Paint(Aside, t.T("seen held open"))
 	case usage.Declared:
 		return t.Paint(Aside, t.T("declared by the step"))
+	case usage.Saved:
+		return t.Paint(Aside, t.T("saved by omicos run when it ended"))
 	case usage.Named:
 		return t.Paint(Aside, t.T("inferred: named by the code, and used while it ran"))
 	case usage.Nearby:

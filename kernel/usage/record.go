@@ -20,6 +20,8 @@ const (
 	Interpreter How = "interpreter"
 	// Declared is a pipeline step's own word.
 	Declared How = "declared"
+	// Saved is the notebook that a headless run wrote when it ended.
+	Saved How = "saved"
 	// Held was among a process's open files when those were looked at.
 	Held How = "held open"
 	// Named is in the code or on a command line, and some process read or changed it meanwhile.
@@ -75,6 +77,8 @@ type File struct {
 	Extended *filehash.Entry `json:"extended,omitempty"`
 	// Removed says that the code moved or deleted what it had read.
 	Removed bool `json:"removed,omitzero"`
+	// Holds are the earlier executions whose outputs are in a Saved notebook.
+	Holds []string `json:"holds,omitempty"`
 }
 
 // Record is what one piece of code used.

@@ -311,12 +311,14 @@ func (r *runner) finish(failure *Failure) error {
 	if r.Papermill && failure != nil && failure.Cause == nil && !keep {
 		withBanner(content, failure.Cell-1)
 	}
-	var journaling sync.WaitGroup
+	saving := r.saveOrRescue(content)
 	if r.inProject() || keep {
-		journaling.Go(r.dropJournal)
+		if saving == nil {
+			r.traceOutput()
+		}
+		r.dropJournal()
 	}
-	err := errors.Join(r.overflow.close(), r.saveOrRescue(content))
-	journaling.Wait()
+	err := errors.Join(r.overflow.close(), saving)
 	if keep && err == nil {
 		return errors.Join(outcome, r.Keep(r.remains()))
 	}
