@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import seconds
+from measure import seconds, under
 
 TEST_ENV = Path(os.environ.get("OMICOS_TEST_ENV", Path.home() / ".cache/omicos-test"))
 PYTHON = str(TEST_ENV / "h5py/bin/python")
@@ -50,11 +50,6 @@ def check_cost(omicos: str, folder: Path) -> float:
     return statistics.median(seconds(run, folder) - seconds(unchecked, folder) for _ in range(15))
 
 
-def verdict(what: str, value: float, limit: float) -> bool:
-    print(f"{what}: {value:.2f}, target under {limit:g}: {'ok' if value < limit else 'MISSED'}")
-    return value < limit
-
-
 def main(omicos: str, installers: list[str]) -> int:
     met = []
     with tempfile.TemporaryDirectory() as scratch:
@@ -67,8 +62,8 @@ def main(omicos: str, installers: list[str]) -> int:
                 os.environ["PATH"] = "/usr/bin:/bin" + (f":{UV.parent}" * (installer == "uv"))
                 floor, ours = bare(installer, folder), seconds([*create, "scanpy"], folder)
                 what = f"create ({ours:.1f} s) over bare {installer} ({floor:.1f} s)"
-                met.append(verdict(what, ours / floor, 1.2))
-            met.append(verdict("ms added to a start", 1000 * check_cost(omicos, folder), 100))
+                met.append(under(what, ours / floor, 1.2))
+            met.append(under("ms added to a start", 1000 * check_cost(omicos, folder), 100))
         finally:
             subprocess.run([omicos, "stop", "--force"], cwd=folder, capture_output=True)
     return 0 if all(met) else 1

@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 
 import notebooks
-from measure import Memory, seconds, seconds_and_memory
+from measure import Memory, seconds, seconds_and_memory, under
 
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "5"))
 # A peer that takes longer than this runs once.
@@ -77,11 +77,6 @@ def compare(omicos: str, case: str, folder: Path) -> tuple[bool, dict[str, Memor
     columns = "".join(f"{value:10.3f}" for value in took.values())
     print(f"{case:10}{columns}  {result}: {verdict(holds)}", flush=True)
     return holds, {name: memory for name, (_, memory) in warm_up.items()}
-
-
-def under(name: str, value: float, limit: float, unit: str) -> bool:
-    print(f"{name:32}{value:8.1f} {unit} (target under {limit}): {verdict(value < limit)}")
-    return value < limit
 
 
 def commands_are_quick(omicos: str, folder: Path) -> bool:

@@ -17,16 +17,9 @@ import termios
 import time
 from pathlib import Path
 
-from measure import seconds
+from measure import seconds, under
 
 LARGE_MIB, FILES, ROUNDS = 2000, 100_000, 3
-
-
-def verdict(what: str, value: float, most: float, unit: str) -> bool:
-    print(
-        f"{what}: {value:.2f}{unit}, at most {most:g}{unit}: {'met' if value <= most else 'MISSED'}"
-    )
-    return value <= most
 
 
 def host_peak_mb(omicos: str, project: Path) -> float:
@@ -116,12 +109,12 @@ def main() -> int:
         print(f"{FILES:,} files: first screen {first:.0f} ms, ls -l {listing:.0f} ms")
 
     met = [
-        verdict("import against the floor", ours / floor, 1.5, "×"),
-        verdict("artifact against the floor", saved / floor, 1.5, "×"),
-        verdict("memory at ten times the size", peak / small_peak, 1.25, "×"),
-        verdict("first screen against ls -l", first / listing, 0.5, "×"),
-        verdict("jump to the last file", last, 50, " ms"),
-        verdict("fuzzy find, from opening it", found, 300, " ms"),
+        under("import against the floor", ours / floor, 1.5, "×"),
+        under("artifact against the floor", saved / floor, 1.5, "×"),
+        under("memory at ten times the size", peak / small_peak, 1.25, "×"),
+        under("first screen against ls -l", first / listing, 0.5, "×"),
+        under("jump to the last file", last, 50, " ms"),
+        under("fuzzy find, from opening it", found, 300, " ms"),
     ]
     return 0 if all(met) else 1
 

@@ -48,3 +48,12 @@ def seconds_and_memory(command: Sequence[str], folder: Path) -> tuple[float, Mem
         peak = Memory(max(peak.total, total / 1e6), max(peak.own, own / 1e6))
         time.sleep(min(0.02, (time.perf_counter() - start) / 20))
     return time.perf_counter() - start, peak
+
+
+def verdict(what: str, holds: bool) -> bool:
+    print(f"{what}: {'ok' if holds else 'MISSED'}")
+    return holds
+
+
+def under(what: str, value: float, limit: float, unit: str = "") -> bool:
+    return verdict(f"{what}: {value:.2f}{unit}, target under {limit:g}{unit}", value < limit)

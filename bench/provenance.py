@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from measure import seconds
+from measure import seconds, verdict
 from notebooks import CASES, notebook
 
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "3"))
@@ -44,11 +44,6 @@ def overhead(omicos: str, folders: list[Path], name: str, kind: str, cells: list
     on, off = (min(column) for column in zip(*times, strict=True))
     print(f"{name:<12} recorded {on:6.3f} s  not {off:6.3f} s  {(on - off) * 1000:+5.0f} ms")
     return float(on / off - 1)
-
-
-def verdict(what: str, holds: bool) -> bool:
-    print(f"{what}: {'ok' if holds else 'MISSED'}")
-    return holds
 
 
 def lookup(omicos: str, folder: Path) -> bool:

@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import seconds
+from measure import seconds, under
 
 RECEIPTS, RECORDS, ROUNDS = 100_000, 10_000, 9
 LIST_MS, SEARCH_MS, START_MS = 20, 200, 50
@@ -46,11 +46,6 @@ def start_ms(omicos: str, project: Path) -> float:
     return statistics.median(times) * 1000
 
 
-def verdict(what: str, value: float, most: float) -> bool:
-    print(f"{what}: {max(value, 0):.0f} ms, at most {most}: {'met' if value <= most else 'MISSED'}")
-    return value <= most
-
-
 def main() -> int:
     omicos = str(Path(sys.argv[1]).resolve())
     with tempfile.TemporaryDirectory() as top:
@@ -62,7 +57,7 @@ def main() -> int:
         os.environ.update(HOME=top, XDG_STATE_HOME=top, XDG_CONFIG_HOME=top)
         try:
             slower = start_ms(omicos, full) - start_ms(omicos, empty)
-            met = [verdict("the host's start, beyond an empty project's", slower, START_MS)]
+            met = [under("the host's start, beyond an empty project's", slower, START_MS)]
             floor = milliseconds([omicos, "status"], full)
             (ledger,) = full.rglob("ledger.db")
             grep = milliseconds(["grep", "-ci", "no-such-words", str(ledger)], full, status=1)
@@ -76,7 +71,7 @@ def main() -> int:
                 if SEARCHES.get(words, "") not in printed:
                     raise SystemExit(f"{words} printed:\n{printed}")
                 most = LIST_MS if words in LISTS else SEARCH_MS
-                met.append(verdict(words, milliseconds(command, full) - floor, most))
+                met.append(under(words, milliseconds(command, full) - floor, most))
         finally:
             for project in (empty, full):
                 subprocess.run([omicos, "stop"], cwd=project, capture_output=True, check=False)

@@ -17,6 +17,7 @@ import (
 	"omicos/internal/human"
 	"omicos/internal/jsonx"
 	"omicos/internal/op"
+	"omicos/internal/proc"
 	"omicos/internal/safepath"
 )
 
@@ -88,7 +89,7 @@ func newInstaller(ctx context.Context, shop workshop, python string) (in install
 	if !atLeast(in.base.Version, 3, 9) {
 		return in, fmt.Errorf("%s is Python %s, and kernels need 3.9 or newer; get one with omicos env python install --use", python, in.base.Version)
 	}
-	for _, folder := range filepath.SplitList(shop.getenv("PATH")) {
+	for _, folder := range filepath.SplitList(proc.Getenv(shop.env, "PATH")) {
 		if found, err := exec.LookPath(filepath.Join(folder, "uv")); err == nil && filepath.IsAbs(folder) {
 			in.uv = cmp.Or(in.uv, found)
 		}
@@ -115,7 +116,7 @@ func (in *installer) use(from source, bring func(wheel, staged string) error) er
 	}
 	if from.wheels == "" { // not as an argument, where other users would see a password
 		in.env = append(in.env, "UV_INDEX_URL="+from.index, "PIP_INDEX_URL="+from.index)
-		if certificates := in.getenv("SSL_CERT_FILE"); certificates != "" {
+		if certificates := proc.Getenv(in.env, "SSL_CERT_FILE"); certificates != "" {
 			in.env = append(in.env, "PIP_CERT="+certificates)
 		}
 		return nil

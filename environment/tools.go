@@ -53,15 +53,6 @@ func newWorkshop(dir string, env []string, log io.Writer) workshop {
 	return workshop{dir, append(env, "TMPDIR="+dir, "PYTHONDONTWRITEBYTECODE=1", "PYTHONNOUSERSITE=1", "PIP_CONFIG_FILE=/dev/null"), log}
 }
 
-func (w workshop) getenv(name string) string {
-	for _, variable := range slices.Backward(w.env) {
-		if value, found := strings.CutPrefix(variable, name+"="); found {
-			return value
-		}
-	}
-	return ""
-}
-
 // run returns a command's standard output. Under a kernel's supervisor, it and its children die with this process.
 func (w workshop) run(ctx context.Context, limit time.Duration, command ...string) (string, error) {
 	name, last := filepath.Base(command[0]), len(command)-1

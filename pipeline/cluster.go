@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"omicos/execution"
+	"omicos/internal/proc"
 	"omicos/internal/project"
 	"omicos/kernel"
 	"omicos/pipeline/segment"
@@ -53,7 +54,7 @@ func (l *live) submit(p *part, spec kernel.Spec, courses []*course) error {
 	}
 	job := &submission{Folder: shared.Private("pipeline-jobs", uuid.NewString()), Step: p.first, Basis: courses[0].basis}
 	for _, name := range []string{"PATH", "LD_LIBRARY_PATH", "SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_CLUSTERS"} {
-		if value := getenv(spec.Env, name); value != "" {
+		if value := proc.Getenv(spec.Env, name); value != "" {
 			job.Reach = append(job.Reach, name+"="+value)
 		}
 	}

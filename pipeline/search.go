@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"omicos/internal/proc"
 	"omicos/pipeline/segment"
 )
 
@@ -19,7 +20,7 @@ const (
 func isSearchPath(variable string) bool { return variable == programPath || variable == libraryPath }
 
 func searchPaths(environment []string) map[string]string {
-	return map[string]string{programPath: getenv(environment, programPath), libraryPath: getenv(environment, libraryPath)}
+	return map[string]string{programPath: proc.Getenv(environment, programPath), libraryPath: proc.Getenv(environment, libraryPath)}
 }
 
 // foundElsewhere names a program or library that a unit may have used, and that a search path now finds in another file.

@@ -12,6 +12,7 @@ import (
 
 	"omicos/internal/filehash"
 	"omicos/internal/jsonx"
+	"omicos/internal/proc"
 	"omicos/kernel"
 	"omicos/pipeline/segment"
 	"omicos/store"
@@ -51,17 +52,8 @@ func (l *layout) specs(ctx context.Context, root string, launcher kernel.Launche
 	return specs, nil
 }
 
-func getenv(environment []string, name string) string {
-	for _, variable := range slices.Backward(environment) {
-		if value, found := strings.CutPrefix(variable, name+"="); found {
-			return value
-		}
-	}
-	return ""
-}
-
 func lookPath(environment []string, program string) string {
-	for _, folder := range filepath.SplitList(getenv(environment, "PATH")) {
+	for _, folder := range filepath.SplitList(proc.Getenv(environment, "PATH")) {
 		if info, err := os.Stat(filepath.Join(folder, program)); err == nil && filepath.IsAbs(folder) && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
 			return filepath.Join(folder, program)
 		}
@@ -72,7 +64,7 @@ func lookPath(environment []string, program string) string {
 // softwareOf identifies what neither a fingerprint nor observation shows: the interpreter's own file and
 // which personal libraries exist; for a shell command, the programs that it names and the packages beside them.
 func softwareOf(spec kernel.Spec, code string) string {
-	home := getenv(spec.Env, "HOME")
+	home := proc.Getenv(spec.Env, "HOME")
 	python, r := home+"/.local/lib/python3*/site-packages", home+"/R/*/*"
 	programs := map[string]bool{spec.Command[0]: true}
 	var patterns []string

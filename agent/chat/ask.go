@@ -13,8 +13,8 @@ import (
 	"omicos/agent/chat/llm"
 	"omicos/internal/config"
 	"omicos/internal/op"
+	"omicos/internal/proc"
 	"omicos/internal/secret"
-	"omicos/internal/web"
 	"omicos/store"
 )
 
@@ -85,7 +85,7 @@ func (s *Service) newTurn(owner *op.Caller, choice Choice, in AskInput) (*turn, 
 	}
 	key := ""
 	if model.KeyEnv != "" {
-		key = strings.TrimSpace(web.Getenv(owner.Env, model.KeyEnv))
+		key = strings.TrimSpace(proc.Getenv(owner.Env, model.KeyEnv))
 		if key == "" || strings.ContainsFunc(key, unicode.IsControl) {
 			return nil, op.Errorf(op.Invalid, "%s takes its key from %s, which is not set to one here; export it, and start this command or the workbench again", model.Name, model.KeyEnv)
 		}

@@ -7,7 +7,7 @@ import (
 
 	"omicos/internal/config"
 	"omicos/internal/op"
-	"omicos/internal/web"
+	"omicos/internal/proc"
 )
 
 const mostReferences = 30
@@ -75,7 +75,7 @@ func (r References) resolve(caller *op.Caller, settings config.Chat) (map[string
 	values := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(r)) {
 		variable := r[name].Environment
-		value := strings.TrimSpace(web.Getenv(caller.Env, variable))
+		value := strings.TrimSpace(proc.Getenv(caller.Env, variable))
 		switch {
 		case !slices.Contains(settings.MCPSecrets, variable):
 			return nil, op.Errorf(op.Denied, "your settings do not let a connection use %s; add it to mcp_secret_env_names under [chat] in %s", variable, settings.File)

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"omicos/internal/op"
+	"omicos/internal/proc"
 	"omicos/internal/web"
 	"omicos/kernel"
 )
@@ -40,7 +41,7 @@ func (s *Service) dial(caller *op.Caller, config Config, values map[string]strin
 	command.Dir, command.Env, command.Stderr = s.host.Project.Root, []string{}, stderr
 	command.SysProcAttr, command.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
 	for name := range strings.FieldsSeq(passed) {
-		if value := web.Getenv(caller.Env, name); value != "" {
+		if value := proc.Getenv(caller.Env, name); value != "" {
 			command.Env = append(command.Env, name+"="+value)
 		}
 	}

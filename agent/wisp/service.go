@@ -9,6 +9,7 @@ import (
 
 	"omicos/internal/config"
 	"omicos/internal/op"
+	"omicos/internal/proc"
 )
 
 // ListInput is the arguments of wisp_list_projects.
@@ -52,13 +53,8 @@ type Reader struct {
 
 // For returns the Reader of the installation that a caller's settings and environment name.
 func For(caller *op.Caller) Reader {
-	variables := map[string]string{}
-	for _, variable := range caller.Env {
-		name, value, _ := strings.Cut(variable, "=")
-		variables[name] = value
-	}
-	usual := filepath.Join(variables["HOME"], ".local/share/science.wisp-science/wisp-science")
-	return Reader{cmp.Or(caller.Settings.Wisp.Folder(), variables["WISP_APP_DATA_DIR"], usual), caller.Settings.Wisp}
+	usual := filepath.Join(proc.Getenv(caller.Env, "HOME"), ".local/share/science.wisp-science/wisp-science")
+	return Reader{cmp.Or(caller.Settings.Wisp.Folder(), proc.Getenv(caller.Env, "WISP_APP_DATA_DIR"), usual), caller.Settings.Wisp}
 }
 
 // Listing is the result of List.

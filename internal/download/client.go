@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"omicos/internal/proc"
 	"omicos/internal/web"
 )
 
@@ -43,11 +44,11 @@ func trusted(environ []string, caBundle string) (*x509.CertPool, error) {
 	}
 	environ = append(slices.Clip(environ), "ca_bundle="+caBundle)
 	for _, name := range []string{"ca_bundle", "SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"} {
-		if path := web.Getenv(environ, name); path != "" && !addCertificates(roots, path) {
+		if path := proc.Getenv(environ, name); path != "" && !addCertificates(roots, path) {
 			return nil, fmt.Errorf("%s names %s, which is not a readable file of PEM certificates; give its full path, or unset it", name, path)
 		}
 	}
-	for _, folder := range filepath.SplitList(web.Getenv(environ, "SSL_CERT_DIR")) {
+	for _, folder := range filepath.SplitList(proc.Getenv(environ, "SSL_CERT_DIR")) {
 		files, _ := os.ReadDir(folder)
 		for _, file := range files {
 			addCertificates(roots, filepath.Join(folder, file.Name()))

@@ -1,12 +1,14 @@
 package op
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"omicos/internal/config"
+	"omicos/internal/proc"
 )
 
 // Role is on whose behalf a connection acts.
@@ -79,14 +81,9 @@ func (c *Caller) Actor() Actor {
 	if c.Role != Owner {
 		return Actor{Kind: string(Agent), Name: c.Name, Session: c.Session, Consent: c.Consent}
 	}
-	actor := Actor{Kind: string(Owner)}
+	actor := Actor{Kind: string(Owner), Name: cmp.Or(proc.Getenv(c.Env, "USER"), proc.Getenv(c.Env, "LOGNAME"))}
 	if c.Origin != FromTerminal {
 		actor.Kind = string(c.Origin)
-	}
-	for _, variable := range c.Env {
-		if login, ok := strings.CutPrefix(variable, "USER="); ok {
-			actor.Name = login
-		}
 	}
 	return actor
 }

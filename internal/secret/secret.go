@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"omicos/internal/jsonx"
-	"omicos/internal/web"
+	"omicos/internal/proc"
 )
 
 // Mask stands where a value was.
@@ -22,7 +22,7 @@ type Values []string
 // In returns the values that env has for some variables, also as JSON spells them.
 func In(env, names []string) (values Values) {
 	for _, name := range names {
-		if value := strings.TrimSpace(web.Getenv(env, name)); len(value) >= shortest {
+		if value := strings.TrimSpace(proc.Getenv(env, name)); len(value) >= shortest {
 			quoted := string(jsonx.Raw(value))
 			values = append(values, value, quoted[1:len(quoted)-1])
 		}

@@ -9,30 +9,23 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpproxy"
-)
 
-// Getenv looks a variable up in a caller's environment.
-func Getenv(env []string, name string) string {
-	for _, variable := range slices.Backward(env) {
-		if value, found := strings.CutPrefix(variable, name+"="); found {
-			return value
-		}
-	}
-	return ""
-}
+	"omicos/internal/proc"
+)
 
 // Transport honours the proxy variables and SSL_CERT_FILE of env.
 func Transport(env []string) *http.Transport {
-	either := func(name string) string { return cmp.Or(Getenv(env, name), Getenv(env, strings.ToLower(name))) }
+	either := func(name string) string {
+		return cmp.Or(proc.Getenv(env, name), proc.Getenv(env, strings.ToLower(name)))
+	}
 	all := either("ALL_PROXY")
 	proxy := (&httpproxy.Config{HTTPProxy: cmp.Or(either("HTTP_PROXY"), all), HTTPSProxy: cmp.Or(either("HTTPS_PROXY"), all), NoProxy: either("NO_PROXY")}).ProxyFunc()
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.Proxy = func(request *http.Request) (*url.URL, error) { return proxy(request.URL) }
-	if certificates, err := os.ReadFile(Getenv(env, "SSL_CERT_FILE")); err == nil {
+	if certificates, err := os.ReadFile(proc.Getenv(env, "SSL_CERT_FILE")); err == nil {
 		if roots, err := x509.SystemCertPool(); err == nil && roots.AppendCertsFromPEM(certificates) {
 			transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 		}
