@@ -36,14 +36,14 @@ def signature(function: Any) -> str:
     return str(whole.replace(parameters=bare, return_annotation=whole.empty))
 
 
-def describe(module: ModuleType, name: str) -> dict[str, str] | None:
+def describe(module: ModuleType, known_as: str, name: str) -> dict[str, str] | None:
     member = getattr(module, name)
     home = getattr(member, "__module__", None) or ""
     if not callable(member) or home.partition(".")[0] != module.__name__.partition(".")[0]:
         return None
     registered = getattr(member, "_registry_info", None) or {}
     return {
-        "name": f"{module.__name__}.{name}",
+        "name": f"{known_as}.{name}",
         "signature": signature(member),
         "summary": (inspect.getdoc(member) or "").strip().partition("\n")[0],
         "keywords": " ".join(registered.get("aliases", ())),
@@ -54,7 +54,7 @@ def functions(module_name: str) -> Iterator[dict[str, str]]:
     module = importlib.import_module(module_name)
     for name in sorted({*getattr(module, "__all__", ()), *dir(module)}):
         try:
-            found = None if name.startswith("_") else describe(module, name)
+            found = None if name.startswith("_") else describe(module, module_name, name)
         except Exception:  # a lazy name, or a stand-in, whose own dependency is missing
             continue
         if found:
