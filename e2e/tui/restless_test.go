@@ -53,12 +53,12 @@ func TestNoOrderOfKeysBreaksTheWorkbench(t *testing.T) {
 // The top row shows that the screen is whole.
 func (u user) catchesUp(mark string) {
 	u.t.Helper()
-	shown := terminal.Shows(mark, " Notebook ")
+	shown := terminal.Shows(mark, "  1 ")
 	for deadline := time.Now().Add(testenv.Patience); time.Now().Before(deadline); {
 		if u.press(strings.Repeat(esc, 5), ctrl('p'), mark).Wait(time.Second, shown) {
-			u.press(strings.Repeat(esc, 3))
+			u.press(strings.Repeat(esc, 3), alt("1"))
 			return
 		}
 	}
-	u.sees(mark, " Notebook ")
+	u.sees(mark, "  1 ")
 }
