@@ -41,6 +41,15 @@ def bare(installer: str, folder: Path) -> float:
     return took + seconds([*install, "--no-index", "--find-links", "wheels", "scanpy"], folder)
 
 
+def in_turn(installer: str, create: list[str], folder: Path) -> tuple[float, float]:
+    """Each starts on a clean disk, or its syncs would pay for the other's writes."""
+    shutil.rmtree(folder / installer, ignore_errors=True)
+    os.sync()
+    floor = bare(installer, folder)
+    os.sync()
+    return floor, seconds([*create, "scanpy"], folder)
+
+
 def check_cost(omicos: str, folder: Path) -> float:
     """--python names the same interpreter, and skips the check."""
     state = json.loads(subprocess.check_output([omicos, "env", "--json"], cwd=folder))
@@ -60,7 +69,7 @@ def main(omicos: str, installers: list[str]) -> int:
         try:
             for installer in installers:
                 os.environ["PATH"] = "/usr/bin:/bin" + (f":{UV.parent}" * (installer == "uv"))
-                floor, ours = bare(installer, folder), seconds([*create, "scanpy"], folder)
+                floor, ours = map(min, zip(*(in_turn(installer, create, folder) for _ in range(3))))
                 what = f"create ({ours:.1f} s) over bare {installer} ({floor:.1f} s)"
                 met.append(under(what, ours / floor, 1.2))
             met.append(under("ms added to a start", 1000 * check_cost(omicos, folder), 100))

@@ -18,7 +18,7 @@ from statistics import median
 from measure import seconds, verdict
 from notebooks import CASES, notebook
 
-ROUNDS = int(os.environ.get("BENCH_ROUNDS", "3"))
+ROUNDS = int(os.environ.get("BENCH_ROUNDS", "7"))
 RECEIPTS = 20_000
 PER_RUN = 5_000
 FILES = [

@@ -72,7 +72,7 @@ func dispatch(arguments []string) error {
 	case len(arguments) > 1 && arguments[1] == host.BridgeCommand:
 		return host.Bridge(os.Stdin, os.Stdout)
 	}
-	root, began := NewRoot(), false
+	root, began := newRoot(append(arguments, "")[1]), false
 	if filepath.Base(arguments[0]) == "papermill" {
 		root = newPapermill()
 	}
@@ -93,7 +93,10 @@ func dispatch(arguments []string) error {
 }
 
 // NewRoot builds all commands. It opens nothing.
-func NewRoot() *cobra.Command {
+func NewRoot() *cobra.Command { return newRoot("") }
+
+// newRoot stops at the group that has the wanted command, since building them all takes milliseconds.
+func newRoot(wanted string) *cobra.Command {
 	app := &app{}
 	root := &cobra.Command{
 		Use:   "omicos",
@@ -105,22 +108,44 @@ func NewRoot() *cobra.Command {
 	}
 	app.addFlags(root.PersistentFlags())
 	cobra.EnableCommandSorting = false
-	group := func(title string, commands ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
-		for _, command := range commands {
-			command.GroupID = title
+	for _, group := range commandGroups(app) {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, command := range group.build() {
+			command.GroupID = group.title
+			if root.AddCommand(command); command.Name() == wanted {
+				return root
+			}
 		}
-		root.AddCommand(commands...)
 	}
-	group("Notebooks", newInit(app), withProfile(app, newTUI(app)), withProfile(app, newRun(app)), withProfile(app, newExec(app)),
-		newHistory(app), newShow(), newExport())
-	group("Data and the cluster", slices.Concat([]*cobra.Command{newData(app)}, pipelineCommands(app),
-		[]*cobra.Command{newJobs(app), newProfiles(app), newServe(app), newEnv(app)})...)
-	group("Figures and provenance", newFigure(app), newCell(app), newWhy(app), newBundle(app))
-	group("The research record", newResearch(app), newPlan(app), newMethod(app), newMemory(app), newDossier(app), newArtifact(app),
-		newAtlas(app), newSearch(app), newReport(app))
-	group("Agents", slices.Concat(mcpCommands(app), approvalsCommands(app), chatCommands(app), connectionsCommands(app),
-		[]*cobra.Command{newSkill(app), newCall(app), newWisp(app)})...)
-	group("Upkeep", newStatus(app), newStop(app), newCheck(app), newDoctor(app), newTakeover(app), newCapabilities(app), newCloud(app))
 	return root
+}
+
+type commands = []*cobra.Command
+
+type commandGroup struct {
+	title string
+	build func() commands
+}
+
+func commandGroups(app *app) []commandGroup {
+	return []commandGroup{
+		{"Notebooks", func() commands {
+			return commands{
+				newInit(app), withProfile(app, newTUI(app)), withProfile(app, newRun(app)), withProfile(app, newExec(app)), newHistory(app), newShow(), newExport(),
+			}
+		}},
+		{"Data and the cluster", func() commands {
+			return slices.Concat(commands{newData(app)}, pipelineCommands(app), commands{newJobs(app), newProfiles(app), newServe(app), newEnv(app)})
+		}},
+		{"Figures and provenance", func() commands { return commands{newFigure(app), newCell(app), newWhy(app), newBundle(app)} }},
+		{"The research record", func() commands {
+			return commands{newResearch(app), newPlan(app), newMethod(app), newMemory(app), newDossier(app), newArtifact(app), newAtlas(app), newSearch(app), newReport(app)}
+		}},
+		{"Agents", func() commands {
+			return slices.Concat(mcpCommands(app), approvalsCommands(app), chatCommands(app), connectionsCommands(app), commands{newSkill(app), newCall(app), newWisp(app)})
+		}},
+		{"Upkeep", func() commands {
+			return commands{newStatus(app), newStop(app), newCheck(app), newDoctor(app), newTakeover(app), newCapabilities(app), newCloud(app)}
+		}},
+	}
 }
