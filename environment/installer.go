@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"omicos/internal/human"
+	"omicos/internal/filehash"
 	"omicos/internal/jsonx"
 	"omicos/internal/op"
 	"omicos/internal/proc"
@@ -164,7 +165,10 @@ func (in installer) resolve(ctx context.Context, requested []string, earlier Loc
 	in.log = io.Discard
 	arguments := []string{"install", "--quiet", "--dry-run", "--ignore-installed", "--report", result, "-r", wanted}
 	if in.uv != "" {
-		arguments = []string{"compile", "--quiet", "--generate-hashes", "--no-header", "--no-annotate", "-o", result, wanted}
+		arguments = []string{"compile", "--quiet", "--no-header", "--no-annotate", "-o", result, wanted}
+		if in.from == nil {
+			arguments = append(arguments, "--generate-hashes")
+		}
 	}
 	python, err := in.makeVenv(ctx, filepath.Join(in.dir, "empty")) // a system's Python may refuse even a dry run
 	if err == nil {
@@ -176,10 +180,34 @@ func (in installer) resolve(ctx context.Context, requested []string, earlier Loc
 	data, err := os.ReadFile(result)
 	if err != nil {
 		return Lock{}, err
-	} else if in.uv != "" {
+	} else if in.uv == "" {
+		return readPipReport(data)
+	} else if in.from == nil {
 		return parseLock(string(data))
 	}
-	return readPipReport(data)
+	return pinWheels(ctx, strings.Fields(string(data)), filepath.Join(in.dir, "wheels"))
+}
+
+// pinWheels gives each NAME==VERSION the hashes of its wheels in a folder. uv would unpack them all to do so.
+func pinWheels(ctx context.Context, resolved []string, folder string) (lock Lock, _ error) {
+	wheels, _ := os.ReadDir(folder)
+	for _, requirement := range resolved {
+		var pin Package
+		pin.Name, pin.Version, _ = strings.Cut(requirement, "==")
+		for _, wheel := range wheels {
+			name, rest, _ := strings.Cut(wheel.Name(), "-")
+			if version, _, _ := strings.Cut(rest, "-"); normalName(name) != normalName(pin.Name) || normalName(version) != normalName(pin.Version) {
+				continue
+			}
+			entry, err := new(filehash.Cache).Sum(ctx, filepath.Join(folder, wheel.Name()))
+			if err != nil {
+				return lock, fmt.Errorf("%s: %w", wheel.Name(), err)
+			}
+			pin.SHA256 = append(pin.SHA256, entry.SHA256)
+		}
+		lock.Packages = append(lock.Packages, pin)
+	}
+	return lock.normal()
 }
 
 // makeVenv leaves out pip, with which a cell could change the venv. It starts from the

@@ -120,32 +120,32 @@ func newRoot(wanted string) *cobra.Command {
 	return root
 }
 
-type commands = []*cobra.Command
+type commandList = []*cobra.Command
 
 type commandGroup struct {
 	title string
-	build func() commands
+	build func() commandList
 }
 
 func commandGroups(app *app) []commandGroup {
 	return []commandGroup{
-		{"Notebooks", func() commands {
-			return commands{
+		{"Notebooks", func() commandList {
+			return commandList{
 				newInit(app), withProfile(app, newTUI(app)), withProfile(app, newRun(app)), withProfile(app, newExec(app)), newHistory(app), newShow(), newExport(),
 			}
 		}},
-		{"Data and the cluster", func() commands {
-			return slices.Concat(commands{newData(app)}, pipelineCommands(app), commands{newJobs(app), newProfiles(app), newServe(app), newEnv(app)})
+		{"Data and the cluster", func() commandList {
+			return slices.Concat(commandList{newData(app)}, pipelineCommands(app), commandList{newJobs(app), newProfiles(app), newServe(app), newEnv(app)})
 		}},
-		{"Figures and provenance", func() commands { return commands{newFigure(app), newCell(app), newWhy(app), newBundle(app)} }},
-		{"The research record", func() commands {
-			return commands{newResearch(app), newPlan(app), newMethod(app), newMemory(app), newDossier(app), newArtifact(app), newAtlas(app), newSearch(app), newReport(app)}
+		{"Figures and provenance", func() commandList { return commandList{newFigure(app), newCell(app), newWhy(app), newBundle(app)} }},
+		{"The research record", func() commandList {
+			return commandList{newResearch(app), newPlan(app), newMethod(app), newMemory(app), newDossier(app), newArtifact(app), newAtlas(app), newSearch(app), newReport(app)}
 		}},
-		{"Agents", func() commands {
-			return slices.Concat(mcpCommands(app), approvalsCommands(app), chatCommands(app), connectionsCommands(app), commands{newSkill(app), newCall(app), newWisp(app)})
+		{"Agents", func() commandList {
+			return slices.Concat(mcpCommands(app), approvalsCommands(app), chatCommands(app), connectionsCommands(app), commandList{newSkill(app), newCall(app), newWisp(app)})
 		}},
-		{"Upkeep", func() commands {
-			return commands{newStatus(app), newStop(app), newCheck(app), newDoctor(app), newTakeover(app), newCapabilities(app), newCloud(app)}
+		{"Upkeep", func() commandList {
+			return commandList{newStatus(app), newStop(app), newCheck(app), newDoctor(app), newTakeover(app), newCapabilities(app), newCloud(app)}
 		}},
 	}
 }
