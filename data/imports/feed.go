@@ -6,6 +6,7 @@ import (
 	"io"
 	"sync"
 
+	"omicos/internal/filehash"
 	"omicos/internal/op"
 )
 
@@ -58,9 +59,9 @@ func (s *Service) takeFeed(_ op.Call, in FeedInput) (none op.None, err error) {
 // Send gives an import from Stdin its input, and then says that this was all, unless reading
 // it failed. If the import stops early, Send returns nil, and the receipt says why.
 func Send(ctx context.Context, client op.Client, id string, input io.Reader) error {
-	in, buffer := FeedInput{ID: id}, make([]byte, pieceSize)
+	in, buffer := FeedInput{ID: id}, make([]byte, filehash.PieceSize)
 	for ; !in.End; in.Offset += int64(len(in.Data)) {
-		n, readErr := fill(input, buffer)
+		n, readErr := filehash.Fill(input, buffer)
 		in.Data, in.End = buffer[:n], errors.Is(readErr, io.EOF)
 		switch _, err := OpFeed.Call(ctx, client, in); {
 		case op.CodeOf(err) == op.Conflict:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash"
@@ -15,11 +16,14 @@ import (
 	"time"
 
 	"omicos/internal/atomicfile"
+	"omicos/internal/filehash"
 	"omicos/internal/human"
 )
 
 const (
 	probeSuffix = ".probe"
+	// chunkSize is the step in which a running import's offset advances.
+	chunkSize = 4 << 20
 	// confirmGap lets the chunks of a fast source share a sync.
 	confirmGap = 100 * time.Millisecond
 )
@@ -99,7 +103,7 @@ func (a attempt) hashConfirmed(source io.Reader, sum hash.Hash, also io.Writer) 
 	if a.Received == 0 {
 		return nil
 	}
-	return pump(a, source, func(piece []byte) error {
+	return filehash.Pump(a, source, func(piece []byte) error {
 		_, err := also.Write(piece)
 		return err
 	}, func(piece []byte) { sum.Write(piece) })
@@ -137,7 +141,7 @@ func (a attempt) receive(source io.Reader, file *os.File, sum hash.Hash) error {
 		confirmed <- err
 	}()
 
-	err := pump(ctx, a.meter.begin(step, source), func(piece []byte) error {
+	err := filehash.Pump(ctx, a.meter.begin(step, source), func(piece []byte) error {
 		if written += int64(len(piece)); written > size && sized {
 			return hopeless("the source is longer than the %d bytes that it should have", size)
 		} else if written > size {
@@ -197,3 +201,5 @@ func (a attempt) confirm(file *os.File, m mark, complete bool) error {
 		}
 	}, a.job)
 }
+
+func hexSum(h hash.Hash) string { return hex.EncodeToString(h.Sum(nil)) }

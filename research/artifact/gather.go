@@ -6,11 +6,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"omicos/internal/filehash"
 	"omicos/internal/op"
@@ -95,18 +96,18 @@ func (f found) copyTo(ctx context.Context, path string, mode fs.FileMode) (strin
 	if err != nil {
 		return "", err
 	}
-	sum, buffer := sha256.New(), make([]byte, min(f.size+1, 1<<20))
-	for err == nil {
-		var count int
-		if count, err = source.Read(buffer); count > 0 {
-			_, _ = sum.Write(buffer[:count])
-			_, err = target.Write(buffer[:count])
+	// One sync at a time runs beside the copy, so that the last has little to wait for.
+	var syncing errgroup.Group
+	syncing.SetLimit(1)
+	sum, unsynced := sha256.New(), 0
+	err = filehash.Pump(ctx, source, func(piece []byte) error {
+		if unsynced += len(piece); unsynced > 32<<20 && syncing.TryGo(target.Sync) {
+			unsynced = 0
 		}
-		err = cmp.Or(err, ctx.Err())
-	}
-	if errors.Is(err, io.EOF) {
-		err = target.Sync()
-	}
+		_, err := target.Write(piece)
+		return err
+	}, func(piece []byte) { sum.Write(piece) })
+	err = cmp.Or(err, syncing.Wait(), target.Sync())
 	if after, _ := filehash.StampOf(f.path); err == nil && (after != before || after.Size != f.size) {
 		err = lab.Conflict.Errorf("%s changed while it was being copied; wait until it is finished", f.name)
 	}
