@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"omicos/internal/human"
 	"omicos/internal/filehash"
+	"omicos/internal/human"
 	"omicos/internal/jsonx"
 	"omicos/internal/op"
 	"omicos/internal/proc"
