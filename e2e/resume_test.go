@@ -158,8 +158,9 @@ func TestResumeNoticesVariablesThatNoCellNames(t *testing.T) {
 func TestResumeRestoresRAsItWas(t *testing.T) {
 	p := testenv.NewProject(t)
 	p.Write("counts.csv", "n\n1\n2\n")
+	// The first cell reads the file too, since on a busy machine it is slow enough to earn a checkpoint of its own.
 	p.WriteNotebook("in.ipynb", "ir",
-		`suppressPackageStartupMessages({ library(ggplot2); library(data.table); library(Matrix) })
+		`suppressPackageStartupMessages({ library(ggplot2); library(data.table); library(Matrix) }); invisible(readLines("counts.csv"))
 theme_set(theme_classic()); options(digits = 3, repr.plot.width = 3); Sys.setenv(STAGE = "qc"); set.seed(1)
 Sample <- setClass("Sample", representation(depth = "numeric"))
 invisible(setMethod("show", "Sample", function(object) cat("depth", object@depth, "\n")))

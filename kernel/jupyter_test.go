@@ -32,6 +32,10 @@ func TestBash(t *testing.T) {
 func TestCompletionCountsCodePoints(t *testing.T) {
 	each(t, true, func(s *session) {
 		s.run("threshold = 1")
+		testenv.Eventually(t, "the completer to load", func() bool {
+			completion, _ := s.Complete("thresh", 6)
+			return len(completion.Matches) > 0
+		})
 		s.completes("'🧬é'; thresh", "'🧬é'; threshold")
 	}, ipykernel, irkernel)
 }
