@@ -79,19 +79,15 @@ func (a Artifact) show(v Version) Shown {
 	return s
 }
 
-func tool[In, Out any](name string, class op.Class, summary string) op.Def[In, Out] {
-	return op.Def[In, Out]{Name: name, Class: class, Tool: true, Toolset: lab.Toolset, Summary: summary}
-}
-
 // The tools.
 var (
-	ToolSave      = tool[SaveInput, Shown]("artifact_save", op.Approval, "Keep files as the next version of an artifact, with their hashes and what made them.")
-	ToolList      = tool[lab.At, Index]("artifact_list", op.Read, "List the artifacts, each with its latest version.")
-	ToolShow      = tool[Ref, Shown]("artifact_show", op.Read, "Give one version's files and provenance.")
-	ToolDiff      = tool[DiffInput, Difference]("artifact_diff", op.Read, "Say which files differ between two versions.")
-	ToolVerify    = tool[Ref, Verification]("artifact_verify", op.Read, "Hash a version's files again, and compare them with its record.")
-	ToolDeprecate = tool[DeprecateInput, Shown]("artifact_deprecate", op.Approval, "Mark a version, or a whole artifact, as not to be used. Nothing is deleted.")
-	ToolReproduce = tool[ReproduceInput, Reproduction]("artifact_reproduce", op.Approval,
+	ToolSave      = lab.Tool[SaveInput, Shown]("artifact_save", op.Approval, "Keep files as the next version of an artifact, with their hashes and what made them.")
+	ToolList      = lab.Tool[lab.At, Index]("artifact_list", op.Read, "List the artifacts, each with its latest version.")
+	ToolShow      = lab.Tool[Ref, Shown]("artifact_show", op.Read, "Give one version's files and provenance.")
+	ToolDiff      = lab.Tool[DiffInput, Difference]("artifact_diff", op.Read, "Say which files differ between two versions.")
+	ToolVerify    = lab.Tool[Ref, Verification]("artifact_verify", op.Read, "Hash a version's files again, and compare them with its record.")
+	ToolDeprecate = lab.Tool[DeprecateInput, Shown]("artifact_deprecate", op.Approval, "Mark a version, or a whole artifact, as not to be used. Nothing is deleted.")
+	ToolReproduce = lab.Tool[ReproduceInput, Reproduction]("artifact_reproduce", op.Approval,
 		"Say how to make a version again, and whether its inputs have changed. With execute, which needs approval, run its command in a scratch folder and compare.")
 
 	// OpList and OpShow are for views, and are not logged.

@@ -30,6 +30,11 @@ func (a At) start() string { return a.Root }
 // Input is a struct that embeds At.
 type Input interface{ start() string }
 
+// Tool declares one in the Toolset.
+func Tool[In, Out any](name string, class op.Class, summary string) op.Def[In, Out] {
+	return op.Def[In, Out]{Name: name, Class: class, Tool: true, Toolset: Toolset, Summary: summary}
+}
+
 // Handle serves an operation on the root that its input names. A tool's calls are logged there.
 func Handle[In Input, Out any](r op.Registry, home string, def op.Def[In, Out], run func(op.Call, Root, In) (Out, error)) {
 	def.Handle(r, func(call op.Call, in In) (out Out, err error) {

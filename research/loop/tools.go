@@ -77,20 +77,16 @@ type Done struct {
 	Next []string `json:"next,omitempty"`
 }
 
-func tool[In, Out any](name string, class op.Class, summary string) op.Def[In, Out] {
-	return op.Def[In, Out]{Name: name, Class: class, Tool: true, Toolset: lab.Toolset, Summary: summary}
-}
-
 // The tools.
 var (
-	ToolInit       = tool[InitInput, Done]("research_init", op.Approval, "Begin a research project: its manifest and folders. Doing it again only restores folders.")
-	ToolState      = tool[StateInput, State]("research_state", op.Read, "Say where the research stands: question, phase, hypotheses, experiments and the latest history.")
-	ToolHypothesis = tool[HypothesisInput, Done]("research_hypothesis", op.Approval, "Add a hypothesis.")
-	ToolExperiment = tool[ExperimentInput, Done]("research_experiment", op.Approval, "Add an experiment, with a folder for its design, log, code and results.")
-	ToolFindings   = tool[FindingsInput, Done]("research_findings", op.Approval, "Record what an experiment showed, with its evidence, and perhaps conclude it.")
-	ToolPhase      = tool[PhaseInput, Done]("research_phase", op.Approval, "Move the project on to a later phase.")
-	ToolReview     = tool[ReviewInput, Done]("research_review", op.Approval, "File the verdict of a check on a claim.")
-	ToolReport     = tool[lab.At, Summary]("research_report", op.Read, "Give the question, hypotheses, experiments, artifacts and reviews as one record.")
+	ToolInit       = lab.Tool[InitInput, Done]("research_init", op.Approval, "Begin a research project: its manifest and folders. Doing it again only restores folders.")
+	ToolState      = lab.Tool[StateInput, State]("research_state", op.Read, "Say where the research stands: question, phase, hypotheses, experiments and the latest history.")
+	ToolHypothesis = lab.Tool[HypothesisInput, Done]("research_hypothesis", op.Approval, "Add a hypothesis.")
+	ToolExperiment = lab.Tool[ExperimentInput, Done]("research_experiment", op.Approval, "Add an experiment, with a folder for its design, log, code and results.")
+	ToolFindings   = lab.Tool[FindingsInput, Done]("research_findings", op.Approval, "Record what an experiment showed, with its evidence, and perhaps conclude it.")
+	ToolPhase      = lab.Tool[PhaseInput, Done]("research_phase", op.Approval, "Move the project on to a later phase.")
+	ToolReview     = lab.Tool[ReviewInput, Done]("research_review", op.Approval, "File the verdict of a check on a claim.")
+	ToolReport     = lab.Tool[lab.At, Summary]("research_report", op.Read, "Give the question, hypotheses, experiments, artifacts and reviews as one record.")
 
 	// OpManifest is for views, and is not logged. It gives nil where there is no manifest.
 	OpManifest = op.Def[lab.At, *Manifest]{Name: "loop.manifest", Class: op.Read}
