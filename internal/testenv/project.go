@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 // Binary is the omicos that Main built.
@@ -23,14 +25,33 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	Binary = filepath.Join(folder, "omicos")
-	build := exec.Command("go", "build", "-ldflags=-w", "-o", Binary, "./cmd/omicos")
-	build.Dir, build.Env, build.Stderr = Root(), append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	code := 1
-	if build.Run() == nil {
+	if err := build(Binary); err != nil {
+		fmt.Fprintln(os.Stderr, "building omicos:", err)
+	} else {
 		code = m.Run()
 	}
 	_ = os.RemoveAll(folder)
 	os.Exit(code)
+}
+
+// build keeps a binary in the repository's bin folder, so that one link serves every test package.
+func build(target string) error {
+	kept := filepath.Join(Root(), "bin", "test", "omicos")
+	if err := os.MkdirAll(filepath.Dir(kept), 0o755); err != nil {
+		return err
+	}
+	lock := flock.New(kept + ".lock")
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Unlock() }()
+	command := exec.Command("go", "build", "-ldflags=-w", "-o", kept, "./cmd/omicos")
+	command.Dir, command.Env, command.Stderr = Root(), append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	if err := command.Run(); err != nil {
+		return err
+	}
+	return exec.Command("cp", kept, target).Run()
 }
 
 // Project is an empty folder with a home directory of its own and the Full
