@@ -48,11 +48,21 @@ func (a *app) scope() keys.Scope {
 	return keys.Scope{Name: "app", Title: "Everywhere", Actions: actions}
 }
 
+// overDialog is the part of scope that works while a dialog is open.
+func (a *app) overDialog() keys.Scope {
+	scope := a.scope()
+	scope.Actions = []keys.Action{scope.Find("palette").Hinted(""), *scope.Find("help"), *scope.Find("redraw")}
+	if slices.Contains(a.env.Dialogs, a.guide) {
+		scope.Actions = scope.Actions[2:]
+	}
+	return scope
+}
+
 // leave ends the project's screen, once any unsaved changes have been settled.
 func (a *app) leave(next *Workspace) {
 	var editors []pane.Editor
 	for _, p := range a.env.Panes {
-		editors = append(editors, p.Editors()...)
+		editors = append(editors, pane.EditorsOf(p)...)
 	}
 	leave := func() {
 		drafts.Leave(a.env, editors, func() {
@@ -70,10 +80,16 @@ func (a *app) leave(next *Workspace) {
 }
 
 func (a *app) openPalette() {
-	scopes := keys.Bindings(a.env.Settings.Keys).Apply(append(a.env.Panes[a.env.Current].Commands(), a.scope()), false)
+	scopes := append(pane.CommandsOf(a.env.Panes[a.env.Current]), a.scope())
+	if dialogs := a.env.Dialogs; len(dialogs) > 0 {
+		scopes = dialogs[len(dialogs)-1].Focus().Scopes
+	}
 	var items, disabled []dialog.Item
-	for _, scope := range scopes {
+	for _, scope := range keys.Bindings(a.env.Settings.Keys).Apply(scopes, false) {
 		for _, action := range scope.Actions {
+			if action.Moves {
+				continue
+			}
 			item := dialog.Item{
 				Label: a.env.T(action.Label), Alias: action.Label + " " + action.ID, Pick: func() { a.perform(action) },
 				Detail: strings.Join(action.Keys[:min(len(action.Keys), 2)], ", "),
@@ -85,7 +101,12 @@ func (a *app) openPalette() {
 			}
 		}
 	}
-	dialog.Pick(a.env, a.env.T("Commands"), slices.Concat(items, disabled)).Extra = func(query string) []dialog.Item {
+	overDialog := len(a.env.Dialogs) > 0
+	palette := dialog.Pick(a.env, a.env.T("Commands"), slices.Concat(items, disabled))
+	if a.guide = palette; overDialog {
+		return
+	}
+	palette.Extra = func(query string) []dialog.Item {
 		return []dialog.Item{{Label: a.env.T("Search records, notebooks and history for %s", query), Pick: func() { a.search(query, false) }}}
 	}
 }

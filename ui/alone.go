@@ -16,7 +16,6 @@ import (
 	"omicos/figures/termgfx"
 	"omicos/internal/config"
 	"omicos/ui/draw"
-	"omicos/ui/keys"
 	"omicos/ui/pane"
 	"omicos/ui/render"
 	"omicos/ui/tableview"
@@ -68,5 +67,3 @@ type backdrop struct{}
 
 func (backdrop) Draw(_, height int) draw.Block { return draw.Block{Rows: make([]string, height)} }
 func (backdrop) Focus() pane.Focus             { return pane.Focus{} }
-func (backdrop) Editors() []pane.Editor        { return nil }
-func (backdrop) Commands() []keys.Scope        { return nil }

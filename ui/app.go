@@ -37,9 +37,11 @@ type app struct {
 	pending string
 	// exactKeys says that the terminal tells escape from alt.
 	exactKeys bool
-	pointer   pointer
-	monitor   monitor
-	tidier    *time.Timer
+	// guide is the help or the palette, as last opened.
+	guide   pane.View
+	pointer pointer
+	monitor monitor
+	tidier  *time.Timer
 }
 
 // configure checks the settings and applies them.

@@ -109,11 +109,10 @@ func (a *app) hints(scopes []keys.Scope) (hints []hint) {
 // drawFooter keeps the frame's own keys on the right, and fits as many others as it can on the left.
 func (a *app) drawFooter() (footer draw.Block) {
 	scopes := a.focus().Scopes
-	var left, right []hint
-	if last := len(scopes) - 1; len(a.env.Dialogs) == 0 {
-		left, right = a.hints(scopes[:last]), a.hints(scopes[last:])
-	} else if left = a.hints(scopes); len(left) > 0 {
-		left, right = left[:len(left)-1], left[len(left)-1:]
+	last := len(scopes) - 1
+	left, right := a.hints(scopes[:last]), a.hints(scopes[last:])
+	if at := len(left) - 1; len(a.env.Dialogs) > 0 && at >= 0 { // the way out of a dialog is never dropped
+		left, right = left[:at], append(right, left[at])
 	}
 	if a.pending != "" {
 		left = []hint{{text: a.env.Paint(theme.Heading, keys.Short(a.pending)+" …"), action: keys.Action{Run: func() {}}}}

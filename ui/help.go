@@ -35,7 +35,7 @@ func ViScope() keys.Scope { return textScope("", "In vi's normal mode", editor.V
 
 // Scopes lists every action that a key can be bound to, with its default keys. None of them can be run.
 func Scopes() []keys.Scope {
-	all := []keys.Scope{new(app).scope()}
+	all := []keys.Scope{keys.Vocabulary(), new(app).scope()}
 	for _, k := range kinds() {
 		all = append(all, k.scopes()...)
 	}
@@ -51,18 +51,46 @@ func (a *app) openHelp() {
 		}
 	}
 	lines := draw.Wrap(a.env.T("Kernels keep running when you quit or lose the connection. Code runs with your own permissions: omicos is not a sandbox."), a.width-4)
+	moves := keys.Scope{Title: "Moving"}
 	for _, scope := range focus.Scopes {
-		lines = append(lines, "", a.env.Paint(theme.Strong, a.env.T(scope.Title)))
+		var own []keys.Action
 		for _, action := range scope.Actions {
-			if len(action.Keys) > 0 {
-				const keysWidth = 24
-				bound := strings.Join(action.Keys, ", ")
-				lines = append(lines, "  "+a.env.Paint(theme.Marker, bound)+draw.Spaces(keysWidth-len(bound))+" "+a.env.T(action.Label))
+			if action.Moves {
+				moves.Actions = append(moves.Actions, action)
+			} else {
+				own = append(own, action)
 			}
 		}
+		lines = append(lines, a.helpOn(scope.Title, own)...)
 	}
-	lines = append(lines, "", a.env.T("%s lists every command. Keys and colours can be changed in %s.", a.env.Key(a.scope(), "palette"), config.UserFile()))
-	dialog.Page(a.env, a.env.T("Help"), lines)
+	lines = append(lines, a.helpOn(moves.Title, moves.Actions)...)
+	lines = append(lines, "")
+	lines = append(lines, draw.Wrap(a.env.T("%s lists every command. Keys and colours can be changed in %s.", a.env.Key(a.scope(), "palette"), config.UserFile()), a.width-4)...)
+	a.guide = dialog.Page(a.env, a.env.T("Help"), lines)
+}
+
+// helpOn dims the actions that cannot run now, and leaves them out if their key serves another.
+func (a *app) helpOn(title string, actions []keys.Action) (lines []string) {
+	const keysWidth = 24
+	for _, action := range actions {
+		if len(action.Keys) == 0 {
+			continue
+		}
+		bound, label := strings.Join(action.Keys, ", "), a.env.T(action.Label)
+		if action.WhyNot() != "" {
+			if slices.ContainsFunc(actions, func(other keys.Action) bool {
+				return other.ID != action.ID && slices.Contains(other.Keys, action.Keys[0])
+			}) {
+				continue
+			}
+			label = a.env.Paint(theme.Aside, label)
+		}
+		lines = append(lines, "  "+a.env.Paint(theme.Marker, bound)+draw.Spaces(keysWidth-len(bound))+" "+label)
+	}
+	if lines == nil {
+		return nil
+	}
+	return append([]string{"", a.env.Paint(theme.Strong, a.env.T(title))}, lines...)
 }
 
 // KeyReference is the text of docs/keys.md.
@@ -74,9 +102,15 @@ func KeyReference() string {
 		"A key that types a character works only while you are not typing. Two keys with a space between are pressed in turn. " +
 		"`shift+enter` and `ctrl+enter` need a terminal that reports them.\n\n" +
 		"To change the keys of an action, list them under its table in your `config.toml`; `[]` leaves it to the palette. " +
-		"A misspelt key or a clash is reported at start.\n\n" +
-		"```toml\n[ui.keys.notebook]\nrun = [\"f5\", \"shift+enter\"]\nclear-all = [\"alt+x\"]\n```\n")
+		"`[ui.keys.common]` changes a key in every pane at once. A misspelt key or a clash is reported at start.\n\n" +
+		"```toml\n[ui.keys.common]\nrefresh = [\"f6\"]\n\n[ui.keys.notebook]\nrun = [\"f5\", \"shift+enter\"]\nclear-all = [\"alt+x\"]\n```\n")
 	for _, scope := range append(Scopes(), ViScope()) {
+		if scope.Name != keys.Common {
+			scope.Actions = slices.DeleteFunc(scope.Actions, func(action keys.Action) bool { return action.Moves })
+		}
+		if len(scope.Actions) == 0 {
+			continue
+		}
 		fmt.Fprintf(&text, "\n## %s\n\n", scope.Title)
 		if scope.Name == "" {
 			text.WriteString("With `vi = true`. These cannot be changed.\n\n| Keys | Action |\n|---|---|\n")

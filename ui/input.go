@@ -17,6 +17,7 @@ import (
 func (a *app) focus() (focus pane.Focus) {
 	if dialogs := a.env.Dialogs; len(dialogs) > 0 {
 		focus = dialogs[len(dialogs)-1].Focus()
+		focus.Scopes = append(focus.Scopes, a.overDialog())
 	} else {
 		focus = a.env.Panes[a.env.Current].Focus()
 		focus.Scopes = append(focus.Scopes, a.scope())

@@ -30,7 +30,7 @@ func (u user) plotsDots() user {
 
 func TestAnH5adFileIsExploredAndItsPlotGoesIntoTheNotebook(t *testing.T) {
 	p := atlas(t)
-	u := open(p, small).press("2").sees("copy in", " kB").press(down).sees("4 cells × 2 features", "2: B, T")
+	u := open(p, small).press("2").sees("I import", " kB").press(down).sees("4 cells × 2 features", "2: B, T")
 	u.press(enter).sees("p plot").press("o").sees("last-cell", "row 1 of 4").press("q").sees("p plot").plotsDots()
 	u.press("i").sees(`"data.h5ad", "dotplot", features=["CD3E"]`, "runs in Jupyter too").press(ctrl('e')).sees("✓")
 	if !p.Exists("omicos_anndata/__init__.py") {
@@ -52,10 +52,10 @@ func TestAProjectsPythonReadsFilesOnlyOnceTrusted(t *testing.T) {
 	p := atlas(t)
 	p.Write(settingsFile, fmt.Sprintf("python = %q", testenv.Python(t, testenv.Bare)))
 	p.Write("omicos.toml", fmt.Sprintf("python = %q\nsetup = 'touch %s'", testenv.Python(t, "h5py"), p.Path("ran")))
-	u := open(p, tall).press("2").sees("copy in", " kB").press(down).sees("Open the file to allow that")
+	u := open(p, tall).press("2").sees("I import", " kB").press(down).sees("Open the file to allow that")
 	u.press(enter).sees("Use the project's Python?").press(enter).loses("I trust")
 	if p.Exists("ran") {
 		t.Fatal("the project's setup line ran unasked")
 	}
-	u.press("r").sees("I trust").press("y").sees("4 cells × 2 features")
+	u.press("R").sees("I trust").press("y").sees("4 cells × 2 features")
 }

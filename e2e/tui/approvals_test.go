@@ -58,7 +58,7 @@ func TestAnAgentAnalysesPBMCWhileTheOwnerApproves(t *testing.T) {
 	u.sees("[5]")
 	testenv.Eventually(t, "the figure in the file", func() bool { return p.Notebook("a.ipynb").Cells[2].Figures() == 1 })
 
-	u.press("4").sees("✓ granted").click("◆ grant").sees("x revoke", "omicos_notebook_run").press("x").loses("◆ grant")
+	u.press("4").sees("✓ granted").click("◆ grant").sees("x withdraw", "omicos_notebook_run").press("x").loses("◆ grant")
 	wait = agent.Begin("omicos_run_python", client.Object{"code": "del adata", "operation_id": "drop"}, 0)
 	u.sees("1 │ del adata").press("n").sees("Deny: Run Python").press("I still need it", enter).sees("denied", "Reason    I still need it")
 	testenv.Contains(t, wait().Text(), "Their reason: I still need it")

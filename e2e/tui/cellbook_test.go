@@ -14,6 +14,6 @@ func TestACellIsWrittenGivenFeedbackRerunAndMarkedInThePane(t *testing.T) {
 	u.sees("must be a path inside").press(ctrl('u'), ctrl('s')).sees("cell_0001 has finished", `{"n":41}`, "figures/cell_0001_a.txt")
 	u.press("f").sees("Feedback on cell_0001").press("Too plain", ctrl('s')).loses("Feedback on").sees("Too plain")
 	u.press("e").sees("New version of cell_0001", "“Too plain”").press(ctrl('s')).sees("cell_0001_v2 has finished", "cell_0001_v2  Profile", "Other versions")
-	u.press("m").sees("★ final").press("d").sees("Delete cell_0001_v2?").press("d").loses("0001_v2")
+	u.press("m").sees("★ final").press("dd").sees("Delete cell_0001_v2?").press("y").loses("0001_v2")
 	testenv.Contains(t, p.Read("bio-projects/tss/figures/cell_0001_a.txt"), "42")
 }

@@ -79,10 +79,10 @@ func TestAskTakesAnAnswerAtItsTerminal(t *testing.T) {
 func TestAConnectionIsAddedAndEnabledWithForms(t *testing.T) {
 	p := python(t, "1")
 	server := filepath.Join(testenv.Root(), "e2e", "chat", "testdata", "server.py")
-	u := open(p, small).press("7").sees("No model").command("MCP connections").sees("stays disabled").press("a").sees("Time limit")
+	u := open(p, small).press("7").sees("No model").command("MCP connections").sees("stays disabled").press("n").sees("Time limit")
 	u.press("lims", tab, tab, "python3 ", server, tab, "TOKEN=abc", ctrl('s')).sees("keeps no values")
-	u.press("\x7f\x7f\x7f\x7f\x7f\x7f\x7f\x7f\x7f", ctrl('s')).sees("○ lims", "y enable").press("y").sees("your own permissions").press("for samples", enter)
-	u.sees("registered", "mcp__lims__whoami", "for samples").press("n").sees("Why, for the record").press("done", enter).sees("○ lims", "disabled")
+	u.press("\x7f\x7f\x7f\x7f\x7f\x7f\x7f\x7f\x7f", ctrl('s')).sees("○ lims", "r enable").press("r").sees("your own permissions").press("for samples", enter)
+	u.sees("registered", "mcp__lims__whoami", "for samples").press("x").sees("Why, for the record").press("done", enter).sees("○ lims", "disabled")
 }
 
 func TestEarlierMessagesStayPutWhileAReplyComes(t *testing.T) {
@@ -104,6 +104,6 @@ func TestEarlierMessagesStayPutWhileAReplyComes(t *testing.T) {
 func TestQuittingAsksAboutAnUnsentQuestion(t *testing.T) {
 	p := python(t, "1")
 	withModel(p, config.OpenAI)
-	u := open(p, small).press("7").sees("Scientist · tiny").press("Why").sees("› Why").press(alt("1"), ctrl('q')).sees("Unsent question")
-	u.press("c").sees("› Why").press(ctrl('q')).sees("Unsent question").press("d").exits()
+	u := open(p, small).press("7").sees("Scientist · tiny").press("Why").sees("› Why").press(alt("1"), ctrl('q')).sees("not sent your question")
+	u.press("k").sees("› Why").press(ctrl('q')).sees("not sent your question").press("d").exits()
 }

@@ -22,7 +22,7 @@ import (
 // finds selects a file in the Data pane.
 func (u user) finds(query, name string) user {
 	u.t.Helper()
-	return u.press("/").sees("Find a file").press(query).sees("1/1").press(enter).loses("Find a file").sees("╭ " + name)
+	return u.press("/").sees("Search for a file").press(query).sees("1/1").press(enter).loses("Search for a file").sees("╭ " + name)
 }
 
 func TestDataPanePreviewsWhateverTheOwnerCanRead(t *testing.T) {
@@ -43,7 +43,7 @@ func TestDataPanePreviewsWhateverTheOwnerCanRead(t *testing.T) {
 	u.finds("r7notes", "notes.md").sees(`lane 2 failed\x1b[2J`, "18 B")
 	p.Write("../scratch/run7/notes.md", "lane 2 mended\n")
 	p.Write("../scratch/run7/new.bin", "\x00")
-	u.sees("lane 2 mended", "new.bin").press(enter).sees("/ search").press(esc).sees("/ find")
+	u.sees("lane 2 mended", "new.bin").press(enter).sees("space page").press(esc).sees("I import")
 	u.finds("umap", "umap.png").until("a picture", func(screen string) bool { return strings.ContainsAny(screen, "▀▄") })
 	u.finds("pipe", "pipe.csv").sees("no viewer")
 	u.press("-").sees("▸ scratch", "▸ study").press(esc).sees("╭ study")
@@ -73,8 +73,8 @@ func TestLoadingCodeIsInTheNotebooksLanguage(t *testing.T) {
 
 func TestTheDataPaneOpensALiveAnnData(t *testing.T) {
 	p := python(t, "import anndata, numpy\npbmc = anndata.AnnData(numpy.zeros((17, 3)))")
-	u := open(p, tall).press("2").sees("/ find").press("a").sees("holds no AnnData")
-	u.press("1").sees("^R run").press(ctrl('e')).sees("✓").press("2").sees("/ find").press("a").sees("pbmc", "17")
+	u := open(p, tall).press("2").sees("I import").press("A").sees("holds no AnnData")
+	u.press("1").sees("^R run").press(ctrl('e')).sees("✓").press("2").sees("I import").press("A").sees("pbmc", "17")
 }
 
 func TestImportsAreStartedAndFollowedInThePane(t *testing.T) {
@@ -99,9 +99,9 @@ func TestImportsAreStartedAndFollowedInThePane(t *testing.T) {
 	p.Env = append(p.Env, "SSL_CERT_FILE="+p.Path("../site.pem"))
 
 	u := workbench(p, small).sees("2 Data").press("2").sees("a.ipynb")
-	u.press("c").sees("Import files").paste("../run/*.txt").press(ctrl('s')).sees("matches its source", "one.txt", "two.txt")
-	u.press("c").sees("Import files").paste("../run/one.txt").press(ctrl('s')).sees("already exists").press(esc, esc).loses("Import files")
-	u.press("d").sees("URL or list").paste(web.URL+"/reads.bin?sig=SECRET").press(down, down, down).paste(fmt.Sprintf("%x", md5.Sum(data)))
+	u.press("I").sees("Import files").paste("../run/*.txt").press(ctrl('s')).sees("matches its source", "one.txt", "two.txt")
+	u.press("I").sees("Import files").paste("../run/one.txt").press(ctrl('s')).sees("already exists").press(esc, esc).loses("Import files")
+	u.press("D").sees("URL or list").paste(web.URL+"/reads.bin?sig=SECRET").press(down, down, down).paste(fmt.Sprintf("%x", md5.Sum(data)))
 	u.press(ctrl('s')).sees("Servers: "+web.URL, "1 of 1 files").press(enter).sees("━━━━─", "/s", " left", "1 under way")
 	u.press(tab, "p").sees("paused at 2.1 MB").press("r").sees("verified against its sum").press(enter).sees("SHA-256", "/reads.bin")
 	if strings.Contains(u.Screen(), "SECRET") || p.Read("reads.bin") != string(data) {

@@ -31,7 +31,7 @@ func TestAPipelineIsMadeAndRunWithFormsAlone(t *testing.T) {
 	u.press("a b", tab, tab, tab, "x = 6", ctrl('s')).sees("letters, digits, _ and -")
 	u.press(shiftTab, shiftTab, shiftTab, "\x7f\x7f", ctrl('s')).sees("Saved qc.toml")
 	u.press("b").sees("New step").press("b", tab, tab, tab).paste("print('got', x * pipeline_parameters['n'], pipeline_parameters['id'])").press(ctrl('s')).loses("New step")
-	u.press("s").sees("Parameters").press(tab, tab).paste("n = 1\nid = \"\"").press(ctrl('s')).loses("Parameters")
+	u.press("t").sees("Parameters").press(tab, tab).paste("n = 1\nid = \"\"").press(ctrl('s')).loses("Parameters")
 	testenv.Contains(t, p.Read("qc.toml"), "[parameters]\nn = 1\n", "\n[[steps]]\nid = \"a\"\ncode = \"x = 6\"\n")
 
 	u.press("r").sees("Reuse results").press(tab, tab, "007", tab, "x", enter).sees("must be a number").press("\x7f\x7f7")
@@ -65,9 +65,9 @@ code = "import os; open('half.txt', 'w'); assert os.path.exists('fixed'), 'not y
 	p.Write("site/late-1.0.dist-info/METADATA", "Name: late\nVersion: 1.0\n")
 	p.Env = append(p.Env, "PYTHONPATH="+p.Path("site"))
 	u.press("q").exits()
-	u = open().press(tab).sees("R recover").press("R").sees("after load", "half.txt").press(enter).sees("then turn this on")
-	u.press(" ", enter).loses("I have checked").sees("environment", "R recover")
-	u.press("R").sees("The environment has changed", "late").press(tab, " ", tab, " ", enter).sees("fit waits for your word")
+	u = open().press(tab).sees("c recover").press("c").sees("after load", "half.txt").press(enter).sees("then turn this on")
+	u.press(" ", enter).loses("I have checked").sees("environment", "c recover")
+	u.press("c").sees("The environment has changed", "late").press(tab, " ", tab, " ", enter).sees("fit waits for your word")
 	u.press("a").sees("Continue").press("c").sees("✓ succeeded", "answer 42")
 	if p.Read("x.txt") != "loaded\n" {
 		t.Errorf("the first step ran again: %q", p.Read("x.txt"))
@@ -83,7 +83,7 @@ func TestAFanOutListsItsSamplesAndCanBeCancelled(t *testing.T) {
 	p.Write("s.csv", "sample\na\nb\nc\n")
 	u := open().sees("r run").press("r").startsPipeline().sees("1/3 · 1 failed · 1 running")
 	u.press(enter).sees("  ✓ a", "  ✗ b").press("E").sees("╭ b ", "log of b")
-	u.press("x").sees("Let it run").press("y").sees("■ canceled")
+	u.press("x").sees("Stop the run?").press("y").sees("■ canceled")
 }
 
 func TestOldRunsArePagedAndSearched(t *testing.T) {

@@ -31,7 +31,7 @@ func TestATableIsSortedFilteredAndSearched(t *testing.T) {
 	u.press("li").sees("rows 100", "distinct 4", "25.0%").press(enter).sees("chr = chr", "row 1 of 25 ")
 	u.press("u").sees("row 1 of 100 ").press("u").sees("row 1 of 10,000").press("u").loses("sorted by")
 	u.press("/").sees("In all columns").press("g432", enter).sees("row 433 of").press("n").sees("row 4,321 of").press("N").sees("row 433 of")
-	u.press("v").sees("Row 433", "row names  G432").press("qI").sees("comma-separated", "# from DESeq2").press("q").loses("DESeq2")
+	u.press("v").sees("Row 433", "row names  G432").press("qA").sees("comma-separated", "# from DESeq2").press("q").loses("DESeq2")
 	u.click("id").sees("id ↑").press("li").sees("mean 0.49995", "0.9 – 1").press("qq").exits()
 	if p.Exists(".omicos-lab") {
 		t.Error("the viewer made a project")

@@ -78,11 +78,10 @@ func (e *explorer) offerTrust(err error, retry func()) (offered bool) {
 		return false
 	}
 	env := e.env
-	dialog.Choose(env, env.T("Use the project's Python?"), err.Error()+".",
-		dialog.Option{Key: "n", Label: env.T("No")},
-		dialog.Option{Key: "y", Label: env.T("Yes, I trust this project"), Run: func() {
+	dialog.Confirm(env, env.T("Use the project's Python?"), err.Error()+".",
+		env.T("Yes, I trust this project"), func() {
 			pane.Ask(env, anndata.OpTrust, op.None{}, func(op.None) { retry() })
-		}})
+		})
 	return true
 }
 
@@ -104,8 +103,8 @@ func (e *explorer) scope() keys.Scope {
 		keys.Do("code", "Show the plot's code", e.showCode, "c").Unless(unplotted),
 		keys.Do("obs", "Open the table of cells", func() { e.openTable("obs") }, "o").Hinted("obs").Unless(unread),
 		keys.Do("var", "Open the table of features", func() { e.openTable("var") }, "v").Hinted("var").Unless(unread),
-		keys.Do("figure", "Zoom into the plot, or save it", e.enlarge, "F").Hinted("zoom").Unless(unplotted),
-		keys.Do("reload", "Read it again", e.load, "r"),
+		keys.Figure.Do("Zoom into the plot, or save it", e.enlarge).Unless(unplotted),
+		keys.Refresh.Do("Read it again", e.load).Hinted(""),
 		dismiss,
 	)
 	return keys.Scope{Name: "anndata", Title: "The AnnData explorer", Actions: actions}

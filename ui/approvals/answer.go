@@ -19,7 +19,7 @@ func (c *Card) scope() keys.Scope {
 	approve := keys.Do("approve", "Approve this request, once", c.whenRead(c.approve), "y").Hinted("approve").Unless(c.decided)
 	grant := keys.Do("grant", "Approve, and grant tools to this agent for a while", c.whenRead(c.grant), "g").Hinted("grant").Unless(c.ungrantable)
 	page := keys.Do("page-down", "Page down", by(max(1, c.height-1)), "space", "pgdown", "ctrl+d").Hinted("more")
-	end := keys.Do("end", "Go to the end", func() { c.top = draw.Place{Item: len(c.lines)} }, "G", "end").Hinted("end")
+	end := keys.Do("end", "Go to the end", func() { c.top = draw.Place{Item: len(c.lines)} }).As(keys.End)
 	// The footer offers only what works now. A card that is never drawn only lists its keys.
 	if drawn := c.width != 0; drawn && c.seenToTheEnd {
 		page.Hint, end.Hint = "", ""

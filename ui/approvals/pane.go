@@ -166,13 +166,13 @@ func (p *Pane) readLog() {
 
 func (p *Pane) scope() keys.Scope {
 	revoke := func() {
-		pane.Ask(p.env, approval.OpRevoke, approval.ID{ID: p.selected().id()}, func(approval.Grant) { p.env.Say("The grant is revoked.") })
+		pane.Ask(p.env, approval.OpRevoke, approval.ID{ID: p.selected().id()}, func(approval.Grant) { p.env.Say("The grant is withdrawn.") })
 	}
 	return keys.Scope{Name: "approvals", Title: "Approvals", Actions: []keys.Action{
 		keys.Do("down", "Next item", func() { p.list.Move(1) }, "down", "j").Hinted("next").
 			Unless(func() string { return p.env.Because(len(p.items) < 2, "There is no other item.") }),
 		keys.Do("up", "Previous item", func() { p.list.Move(-1) }, "up", "k"),
-		keys.Do("revoke", "Revoke the grant", revoke, "x").Hinted("revoke").
+		keys.Withdraw.Do("Withdraw the grant", revoke).
 			Unless(func() string { return p.env.Because(p.selected().grant == nil, "Select a grant first.") }),
 	}}
 }
@@ -191,8 +191,5 @@ func (p *Pane) Focus() pane.Focus {
 	return pane.Focus{Scopes: scopes}
 }
 
-// Editors implements pane.Pane.
-func (p *Pane) Editors() []pane.Editor { return nil }
-
-// Commands implements pane.Pane. It has no answers, as the palette would cover what they approve.
+// Commands serves pane.CommandsOf. It has no answers, as the palette would cover what they approve.
 func (p *Pane) Commands() []keys.Scope { return []keys.Scope{p.scope()} }

@@ -13,6 +13,7 @@ import (
 	"omicos/record"
 	"omicos/store"
 	"omicos/ui/dialog"
+	"omicos/ui/drafts"
 	"omicos/ui/draw"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
@@ -105,12 +106,7 @@ func (e *editor) close() {
 		e.env.Graphics.Remove(previewKey)
 		e.leave(e.saved.ID)
 	}
-	if t := e.env.T; e.Changed() {
-		dialog.Choose(e.env, e.Name(), t("It has changes that are not saved."),
-			dialog.Option{Key: "s", Label: t("Save"), Run: func() { e.Save(leave) }}, dialog.Option{Key: "d", Label: t("Discard"), Run: leave})
-	} else {
-		leave()
-	}
+	drafts.Leave(e.env, []pane.Editor{e}, leave)
 }
 
 // change makes one step that can be undone. It may write to the panels.
@@ -139,11 +135,11 @@ func (e *editor) scope() keys.Scope {
 		keys.Do("add", "Add a panel", e.pick, "a").Hinted("add"),
 		keys.Do("page", "Journal width, grid and letters", e.askPage, "p").Hinted("page"),
 		onPanel("panel", "Set the panel's label and place", e.askPanel, "enter").Hinted("place"),
-		onPanel("save", "Save the assembly", func() { e.Save(func() {}) }, "ctrl+s", "s").Hinted("save"),
-		onPanel("export", "Save and export", func() { e.Save(func() { export(e.env, e.saved, new(assembly.Preference)) }) }, "x").Hinted("export"),
-		keys.Do("close", "Back to the list", e.close, "esc").Hinted("back"),
+		onPanel("save", "Save the assembly", func() { e.Save(func() {}) }).As(keys.Save),
+		onPanel("export", "Save and export", func() { e.Save(func() { export(e.env, e.saved, new(assembly.Preference)) }) }).As(keys.Export),
+		keys.Back.Do("Go back to the list", e.close),
 		keys.Do("words", "Edit the title and caption", e.askWords, "t"),
-		onPanel("remove", "Remove the panel", e.remove, "d"),
+		onPanel("delete", "Delete the panel", e.remove).As(keys.Delete).Hinted(""),
 		onPanel("earlier", "Swap with the panel before", func() { e.swap(-1) }, "["),
 		onPanel("later", "Swap with the panel after", func() { e.swap(1) }, "]"),
 		nudge("left", "Move the panel left", page.Frame{X: -1}, "H", "shift+left"),
@@ -154,8 +150,8 @@ func (e *editor) scope() keys.Scope {
 		nudge("wider", "Make the panel wider", page.Frame{Width: 1}, ">"),
 		nudge("shorter", "Make the panel shorter", page.Frame{Height: -1}, "-"),
 		nudge("taller", "Make the panel taller", page.Frame{Height: 1}, "+", "="),
-		onPanel("latest", "Use the latest of every source", e.useLatest, "R"),
-		keys.Do("undo", "Undo", e.undo, "u", "ctrl+z").Unless(func() string { return e.env.Because(len(e.earlier) == 0, "Nothing to undo.") }),
+		onPanel("latest", "Use the latest of every source", e.useLatest).As(keys.Refresh).Hinted(""),
+		keys.Undo.Do("Undo", e.undo).Hinted("").Unless(func() string { return e.env.Because(len(e.earlier) == 0, "Nothing to undo.") }),
 	)}
 }
 

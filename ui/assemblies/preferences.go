@@ -32,9 +32,9 @@ func PreferenceScopes() []keys.Scope { return []keys.Scope{new(Preferences).scop
 
 func (v *Preferences) scope() keys.Scope {
 	return keys.Scope{Name: "preferences", Title: "Preferences", Within: "shelf", Actions: []keys.Action{
-		keys.Do("new", "New preference", func() { v.edit(new(assembly.Preference)) }, "n").Hinted("new"),
-		shelf.Act(v.shelf, "edit", "Edit the preference", v.edit, "e").Hinted("edit"),
-		shelf.Act(v.shelf, "archive", "Archive or restore the preference", v.archive, "a").Hinted("archive"),
+		keys.New.Do("New preference", func() { v.edit(new(assembly.Preference)) }),
+		shelf.Act(v.shelf, "edit", "Edit the preference", v.edit).As(keys.Edit),
+		shelf.Act(v.shelf, "archive", "Archive or restore the preference", v.archive).As(keys.Withdraw).Hinted("archive"),
 	}}
 }
 
@@ -43,12 +43,6 @@ func (v *Preferences) Draw(width, height int) draw.Block { return v.shelf.Draw(w
 
 // Focus implements pane.View.
 func (v *Preferences) Focus() pane.Focus { return v.shelf.FocusWith(v.scope()) }
-
-// Editors implements pane.Pane.
-func (v *Preferences) Editors() []pane.Editor { return nil }
-
-// Commands implements pane.Pane.
-func (v *Preferences) Commands() []keys.Scope { return v.Focus().Scopes }
 
 func (v *Preferences) archive(p *assembly.Preference) {
 	pane.Ask(v.env, assembly.OpArchive, assembly.Archiving{Edit: editOf(p.Header), Archived: !p.Archived}, func(*assembly.Preference) { v.shelf.Refresh() })

@@ -42,11 +42,11 @@ func Scopes() []keys.Scope { return []keys.Scope{new(View).scope(), new(editor).
 
 func (v *View) scope() keys.Scope {
 	return keys.Scope{Name: "assemblies", Title: "Assemblies", Within: "shelf", Actions: []keys.Action{
-		keys.Do("new", "New assembly", func() { v.Compose() }, "n").Hinted("new"),
-		shelf.Act(v.shelf, "edit", "Edit the assembly", v.edit, "e").Hinted("edit"),
-		shelf.Act(v.shelf, "export", "Export the assembly", func(a *assembly.Assembly) { export(v.env, a, new(assembly.Preference)) }, "x").Hinted("export"),
-		shelf.Act(v.shelf, "export-as", "Export with a preference", func(a *assembly.Assembly) { exportAs(v.env, a) }, "X"),
-		shelf.Act(v.shelf, "review", "Review the assembly", v.review, "r").Hinted("review"),
+		keys.New.Do("New assembly", func() { v.Compose() }),
+		shelf.Act(v.shelf, "edit", "Edit the assembly", v.edit).As(keys.Edit),
+		shelf.Act(v.shelf, "export", "Export the assembly", func(a *assembly.Assembly) { export(v.env, a, new(assembly.Preference)) }).As(keys.Export),
+		shelf.Act(v.shelf, "export-as", "Export with a preference", func(a *assembly.Assembly) { exportAs(v.env, a) }).On("p"),
+		shelf.Act(v.shelf, "review", "Review the assembly", v.review).As(keys.Review),
 	}}
 }
 
@@ -88,16 +88,13 @@ func (v *View) Focus() pane.Focus {
 	return v.shelf.FocusWith(v.scope())
 }
 
-// Editors implements pane.Pane.
+// Editors serves pane.EditorsOf.
 func (v *View) Editors() []pane.Editor {
 	if v.editor == nil {
 		return nil
 	}
 	return []pane.Editor{v.editor}
 }
-
-// Commands implements pane.Pane.
-func (v *View) Commands() []keys.Scope { return v.Focus().Scopes }
 
 func editOf(header store.Header) record.Edit {
 	return record.Edit{OperationID: uuid.NewString(), ID: header.ID, Revision: header.Revision}

@@ -39,7 +39,7 @@ type finder struct {
 
 func (p *Pane) find() {
 	ctx, stop := context.WithCancel(p.env.Context)
-	f := &finder{pane: p, picker: dialog.Pick(p.env, p.env.T("Find a file"), nil), top: p.tree.top.path, stop: stop}
+	f := &finder{pane: p, picker: dialog.Pick(p.env, p.env.T("Search for a file"), nil), top: p.tree.top.path, stop: stop}
 	f.picker.Empty = p.env.T("Reading…")
 	f.picker.Search = func(query string) { f.query = query; f.rank() }
 	scope := p.tree.scope

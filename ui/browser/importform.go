@@ -25,7 +25,7 @@ type plan struct {
 func (p *Pane) askImport(remote bool) {
 	env := p.env
 	source := p.pathField(env.T("File"), "", false).Help(env.T("A path on this machine. A * stands for several files."))
-	title, verb := env.T("Import files"), env.T("copy in")
+	title, verb := env.T("Import files"), env.T("import")
 	if remote {
 		source = p.pathField(env.T("URL or list"), "", false).Help(env.T("An https:// address, or a file that lists many, such as ENA's file report."))
 		title, verb = env.T("Download"), env.T("download")

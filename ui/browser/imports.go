@@ -72,15 +72,15 @@ func (p *Pane) importsScope() keys.Scope {
 	return keys.Scope{Name: "imports", Title: "Imports", Within: "data", Actions: append(pane.ListActions(&l.list),
 		keys.Do("receipt", "Show the receipt", l.showReceipt, "enter").Hinted("receipt"),
 		keys.Do("pause", "Pause the import", one(imports.Pause), "p").Hinted("pause").Unless(only(imports.State.Moving)),
-		keys.Do("resume", "Resume the import", one(imports.Resume), "r").Hinted("resume").Unless(only(func(s imports.State) bool { return s == imports.Paused })),
-		keys.Do("cancel", "Cancel the import", one(imports.Cancel), "x").Hinted("cancel").Unless(only(func(s imports.State) bool { return !s.Ended() })),
+		keys.Do("resume", "Resume the import", one(imports.Resume)).As(keys.Run).Hinted("resume").Unless(only(func(s imports.State) bool { return s == imports.Paused })),
+		keys.Stop.Do("Stop the import for good", one(imports.Cancel)).Unless(only(func(s imports.State) bool { return !s.Ended() })),
 		keys.Do("reveal", "Go to the imported file", func() { p.inImports = false; p.tree.reveal(p.absolute(l.selected().Target)) }, "o").
 			Hinted("go to file").Unless(only(func(s imports.State) bool { return s == imports.Completed })),
 		shelf.Cite(p.env, l.evidence),
-		keys.Do("pause-all", "Pause all imports", all(imports.Pause), "S"),
-		keys.Do("resume-all", "Resume all imports", all(imports.Resume), "R"),
-		keys.Do("cancel-all", "Cancel all imports", all(imports.Cancel), "X"),
-		keys.Do("leave", "Go back to the files", func() { p.inImports = false }, "esc"),
+		keys.Do("pause-all", "Pause all imports", all(imports.Pause), "alt+p"),
+		keys.Do("resume-all", "Resume all imports", all(imports.Resume), "alt+r"),
+		keys.Do("stop-all", "Stop all imports for good", all(imports.Cancel), "alt+x"),
+		keys.Back.Do("Go back to the files", func() { p.inImports = false }).Hinted(""),
 	)}
 }
 
@@ -101,8 +101,7 @@ func (l *importList) control(in imports.ControlInput) {
 	if in.All {
 		what = env.T("%d files", l.Moving+l.Paused)
 	}
-	dialog.Choose(env, env.T("Cancel the import"), env.T("What has arrived of %s will be thrown away.", what),
-		dialog.Option{Key: "n", Label: env.T("Keep it")}, dialog.Option{Key: "y", Label: env.T("Throw it away"), Run: do})
+	dialog.Confirm(env, env.T("Stop the import?"), env.T("What has arrived of %s will be thrown away.", what), env.T("Throw it away"), do)
 }
 
 // height leaves the files most of the screen, and all but a row once every import has ended.

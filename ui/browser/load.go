@@ -52,7 +52,7 @@ func (r *review) scope() keys.Scope {
 			r.env.Close(r)
 			pane.Show[pane.Notebooks](r.env).Insert(r.code)
 		}, "enter", "i").Hinted("put into the notebook").Unless(r.noNotebook),
-		keys.Do("copy", "Copy the code", func() { r.env.Do(tea.SetClipboard(r.code)); r.env.Say("Copied.") }, "y").Hinted("copy"),
+		keys.Copy.Do("Copy the code", func() { r.env.Do(tea.SetClipboard(r.code)); r.env.Say("Copied.") }),
 		dialog.Dismiss(r.env, r, "close"),
 	}}
 }

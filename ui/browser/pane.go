@@ -57,12 +57,12 @@ func Scopes() []keys.Scope {
 
 func (p *Pane) scope() keys.Scope {
 	return keys.Scope{Name: "data", Title: "The Data pane", Within: "app", Actions: []keys.Action{
-		keys.Do("find", "Find a file", p.find, "/", "ctrl+f").Hinted("find"),
-		keys.Do("import", "Import files from this machine", func() { p.askImport(false) }, "c").Hinted("copy in"),
-		keys.Do("download", "Download a URL, or a list of them", func() { p.askImport(true) }, "d").Hinted("download"),
+		keys.Search.Do("Search for a file", p.find),
+		keys.Import.Do("Import files from this machine", func() { p.askImport(false) }),
+		keys.Do("download", "Download a URL, or a list of them", func() { p.askImport(true) }, "D").Hinted("download"),
 		keys.Do("switch", "Switch between the files and the imports", func() { p.inImports = !p.inImports }, "tab", "shift+tab").
 			Hinted("switch").Unless(func() string { return p.env.Because(len(p.imports.Receipts) == 0, "Nothing has been imported yet.") }),
-		keys.Do("anndata", "Audit and plot an AnnData in the kernel", p.pickAnnData, "a").Hinted("AnnData"),
+		keys.Do("anndata", "Audit and plot an AnnData in the kernel", p.pickAnnData, "A").Hinted("AnnData"),
 	}}
 }
 
@@ -76,14 +76,12 @@ func (p *Pane) filesScope() keys.Scope {
 			loadable := ok && (r.Folder && p.previewed() && p.preview.loadable || !r.Folder && loadcode.Offered(r.Name.Name))
 			return p.env.Because(!loadable, "There is loading code for tables, H5AD, RDS and 10x data.")
 		}),
-		keys.Do("why", "Show where the file came from", p.why, "w").Hinted("why").Unless(func() string {
+		keys.Why.Do("Show where the file came from", p.why).Unless(func() string {
 			r, ok := t.selected()
 			return p.env.Because(!ok || r.Folder, "Select a file to see its trail.")
 		}),
 		keys.Do("expand", "Expand the folder", t.stepIn, "right", "l"),
 		keys.Do("collapse", "Collapse the folder, or go to the one that holds this", t.stepOut, "left", "h"),
-		keys.Do("first", "Go to the start", func() { t.list.Move(-len(t.rows)) }, "g", "home"),
-		keys.Do("last", "Go to the end", func() { t.list.Move(len(t.rows)) }, "G", "end"),
 		keys.Do("climb", "Show the folder above, also outside the project", t.climb, "-", "backspace"),
 		keys.Do("descend", "Show only this folder", func() { t.show(p.folder()) }, "+", "=").Unless(empty),
 		keys.Do("go", "Go to a path", p.askPath, "o"),
@@ -91,7 +89,7 @@ func (p *Pane) filesScope() keys.Scope {
 			return p.env.Because(t.top.path == p.env.Root, "This is the project's folder.")
 		}),
 		keys.Do("hidden", "Show or hide dot-files", func() { t.hidden = !t.hidden; t.flatten() }, "."),
-		keys.Do("copy-path", "Copy the path", p.copyPath, "y").Unless(empty),
+		keys.Copy.Do("Copy the path", p.copyPath).Hinted("").Unless(empty),
 	)}
 }
 
@@ -102,12 +100,6 @@ func (p *Pane) Focus() pane.Focus {
 	}
 	return pane.Focus{Scopes: []keys.Scope{p.filesScope(), p.scope()}}
 }
-
-// Editors implements pane.Pane.
-func (p *Pane) Editors() []pane.Editor { return nil }
-
-// Commands implements pane.Pane.
-func (p *Pane) Commands() []keys.Scope { return p.Focus().Scopes }
 
 // folder is the selected one, or the one that holds the selection.
 func (p *Pane) folder() string {

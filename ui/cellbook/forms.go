@@ -108,11 +108,11 @@ func (v *View) stop(brief cells.Brief) {
 
 func (v *View) delete(brief cells.Brief) {
 	env := v.env
-	dialog.Choose(env, env.T("Delete %s?", brief.Cell.ID), env.T("Its script and figures are removed. Its other outputs and the git history stay."),
-		dialog.Option{Key: "d", Label: env.T("Delete the cell"), Run: func() {
+	dialog.Confirm(env, env.T("Delete %s?", brief.Cell.ID), env.T("Its script and figures are removed. Its other outputs and the git history stay."),
+		env.T("Delete it"), func() {
 			pane.Ask(env, cells.ToolDelete, refOf(brief), func(deleted cells.Deleted) {
 				v.shelf.Show(Title, "")
 				v.changed(deleted.Committed)
 			})
-		}})
+		})
 }

@@ -59,23 +59,17 @@ func (v *View) Draw(width, height int) (screen draw.Block) {
 // Focus implements pane.View.
 func (v *View) Focus() pane.Focus { return v.shelf.FocusWith(v.scope()) }
 
-// Editors implements pane.Pane.
-func (v *View) Editors() []pane.Editor { return nil }
-
-// Commands implements pane.Pane.
-func (v *View) Commands() []keys.Scope { return v.Focus().Scopes }
-
 func (v *View) scope() keys.Scope {
 	running := func(brief cells.Brief) bool { return brief.State == cells.Running }
 	ended := func(brief cells.Brief) bool { return !running(brief) }
 	return keys.Scope{Name: "cellbook", Title: "Reproducible cells", Within: "shelf", Actions: []keys.Action{
-		keys.Do("new", "Write and run a new cell", v.newCell, "n").Hinted("new").
+		keys.New.Do("Write and run a new cell", v.newCell).
 			Unless(func() string { return v.env.Because(v.project() == "", "Make or open a cell project first.") }),
-		shelf.Act(v.shelf, "rerun", "Edit the code, and run it as a new version", v.rerun, "e", ended).Hinted("edit"),
-		shelf.Act(v.shelf, "feedback", "Add feedback on a figure or file", v.addFeedback, "f", func(b cells.Brief) bool { return len(b.Cell.Artifacts) > 0 }).Hinted("feedback"),
-		shelf.Act(v.shelf, "mark", "Give the final mark, or take it away", v.mark, "m", ended).Hinted("final"),
-		shelf.Act(v.shelf, "stop", "Stop the cell", v.stop, "s", running).Hinted("stop"),
-		shelf.Act(v.shelf, "delete", "Delete the cell", v.delete, "d", ended),
+		shelf.Act(v.shelf, "rerun", "Edit the code, and run it as a new version", v.rerun, ended).As(keys.Edit),
+		shelf.Act(v.shelf, "feedback", "Add feedback on a figure or file", v.addFeedback, func(b cells.Brief) bool { return len(b.Cell.Artifacts) > 0 }).On("f").Hinted("feedback"),
+		shelf.Act(v.shelf, "mark", "Give the final mark, or take it away", v.mark, ended).On("m").Hinted("final"),
+		shelf.Act(v.shelf, "stop", "Stop the cell", v.stop, running).As(keys.Stop),
+		shelf.Act(v.shelf, "delete", "Delete the cell", v.delete, ended).As(keys.Delete),
 		keys.Do("project", "Open a cell project", v.pickProject, "p").Hinted("project"),
 		keys.Do("new-project", "Make a cell project", v.newProject, "N"),
 		keys.Do("folder", "Choose the folder of the cell projects", func() { v.pickFolder(v.env.Root) }, "o"),

@@ -89,11 +89,9 @@ func (n *Notebook) moveKernel(profile string, partly bool) {
 			return
 		}
 		n.env.Notice = pane.Notice{}
-		dialog.Choose(n.env, n.env.T("Move the other variables?"),
+		dialog.Confirm(n.env, n.env.T("Move the other variables?"),
 			n.env.T("These do not come back as they were, and must be computed again: %s", human.Text(moved.Left)),
-			dialog.Option{Key: "y", Label: n.env.T("Move the others"), Run: func() { n.moveKernel(profile, true) }},
-			dialog.Option{Key: "n", Label: n.env.T("Keep this kernel")},
-		)
+			n.env.T("Move the others"), func() { n.moveKernel(profile, true) })
 	})
 }
 

@@ -31,11 +31,11 @@ func (n *Notebook) findScope() keys.Scope {
 	if n.search.replacing {
 		accept, previous, other = "replace", "", ""
 	}
-	return keys.Scope{Name: "find", Title: "Finding and replacing", Within: "notebook", Actions: []keys.Action{
+	return keys.Scope{Name: "find", Title: "Searching and replacing", Within: "notebook", Actions: []keys.Action{
 		keys.Do("accept", "Next match, or replace this one", n.acceptMatch, "enter").Hinted(accept).Unless(nothing),
 		keys.Do("next", "Next match", func() { n.seek(1) }, "down").Unless(nothing),
 		keys.Do("previous", "Previous match", func() { n.seek(-1) }, "up").Hinted(previous).Unless(nothing),
-		keys.Do("switch", "Switch between find and replace", func() { n.search.replacing = !n.search.replacing }, "tab", "shift+tab").Hinted(other),
+		keys.Do("switch", "Switch between search and replace", func() { n.search.replacing = !n.search.replacing }, "tab", "shift+tab").Hinted(other),
 		keys.Do("replace-all", "Replace all matches", n.replaceAll, "alt+a").Hinted("replace all").Unless(func() string {
 			return n.env.Because(!n.search.replacing || n.matches() == nil, "Type what to find and what to put in its place first.")
 		}),
@@ -135,7 +135,7 @@ func (n *Notebook) drawSearch(width int) (bar draw.Block) {
 		count = n.env.T("%d of %d", n.currentMatch(all)+1, len(all))
 	}
 	bar.Add(draw.Rule(n.env.Theme.Pen(theme.Rule), "─", "", n.env.Paint(theme.Aside, count), width))
-	find, replace := n.env.T("Find"), n.env.T("Replace")
+	find, replace := n.env.T("Search"), n.env.T("Replace")
 	label := func(text string) string {
 		return " " + n.env.Paint(theme.Marker, draw.Pad(text, max(ansi.StringWidth(find), ansi.StringWidth(replace)))+" › ")
 	}

@@ -149,10 +149,8 @@ func (n *Notebook) restart(then func()) {
 	if others := n.sharers(status); others != "" {
 		text += " " + n.env.T("It is shared with %s.", others)
 	}
-	dialog.Choose(n.env, n.env.T("Restart the kernel?"), text,
-		dialog.Option{Key: "y", Label: n.env.T("Restart the kernel"), Run: func() { n.stopKernel(then) }},
-		dialog.Option{Key: "n", Label: n.env.T("Keep it")},
-	)
+	dialog.Confirm(n.env, n.env.T("Restart the kernel?"), text,
+		n.env.T("Restart the kernel"), func() { n.stopKernel(then) })
 }
 
 func (n *Notebook) stopKernel(then func()) {

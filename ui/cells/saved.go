@@ -35,10 +35,8 @@ func (n *Notebook) restoreVariables() {
 		restore()
 		return
 	}
-	dialog.Choose(n.env, n.env.T("Restore the saved variables?"), n.env.T("They replace the kernel's variables of the same names."),
-		dialog.Option{Key: "y", Label: n.env.T("Restore them"), Run: restore},
-		dialog.Option{Key: "n", Label: n.env.T("Keep the present ones")},
-	)
+	dialog.Confirm(n.env, n.env.T("Restore the saved variables?"), n.env.T("They replace the kernel's variables of the same names."),
+		n.env.T("Restore them"), restore)
 }
 
 // warnAbout uses a dialog, since there is more to read than a status line holds.

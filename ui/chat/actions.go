@@ -23,25 +23,24 @@ func Scopes() []keys.Scope {
 }
 
 func (p *Pane) scope() keys.Scope {
-	page := func(by int) func() { return func() { p.shown().scroll(by * max(1, p.shown().height-1)) } }
 	unset := func() string { return p.env.Because(p.noModel(), "Add a model first.") }
 	return keys.Scope{Name: "chat", Title: "The chat", Within: "app", Actions: []keys.Action{
-		keys.Do("stop", "Stop the reply", func() { pane.Ask(p.env, chat.OpStop, op.None{}, nil) }, "ctrl+c").Hinted("stop").Unless(func() string {
+		keys.Stop.Do("Stop the reply", func() { pane.Ask(p.env, chat.OpStop, op.None{}, nil) }).Unless(func() string {
 			return p.env.Because(p.view.Live == nil, "No reply is being written.")
 		}),
 		keys.Do("model", "Choose or add a model", p.pickModel, "m", "alt+m").Hinted("model"),
 		keys.Do("persona", "Choose the Scientist or the PI", p.pickPersona, "p", "alt+p").Hinted("persona").Unless(unset),
-		keys.Do("history", "Show earlier messages", p.older, "H", "alt+h", "[").Hinted("earlier").Unless(func() string {
+		keys.History.Do("Show earlier messages", p.older).On("H", "alt+h", "[").Unless(func() string {
 			return p.env.Because(p.olderFrom() == "", "There are no earlier messages.")
 		}),
 		keys.Do("connections", "Manage MCP connections", func() { connections.Open(p.env) }, "C", "alt+c").Hinted("connections"),
 		keys.Do("fresh", "Let the next question start afresh, or not", func() { p.fresh = !p.fresh }, "ctrl+n").Unless(unset),
-		keys.Do("copy", "Copy the last reply", func() {
+		keys.Copy.Do("Copy the last reply", func() {
 			p.env.Do(tea.SetClipboard(p.lastReply()))
 			p.env.Say("Copied the last reply.")
-		}, "c").Unless(func() string { return p.env.Because(p.lastReply() == "", "There is no reply yet.") }),
-		keys.Do("page-up", "Page up", page(-1), "pgup"),
-		keys.Do("page-down", "Page down", page(1), "pgdown"),
+		}).Hinted("").Unless(func() string { return p.env.Because(p.lastReply() == "", "There is no reply yet.") }),
+		keys.Do("page-up", "Page up", func() { p.page(-1) }, "pgup"),
+		keys.Do("page-down", "Page down", func() { p.page(1) }, "pgdown"),
 	}}
 }
 
@@ -66,8 +65,8 @@ func (p *Pane) writingScope() keys.Scope {
 }
 
 func (p *Pane) readingScope() keys.Scope {
-	by := func(rows int) func() { return func() { p.shown().scroll(rows) } }
-	return keys.Scope{Name: "conversation", Title: "Reading the chat (after esc)", Within: "chat", Actions: []keys.Action{
+	moves := keys.Reading(func(by int) { p.shown().scroll(by) }, p.page, func(edge int) { p.shown().top, p.shown().scrolled = draw.Place{}, edge < 0 })
+	return keys.Scope{Name: "conversation", Title: "Reading the chat (after esc)", Within: "chat", Actions: append([]keys.Action{
 		keys.Do("write", "Write a question", func() {
 			if p.reading, p.past = false, nil; p.noModel() {
 				p.pickModel()
@@ -78,12 +77,10 @@ func (p *Pane) readingScope() keys.Scope {
 				p.past = nil
 			}
 		}, "esc", "]").Hinted("later").Unless(func() string { return p.env.Because(p.past == nil, "These are the latest messages.") }),
-		keys.Do("down", "Scroll down", by(1), "down", "j"),
-		keys.Do("up", "Scroll up", by(-1), "up", "k"),
-		keys.Do("start", "Go to the start", func() { p.shown().top, p.shown().scrolled = draw.Place{}, true }, "home"),
-		keys.Do("end", "Go to the end", func() { p.shown().scrolled = false }, "G", "end"),
-	}}
+	}, moves...)}
 }
+
+func (p *Pane) page(by int) { p.shown().scroll(by * max(1, p.shown().height-1)) }
 
 func (p *Pane) enterHint() string {
 	if p.noModel() {

@@ -171,14 +171,5 @@ func (p *Pane) Leave(leave func()) {
 		leave()
 		return
 	}
-	dialog.Choose(p.env, p.env.T("Unsent question"), p.env.T("You have not sent your question in the Chat pane."),
-		dialog.Option{Key: "c", Label: p.env.T("Keep editing"), Run: func() { pane.Show[*Pane](p.env).reading, p.past = false, nil }},
-		dialog.Option{Key: "d", Label: p.env.T("Discard the changes and leave"), Run: leave},
-	)
+	dialog.Unsaved(p.env, p.env.T("You have not sent your question in the Chat pane."), nil, leave, func() { pane.Show[*Pane](p.env).reading, p.past = false, nil })
 }
-
-// Editors implements pane.Pane.
-func (p *Pane) Editors() []pane.Editor { return nil }
-
-// Commands implements pane.Pane.
-func (p *Pane) Commands() []keys.Scope { return p.Focus().Scopes }

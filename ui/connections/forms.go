@@ -100,9 +100,8 @@ func (v *view) askWhy(c connections.Status, action connections.Action, note stri
 
 func (v *view) remove() {
 	c := v.selected()
-	dialog.Choose(v.env, v.env.T("Remove %s?", c.Config.ServerName), v.env.T("Its server is stopped, and it leaves the list."),
-		dialog.Option{Key: "y", Label: v.env.T("Remove the connection"), Run: func() {
+	dialog.Confirm(v.env, v.env.T("Delete %s?", c.Config.ServerName), v.env.T("Its server is stopped, and it leaves the list."),
+		v.env.T("Delete it"), func() {
 			pane.Ask(v.env, connections.OpControl, connections.ControlInput{Target: target(c.Connection), Action: connections.Remove}, nil)
-		}},
-		dialog.Option{Key: "n", Label: v.env.T("Keep it")})
+		})
 }

@@ -76,17 +76,17 @@ func (v *view) scope() keys.Scope {
 		closeDialog()
 	}
 	return keys.Scope{Name: "connections", Title: "MCP connections", Actions: append(pane.ListActions(&v.list),
-		keys.Do("add", "Add a connection", func() { v.edit(connections.Connection{}) }, "a").Hinted("add"),
-		keys.Do("enable", "Enable the connection", control(connections.Enable), "y").Hinted("enable").Unless(func() string {
+		keys.New.Do("New connection", func() { v.edit(connections.Connection{}) }),
+		keys.Run.Do("Enable the connection", control(connections.Enable)).Hinted("enable").Unless(func() string {
 			return v.env.Because(v.selected().State != connections.Disabled, "Select a disabled connection.")
 		}),
-		keys.Do("disable", "Disable the connection", control(connections.Disable), "n").Hinted("disable").Unless(off),
-		keys.Do("reconnect", "Start its server again", control(connections.Reconnect), "r").Hinted("reconnect").Unless(off),
-		keys.Do("edit", "Edit the connection", func() { v.edit(v.selected().Connection) }, "e").Hinted("edit").Unless(none),
+		keys.Stop.Do("Disable the connection", control(connections.Disable)).On("x").Hinted("disable").Unless(off),
+		keys.Refresh.Do("Start its server again", control(connections.Reconnect)).Unless(off),
+		keys.Edit.Do("Edit the connection", func() { v.edit(v.selected().Connection) }).Unless(none),
 		keys.Do("details", "Show all of the connection", func() {
 			dialog.Page(v.env, v.selected().Config.ServerName, v.facts(v.selected().Facts(), 1<<20))
 		}, "enter").Hinted("details").Unless(none),
-		keys.Do("remove", "Remove the connection", v.remove, "d d").Hinted("remove").Unless(none),
+		keys.Delete.Do("Delete the connection", v.remove).Unless(none),
 		dismiss,
 	)}
 }
@@ -105,7 +105,7 @@ func (v *view) Draw(width, height int) draw.Block {
 		content.Add("")
 		content.Add(draw.Paragraph("", v.env.T("A connection gives the Scientist the tools and resources of another MCP server, such as your lab's sample database. You approve each call."), min(inner, 78))...)
 		content.Add("")
-		content.Add(draw.Paragraph("", v.env.T("Press %s to add one. It stays disabled until you enable it.", v.env.Key(v.scope(), "add")), inner)...)
+		content.Add(draw.Paragraph("", v.env.T("Press %s to add one. It stays disabled until you enable it.", v.env.Key(v.scope(), "new")), inner)...)
 	}
 	box := draw.Box{Title: v.env.T("MCP connections"), Width: width, Height: height}
 	if more := len(content.Rows) - (height - 2); more > 0 {

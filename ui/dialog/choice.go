@@ -2,6 +2,8 @@
 package dialog
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
 	"omicos/internal/human"
@@ -58,6 +60,20 @@ func Choose(env *pane.Env, title, text string, options ...Option) {
 	c.list.SetCount(len(options))
 	c.list.Pick = c.pick
 	env.Open(c)
+}
+
+// Confirm asks before something that cannot be undone. Only y agrees; enter and escape change nothing.
+func Confirm(env *pane.Env, title, text, verb string, run func()) {
+	Choose(env, title, text, Option{Key: "n", Label: env.T("Change nothing")}, Option{Key: "y", Label: verb, Run: run})
+}
+
+// Unsaved asks before something that was written is lost. save and keep may be nil.
+func Unsaved(env *pane.Env, text string, save, discard, keep func()) {
+	options := []Option{{"k", env.T("Keep editing"), keep}, {"d", env.T("Discard the changes"), discard}}
+	if save != nil {
+		options = slices.Insert(options, 0, Option{"s", env.T("Save the changes"), save})
+	}
+	Choose(env, env.T("Unsaved changes"), text, options...)
 }
 
 func (c *choice) pick() {

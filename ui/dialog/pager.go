@@ -63,21 +63,16 @@ func PageFitted(env *pane.Env, title string, fit func(width int) []string) {
 }
 
 func (p *Pager) scope() keys.Scope {
-	by := func(rows int) func() { return func() { p.scroll(rows) } }
-	return keys.Scope{Name: "pager", Title: "The pager", Actions: []keys.Action{
+	moves := keys.Reading(p.scroll, func(by int) { p.scroll(by * max(1, p.height-1)) }, func(edge int) { p.top = draw.Place{Item: max(0, edge*len(p.lines))} })
+	scope := keys.Scope{Name: "pager", Title: "The pager", Actions: append([]keys.Action{
 		keys.Do("accept", "Accept", func() { p.env.Close(p); p.Accept() }, "enter").Hinted(p.AcceptHint).Unless(p.nothingToAccept),
-		keys.Do("down", "Scroll down", by(1), "down", "j"),
-		keys.Do("up", "Scroll up", by(-1), "up", "k"),
-		keys.Do("page-down", "Page down", by(p.height-1), "space", "pgdown", "ctrl+d").Hinted("page"),
-		keys.Do("page-up", "Page up", by(1-p.height), "b", "pgup", "ctrl+u"),
-		keys.Do("start", "Go to the start", func() { p.top = draw.Place{} }, "g", "home"),
-		keys.Do("end", "Go to the end", func() { p.top = draw.Place{Item: len(p.lines)} }, "G", "end").Hinted("end"),
-		keys.Do("search", "Search", func() { p.field = p.env.NewField("", "") }, "/", "ctrl+f").Hinted("search"),
+		keys.Search.Do("Search", func() { p.field = p.env.NewField("", "") }),
 		keys.Do("next", "Next match", func() { p.find(1) }, "n").Hinted("next").Unless(p.noSearch),
 		keys.Do("previous", "Previous match", func() { p.find(-1) }, "N").Hinted("previous").Unless(p.noSearch),
-		keys.Do("copy", "Copy all of the text", p.copy, "y").Hinted("copy"),
-		Dismiss(p.env, p, "close"),
-	}}
+		keys.Copy.Do("Copy all of the text", p.copy),
+	}, append(moves, Dismiss(p.env, p, "close"))...)}
+	scope.Find("page-down").Hint, scope.Find("end").Hint = "page", "end"
+	return scope
 }
 
 func (p *Pager) nothingToAccept() string {

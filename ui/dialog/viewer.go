@@ -68,7 +68,7 @@ func (v *viewer) scope() keys.Scope {
 		keys.Do("down", "Pan down", pan(0, step), "down", "j").Unless(whole),
 		keys.Do("next", "Next figure", func() { v.turn(1) }, "n", "pgdown").Hinted("next").Unless(alone),
 		keys.Do("previous", "Previous figure", func() { v.turn(-1) }, "N", "pgup").Unless(alone),
-		keys.Do("save", "Save the figure", v.save, "s", "ctrl+s").Hinted("save"),
+		keys.Save.Do("Save the figure", v.save),
 		keys.Do("open", "Open in another program", v.openOutside, "o").Hinted("open outside"),
 		dismiss,
 	}}

@@ -21,16 +21,13 @@ func Leave(env *pane.Env, editors []pane.Editor, leave func()) {
 		leave()
 		return
 	}
-	dialog.Choose(env, env.T("Unsaved changes"), env.T("You have unsaved changes in %s. Code that is running goes on either way.", strings.Join(names, ", ")),
-		dialog.Option{Key: "s", Label: env.T("Save and leave"), Run: func() { saveAll(changed, leave) }},
-		dialog.Option{Key: "d", Label: env.T("Discard the changes and leave"), Run: func() {
-			for _, editor := range changed {
-				editor.Discard()
-			}
-			leave()
-		}},
-		dialog.Option{Key: "c", Label: env.T("Keep editing")},
-	)
+	discard := func() {
+		for _, editor := range changed {
+			editor.Discard()
+		}
+		leave()
+	}
+	dialog.Unsaved(env, env.T("You have unsaved changes in %s. Work that is running goes on either way.", strings.Join(names, ", ")), func() { saveAll(changed, leave) }, discard, nil)
 }
 
 func saveAll(editors []pane.Editor, then func()) {
@@ -78,7 +75,7 @@ func (k *Keeper) Offer(editor Restorer, d *draft.Draft) {
 	options := []dialog.Option{{Key: "r", Label: env.T("Restore them"), Run: restore}, {Key: "v", Label: env.T("See what changed"), Run: compare}}
 	if !d.Held {
 		text = env.T("Some changes to %s were never saved.\nThey are from %s.", editor.Name(), at)
-		options = append(options, dialog.Option{Key: "X", Label: env.T("Discard them"), Run: func() { k.retire(d.ID) }})
+		options = append(options, dialog.Option{Key: "D", Label: env.T("Discard them"), Run: func() { k.retire(d.ID) }})
 	}
 	dialog.Choose(env, env.T("Unsaved draft"), text, append(options, dialog.Option{Key: "l", Label: env.T("Decide later")})...)
 }

@@ -131,8 +131,7 @@ func (f *Form) cancel() {
 		f.Close()
 		return
 	}
-	dialog.Choose(f.env, f.title, f.env.T("What you wrote here will be lost."),
-		dialog.Option{Key: "k", Label: f.env.T("Keep editing")}, dialog.Option{Key: "d", Label: f.env.T("Discard it"), Run: f.Close})
+	dialog.Unsaved(f.env, f.env.T("What you wrote here will be lost."), nil, f.Close, nil)
 }
 
 func (f *Form) suggested() []string {

@@ -2,6 +2,7 @@ package gallery
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"omicos/figures/studio"
@@ -62,14 +63,9 @@ func (c *comparison) scope() keys.Scope {
 		c.env.Graphics.Remove(comparedKey(0))
 		c.env.Graphics.Remove(comparedKey(1))
 	}
-	scroll := func(by int) func() { return func() { c.top += by } }
-	return keys.Scope{Name: "gallery-comparison", Title: "Two figures side by side", Actions: []keys.Action{
-		keys.Do("down", "Scroll down", scroll(1), "down", "j").Hinted("scroll"),
-		keys.Do("up", "Scroll up", scroll(-1), "up", "k"),
-		keys.Do("page-down", "Page down", scroll(10), "pgdown"),
-		keys.Do("page-up", "Page up", scroll(-10), "pgup"),
-		dismiss,
-	}}
+	scroll := func(rows int) func(int) { return func(direction int) { c.top += direction * rows } }
+	moves := keys.Reading(scroll(1), scroll(10), scroll(math.MaxInt32))
+	return keys.Scope{Name: "gallery-comparison", Title: "Two figures side by side", Actions: append(moves, dismiss)}
 }
 
 func (c *comparison) Focus() pane.Focus { return pane.Focus{Scopes: []keys.Scope{c.scope()}} }

@@ -6,7 +6,6 @@ import (
 
 	"omicos/figures/studio"
 	"omicos/ui/editor"
-	"omicos/ui/pane"
 	"omicos/ui/shelf"
 )
 
@@ -150,6 +149,3 @@ func (g *grid) chosen(least int) []tile {
 	}
 	return g.marked
 }
-
-// Editors implements pane.Pane.
-func (g *grid) Editors() []pane.Editor { return nil }

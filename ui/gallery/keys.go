@@ -1,7 +1,6 @@
 package gallery
 
 import (
-	"math"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -15,17 +14,17 @@ import (
 
 // figureScope is what can be done with the figure that is selected or open.
 func (p *Pane) figureScope() keys.Scope {
-	on := func(id, label string, run func(tile), key string) keys.Action {
-		return keys.Do(id, label, func() { run(p.figure()) }, key).Unless(func() string { return p.env.Because(p.figure().ref.ID == "", "There is no figure.") })
+	on := func(id, label string, run func(tile)) keys.Action {
+		return keys.Do(id, label, func() { run(p.figure()) }).Unless(func() string { return p.env.Because(p.figure().ref.ID == "", "There is no figure.") })
 	}
 	return keys.Scope{Name: "gallery-figure", Title: "A figure", Within: "app", Actions: []keys.Action{
-		on("open", "Open it, with the code that drew it", func(t tile) { p.open(t.ref) }, "enter").Hinted("open").
+		on("open", "Open it, with the code that drew it", func(t tile) { p.open(t.ref) }).On("enter").Hinted("open").
 			Unless(func() string { return p.env.Because(p.reading || p.figure().ref.ID == "", "There is no figure.") }),
-		on("caption", "Save it with a title and a caption", p.withDetail(p.caption), "s").Hinted("save"),
-		on("review", "Approve it, ask for changes or withdraw it", p.withDetail(p.review), "r").Hinted("review").
+		on("caption", "Save it with a title and a caption", p.withDetail(p.caption)).As(keys.Save),
+		on("review", "Approve it, ask for changes or withdraw it", p.withDetail(p.review)).As(keys.Review).
 			Unless(func() string { return p.env.Because(!p.figure().saved(), "Only a saved figure can be reviewed.") }),
-		on("export", "Export it with its provenance", p.withDetail(p.export), "x").Hinted("export"),
-		on("why", "Show where it came from", func(t tile) { trail.Open(p.env, provenance.Question{Execution: t.execution}) }, "w").Hinted("why"),
+		on("export", "Export it with its provenance", p.withDetail(p.export)).As(keys.Export),
+		on("why", "Show where it came from", func(t tile) { trail.Open(p.env, provenance.Question{Execution: t.execution}) }).As(keys.Why),
 		shelf.Cite(p.env, func() shelf.Evidence {
 			return shelf.Evidence{Kind: "figure", ID: p.figure().ref.ID, Title: p.figure().title}
 		}),
@@ -34,39 +33,34 @@ func (p *Pane) figureScope() keys.Scope {
 
 func (p *Pane) pageScope() keys.Scope {
 	return keys.Scope{Name: "gallery-page", Title: "A figure's page", Within: "app", Actions: []keys.Action{
-		keys.Do("close", "Go back to the gallery", p.closePage, "esc", "backspace").Hinted("back"),
-		keys.Do("compare", "Put it beside another revision", p.compareRevisions, "=").Hinted("compare").
+		keys.Back.Do("Go back to the gallery", p.closePage),
+		keys.Compare.Do("Put it beside another revision", p.compareRevisions).
 			Unless(func() string { return p.env.Because(!p.figure().saved(), "Only a saved figure has revisions.") }),
 	}}
 }
 
 func (g *grid) scope() keys.Scope {
-	step := func(tiles, rows, screens int) func() {
-		return func() { g.move(tiles + (rows+screens*g.rows)*g.columns) }
-	}
+	moves := keys.Moves(func(by int) { g.move(by * g.columns) }, func(by int) { g.move(by * g.rows * g.columns) }, func(edge int) {
+		g.move(edge * len(g.tiles))
+		g.toEnd = edge > 0 && g.next != ""
+	})
 	none := func() string { return g.env.Because(len(g.tiles) == 0, "There is no figure.") }
-	return keys.Scope{Name: "gallery", Title: "The gallery", Within: "app", Actions: []keys.Action{
+	return keys.Scope{Name: "gallery", Title: "The gallery", Within: "app", Actions: append([]keys.Action{
 		keys.Do("all", "Drop the marks, the search and the filter", func() { g.marked = nil; g.ask("", "") }, "esc").Hinted("all").
 			Unless(func() string { return g.env.Because(g.text+g.filter == "" && len(g.marked) == 0, "All are shown.") }),
-		keys.Do("compare", "Put two figures side by side", func() { both := g.chosen(2); compare(g.env, both[0].ref, both[1].ref) }, "=").Hinted("compare").
+		keys.Compare.Do("Put two figures side by side", func() { both := g.chosen(2); compare(g.env, both[0].ref, both[1].ref) }).
 			Unless(func() string { return g.env.Because(len(g.chosen(2)) != 2, "Mark one figure, and select another.") }),
 		keys.Do("mark", "Mark it, or take its mark off", g.toggleMark, "space").Hinted("mark").Unless(none),
-		keys.Do("search", "Search the code, titles and captions", func() { g.searching = g.env.NewField(g.text, "") }, "/").Hinted("search"),
-		keys.Do("filter", "Show only one origin, or one state of review", func() {
+		keys.Search.Do("Search the code, titles and captions", func() { g.searching = g.env.NewField(g.text, "") }),
+		keys.Filter.Do("Show only one origin, or one state of review", func() {
 			g.ask(g.text, append(g.filters, "")[slices.Index(g.filters, g.filter)+1])
-		}, "f").Hinted("filter"),
-		keys.Do("assemble", "Arrange the marked figures as the panels of one", g.assemble, "a").Hinted("assemble").
+		}),
+		keys.Do("assemble", "Arrange the marked figures as the panels of one", g.assemble, "A").Hinted("assemble").
 			Unless(func() string { return g.env.Because(!g.selected().saved(), "Only saved figures can be assembled.") }),
-		keys.Do("view", "Show the figure in full", func() { g.withDetail(g.view)(g.selected()) }, "v").Unless(none),
-		keys.Do("left", "Previous figure", step(-1, 0, 0), "left", "h"),
-		keys.Do("right", "Next figure", step(1, 0, 0), "right", "l"),
-		keys.Do("up", "Up a row", step(0, -1, 0), "up", "k"),
-		keys.Do("down", "Down a row", step(0, 1, 0), "down", "j"),
-		keys.Do("page-up", "Page up", step(0, 0, -1), "pgup"),
-		keys.Do("page-down", "Page down", step(0, 0, 1), "pgdown"),
-		keys.Do("first", "Go to the top", step(-math.MaxInt32, 0, 0), "home", "g"),
-		keys.Do("last", "Go to the bottom", func() { g.move(len(g.tiles)); g.toEnd = g.next != "" }, "end", "G"),
-	}}
+		keys.Figure.Do("Show the figure in full", func() { g.withDetail(g.view)(g.selected()) }).Hinted("").Unless(none),
+		keys.Do("left", "Previous figure", func() { g.move(-1) }, "left", "h"),
+		keys.Do("right", "Next figure", func() { g.move(1) }, "right", "l"),
+	}, moves...)}
 }
 
 func (g *grid) searchScope() keys.Scope {
@@ -88,5 +82,5 @@ func (g *grid) Focus() pane.Focus {
 	}}
 }
 
-// Commands implements pane.Pane.
+// Commands serves pane.CommandsOf.
 func (g *grid) Commands() []keys.Scope { return []keys.Scope{g.figureScope(), g.scope()} }

@@ -146,18 +146,18 @@ func (p *Pane) Focus() pane.Focus {
 	return focus
 }
 
-// Editors implements pane.Pane.
+// Editors serves pane.EditorsOf.
 func (p *Pane) Editors() (all []pane.Editor) {
 	for _, s := range p.sections {
-		all = append(all, s.view.Editors()...)
+		all = append(all, pane.EditorsOf(s.view)...)
 	}
 	return all
 }
 
-// Commands implements pane.Pane.
+// Commands serves pane.CommandsOf.
 func (p *Pane) Commands() []keys.Scope {
 	if p.reading {
 		return p.Focus().Scopes
 	}
-	return append(p.current.Commands(), p.sectionScope())
+	return append(pane.CommandsOf(p.current), p.sectionScope())
 }

@@ -21,6 +21,8 @@ func (b Bindings) Apply(scopes []Scope, typing bool) []Scope {
 			action := &scope.Actions[j]
 			if own, ok := b[scope.Name][action.ID]; ok {
 				action.Keys = own
+			} else if own, ok := b[Common][action.Verb]; ok {
+				action.Keys = own
 			}
 			if typing && slices.ContainsFunc(action.Keys, types) {
 				action.Keys = slices.DeleteFunc(slices.Clone(action.Keys), types)
@@ -41,12 +43,25 @@ func (b Bindings) Check(all []Scope) error {
 		if !known {
 			return fmt.Errorf("there is no [ui.keys.%s]; the tables are %s", name, strings.Join(slices.Sorted(maps.Keys(byName)), ", "))
 		}
-		together := slices.DeleteFunc(b.Apply(all, false), func(other Scope) bool {
-			return !within(byName, name, other.Name) && !within(byName, other.Name, name)
-		})
 		for _, id := range slices.Sorted(maps.Keys(b[name])) {
-			if err := checkAction(scope, id, b[name][id], together); err != nil {
-				return fmt.Errorf("ui.keys.%s.%s: %w", name, id, err)
+			if !slices.ContainsFunc(scope.Actions, func(a Action) bool { return a.ID == id }) {
+				return fmt.Errorf("ui.keys.%s.%s: there is no such action; docs/keys.md lists them", name, id)
+			}
+			for _, sequence := range b[name][id] {
+				if err := check(sequence); err != nil {
+					return fmt.Errorf("ui.keys.%s.%s: %w", name, id, err)
+				}
+			}
+		}
+	}
+	bound := b.Apply(all, false)
+	for i, scope := range all {
+		together := slices.DeleteFunc(slices.Clone(bound), func(other Scope) bool {
+			return !within(byName, scope.Name, other.Name) && !within(byName, other.Name, scope.Name)
+		})
+		for j, action := range scope.Actions {
+			if err := checkClash(scope.Name, action, bound[i].Actions[j].Keys, together); err != nil {
+				return err
 			}
 		}
 	}
@@ -57,26 +72,20 @@ func within(scopes map[string]Scope, inner, outer string) bool {
 	return inner == outer || inner != "" && within(scopes, scopes[inner].Within, outer)
 }
 
-func checkAction(scope Scope, id string, sequences []string, together []Scope) error {
-	at := slices.IndexFunc(scope.Actions, func(a Action) bool { return a.ID == id })
-	if at < 0 {
-		return fmt.Errorf("there is no such action; docs/keys.md lists them")
-	}
+func checkClash(scope string, action Action, sequences []string, together []Scope) error {
 	for _, sequence := range sequences {
-		if err := check(sequence); err != nil {
-			return err
-		}
 		// Some defaults overlap on purpose, where the first to get the key passes it on.
-		if slices.Contains(scope.Actions[at].Keys, sequence) {
+		if slices.Contains(action.Keys, sequence) {
 			continue
 		}
 		overlaps := func(key string) bool {
 			return strings.HasPrefix(key+" ", sequence+" ") || strings.HasPrefix(sequence, key+" ")
 		}
-		for _, other := range together {
-			for _, action := range other.Actions {
-				if (other.Name != scope.Name || action.ID != id) && slices.ContainsFunc(action.Keys, overlaps) {
-					return fmt.Errorf("%q clashes with ui.keys.%s.%s; give that other keys, or []", sequence, other.Name, action.ID)
+		for _, others := range together {
+			for _, other := range others.Actions {
+				same := others.Name == scope && other.ID == action.ID || action.Verb != "" && other.Verb == action.Verb
+				if !same && slices.ContainsFunc(other.Keys, overlaps) {
+					return fmt.Errorf("ui.keys.%s.%s: %q clashes with ui.keys.%s.%s; give that other keys, or []", scope, action.ID, sequence, others.Name, other.ID)
 				}
 			}
 		}

@@ -15,7 +15,10 @@ type Action struct {
 	Label string
 	// Hint, if set, is the action's word in the footer.
 	Hint string
-	Run  func()
+	// Verb is the word of the Verb that it is, if any. Moves marks those that only move a selection.
+	Verb  string
+	Moves bool
+	Run   func()
 	// Disabled, if set, says why the action cannot run now, or nothing if it can.
 	Disabled func() string
 }
@@ -23,6 +26,12 @@ type Action struct {
 // Do declares an action.
 func Do(id, label string, run func(), keys ...string) Action {
 	return Action{ID: id, Label: label, Run: run, Keys: keys}
+}
+
+// On gives the action its keys.
+func (a Action) On(keys ...string) Action {
+	a.Keys = keys
+	return a
 }
 
 // Hinted puts the action in the footer.
@@ -55,6 +64,11 @@ type Scope struct {
 	// Eager actions get a key before a focused editor does.
 	Eager   bool
 	Actions []Action
+}
+
+// Find returns the action with an ID, which must be there.
+func (s Scope) Find(id string) *Action {
+	return &s.Actions[slices.IndexFunc(s.Actions, func(a Action) bool { return a.ID == id })]
 }
 
 // Match is what a key sequence means in some scopes.

@@ -64,7 +64,7 @@ func Scopes() []keys.Scope {
 	return slices.Concat(cells.Scopes(), []keys.Scope{p.scope(), new(console.Console).Scope(), p.outlineScope(), p.welcomeScope()}, variables.Scopes())
 }
 
-// Editors implements pane.Pane.
+// Editors serves pane.EditorsOf.
 func (p *Pane) Editors() (editors []pane.Editor) {
 	for _, t := range p.tabs {
 		editors = append(editors, t.Copy)
@@ -84,7 +84,7 @@ func (p *Pane) scope() keys.Scope {
 			return p.env.Because(p.focus == inNotebook, "The notebook has the keys already.")
 		}),
 		keys.Do("open", "Open a notebook", p.pickFile, "ctrl+o").Hinted("open"),
-		keys.Do("new", "New notebook", p.askLanguage, "ctrl+n"),
+		keys.New.Do("New notebook", p.askLanguage).On("ctrl+n", "n").Hinted(""),
 		keys.Do("save-as", "Save a copy under another name", p.saveAs).Unless(none),
 		keys.Do("close", "Close the notebook", p.close, "W", "alt+w").Unless(none),
 		keys.Do("next", "Next notebook", turn(1), "]", "alt+.", "ctrl+pgdown").Unless(alone),
@@ -92,7 +92,7 @@ func (p *Pane) scope() keys.Scope {
 		keys.Do("variables", "Show or hide the variables", toggle(inVariables), "V", "alt+v").Hinted("variables").Unless(none),
 		keys.Do("console", "Show or hide the console", toggle(inConsole), "C", "alt+c").Hinted("console").Unless(none),
 		keys.Do("outline", "Show or hide the outline", toggle(inOutline), "T", "alt+t").Unless(none),
-		keys.Do("history", "Search the history", func() { history.Open(p.env, p.tab().Heading.Language) }, "H", "alt+h").Unless(none),
+		keys.History.Do("Search the history", func() { history.Open(p.env, p.tab().Heading.Language) }).Hinted("").Unless(none),
 		keys.Do("panel", "Go to the next panel", p.nextPart, "tab").Unless(none),
 	}}
 }
@@ -115,7 +115,7 @@ func (p *Pane) Focus() (focus pane.Focus) {
 	return focus
 }
 
-// Commands implements pane.Pane.
+// Commands serves pane.CommandsOf.
 func (p *Pane) Commands() []keys.Scope {
 	scopes := p.Focus().Scopes
 	if len(p.tabs) > 0 && p.focus == inNotebook {

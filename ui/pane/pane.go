@@ -3,6 +3,7 @@
 package pane
 
 import (
+	"math"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -26,13 +27,23 @@ type Focus struct {
 	Type func(tea.Msg) bool
 }
 
-// Pane is a View with a tab of its own.
-type Pane interface {
-	View
-	// Editors are the documents that it has open.
-	Editors() []Editor
-	// Commands are for the palette: the focused scopes, and any others that can be used from there.
-	Commands() []keys.Scope
+// Pane is a View with a tab of its own. It may also be Badged, and have what EditorsOf and CommandsOf ask for.
+type Pane = View
+
+// EditorsOf gives the documents that a pane has open.
+func EditorsOf(p Pane) []Editor {
+	if holder, ok := p.(interface{ Editors() []Editor }); ok {
+		return holder.Editors()
+	}
+	return nil
+}
+
+// CommandsOf gives the scopes for the palette: the focused ones, unless the pane names others.
+func CommandsOf(p Pane) []keys.Scope {
+	if own, ok := p.(interface{ Commands() []keys.Scope }); ok {
+		return own.Commands()
+	}
+	return p.Focus().Scopes
 }
 
 // Editor is a document that may have changes to lose.
@@ -46,12 +57,7 @@ type Editor interface {
 
 // ListActions are the keys that move through any list.
 func ListActions(list *draw.List) []keys.Action {
-	return []keys.Action{
-		keys.Do("down", "Next item", func() { list.Move(1) }, "down", "j"),
-		keys.Do("up", "Previous item", func() { list.Move(-1) }, "up", "k"),
-		keys.Do("page-down", "Page down", func() { list.Page(1) }, "pgdown"),
-		keys.Do("page-up", "Page up", func() { list.Page(-1) }, "pgup"),
-	}
+	return keys.Moves(list.Move, list.Page, func(direction int) { list.Move(direction * math.MaxInt32) })
 }
 
 // When gives a moment in the user's time zone.

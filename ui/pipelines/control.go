@@ -23,31 +23,31 @@ func (p *Pane) runScope() keys.Scope {
 		recoverHint = ""
 	}
 	return keys.Scope{Name: "pipeline-run", Title: "A pipeline's run", Within: "pipelines", Actions: []keys.Action{
-		keys.Do("gate", "Continue or reject at the gate", p.askGate, "a").Hinted("answer").
+		keys.Review.Do("Continue or reject at the gate", p.askGate).
 			Unless(func() string { return p.env.Because(v.State != pipeline.Waiting, "The run is not at a gate.") }),
-		keys.Do("again", "Run the pipeline again", p.runAgain, "r", "ctrl+r").Hinted("run again").
+		keys.Run.Do("Run the pipeline again", p.runAgain).
 			Unless(func() string { return cmp.Or(none(), p.env.Because(v.State.Active(), "The run has not ended.")) }),
-		keys.Do("recover", "Recover the run from a checkpoint or from its start", func() { p.askRecovery(nil) }, "R").Hinted(recoverHint).Unless(p.notRecoverable),
+		keys.Do("recover", "Recover the run from a checkpoint or from its start", func() { p.askRecovery(nil) }, "c").Hinted(recoverHint).Unless(p.notRecoverable),
 		keys.Do("samples", "Show or hide the step's samples", p.toggleSamples, "enter", "space").Hinted("samples").Unless(func() string {
 			return p.env.Because(!p.inSteps || v.selected().Samples == nil && !v.selected().sample, "Select a step that has samples.")
 		}),
-		keys.Do("figure", "View the step's figures", func() { dialog.ShowFigures(p.env, v.log.outputs.Figures()) }, "F").Hinted("figure").
+		keys.Figure.Do("View the step's figures", func() { dialog.ShowFigures(p.env, v.log.outputs.Figures()) }).
 			Unless(func() string { return p.env.Because(v.log.outputs.Figures() == nil, "The step drew no figure.") }),
 		keys.Do("pager", "Show all of the step's output", func() { pageLog(p.env, v.selected().Title, v.selected().ExecutionID, nil) }, "p").Hinted("output").
 			Unless(func() string { return p.env.Because(v.selected().ExecutionID == "", "It has not run.") }),
-		keys.Do("cancel", "Cancel the run", p.askCancel, "x", "ctrl+c").Hinted("cancel").
+		keys.Stop.Do("Stop the run", p.askCancel).
 			Unless(func() string { return p.env.Because(!v.State.Active(), "The run has ended.") }),
 		shelf.Cite(p.env, p.evidence),
 		keys.Do("failure", "Go to the next failed step or sample", func() { p.inSteps, v.list.Index = true, v.nextFailure() }, "E").
 			Unless(func() string { return p.env.Because(v.nextFailure() < 0, "Nothing here has failed.") }),
-		keys.Do("output-up", "Scroll the output up", scroll(3), "K", "shift+up"),
-		keys.Do("output-down", "Scroll the output down", scroll(-3), "J", "shift+down"),
-		keys.Do("attempts", "List the run's attempts", func() { p.pickHistory("attempts", p.env.T("Attempts")) }, "H").Unless(none),
+		keys.Do("output-up", "Scroll the output up", scroll(3), "shift+up", "K"),
+		keys.Do("output-down", "Scroll the output down", scroll(-3), "shift+down", "J"),
+		keys.History.Do("List the run's attempts", func() { p.pickHistory("attempts", p.env.T("Attempts")) }).Hinted("").Unless(none),
 		keys.Do("checkpoints", "List the run's checkpoints", func() { p.pickHistory("checkpoints", p.env.T("Checkpoints")) }, "C").Unless(none),
 		keys.Do("recoveries", "List the run's recoveries", func() { p.pickHistory("recoveries", p.env.T("Recoveries")) }, "V").Unless(none),
 		keys.Do("journal", "Show the run's journal", p.pageJournal, "L").Unless(none),
 		keys.Do("definition", "Show the definition that the run uses", func() { p.pageDefinition(v.DefinitionID) }, "v").Unless(none),
-		keys.Do("export", "Export the run", p.askExport, "X").Unless(none),
+		keys.Export.Do("Export the run", p.askExport).Hinted("").Unless(none),
 	}}
 }
 
@@ -67,8 +67,7 @@ func (p *Pane) askGate() {
 
 func (p *Pane) askCancel() {
 	env := p.env
-	dialog.Choose(env, env.T("Cancel the run"), env.T("Running code is stopped and Slurm jobs are cancelled. Steps that have finished keep their results."),
-		dialog.Option{Key: "k", Label: env.T("Let it run")}, dialog.Option{Key: "y", Label: env.T("Cancel the run"), Run: p.control(pipeline.Cancel)})
+	dialog.Confirm(env, env.T("Stop the run?"), env.T("Running code is stopped and Slurm jobs are cancelled. Steps that have finished keep their results."), env.T("Stop the run"), p.control(pipeline.Cancel))
 }
 
 func (p *Pane) notRecoverable() string {

@@ -41,13 +41,13 @@ func (p *Pane) advice(width int) (rows []string) {
 	env, v := p.env, &p.run
 	key := func(id string) string { return env.Key(p.runScope(), id) }
 	if v.State == pipeline.Waiting {
-		return draw.Paragraph("", env.Theme.Warning.Render(env.T("%s waits for your word. Press %s to answer.", human.Headline(v.nextTitle(), 60), key("gate"))), width)
+		return draw.Paragraph("", env.Theme.Warning.Render(env.T("%s waits for your word. Press %s to answer.", human.Headline(v.nextTitle(), 60), key("review"))), width)
 	}
 	if v.Reason != "" {
 		rows = draw.Paragraph("", human.Headline(v.Reason, 3*(width-10)), width)
 	}
 	if recoverable(v.State) {
-		rows = append(rows, aside(env, env.T("Press %s to run it again with your edits, or %s to recover it as it was.", key("again"), key("recover")), width)...)
+		rows = append(rows, aside(env, env.T("Press %s to run it again with your edits, or %s to recover it as it was.", key("run"), key("recover")), width)...)
 	}
 	return rows
 }

@@ -158,10 +158,10 @@ func (p *Pane) fileScope() keys.Scope {
 		})
 	}
 	return keys.Scope{Name: "pipeline-file", Title: "A pipeline's file", Within: "pipelines", Actions: []keys.Action{
-		keys.Do("run", "Run the pipeline", func() { p.askStart(f.opened.Definition, f.opened.Path, nil) }, "r", "ctrl+r").Hinted("run").Unless(p.noValidFile),
-		keys.Do("external", "Edit the file in $EDITOR", external, "e").Hinted("editor").
+		keys.Run.Do("Run the pipeline", func() { p.askStart(f.opened.Definition, f.opened.Path, nil) }).Unless(p.noValidFile),
+		keys.Edit.Do("Edit the file in $EDITOR", external).
 			Unless(func() string { return p.env.Because(f.selected() == "", "There is no pipeline yet.") }),
-		keys.Do("settings", "Edit the title, inputs, parameters and resources", p.askSettings, "s").Hinted(map[bool]string{true: "settings"}[p.inSteps]).Unless(p.notEditable),
+		keys.Do("settings", "Edit the title, inputs, parameters and resources", p.askSettings, "t").Hinted(map[bool]string{true: "settings"}[p.inSteps]).Unless(p.notEditable),
 	}}
 }
 
@@ -199,7 +199,7 @@ func (p *Pane) instead(width int) []string {
 	switch {
 	case p.files.problem != nil:
 		return slices.Concat([]string{""}, draw.Paragraph("", env.Theme.Error.Render(human.Text(p.files.problem.Error())), width), []string{""},
-			aside(env, env.T("Press %s to open the file in your editor.", env.Key(p.fileScope(), "external")), width))
+			aside(env, env.T("Press %s to open the file in your editor.", env.Key(p.fileScope(), "edit")), width))
 	case len(p.files.items) == 0 && p.files.once:
 		return slices.Concat([]string{""}, draw.Paragraph("", env.T("A pipeline is a list of steps in a TOML file: Python or R code, scripts, notebooks and shell commands. It runs here or on Slurm, and again only where something has changed."), width),
 			[]string{""}, aside(env, env.T("Press %s to make one.", env.Key(p.scope(), "new")), width))

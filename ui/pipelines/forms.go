@@ -42,12 +42,12 @@ func (p *Pane) editScope() keys.Scope {
 		}
 	}
 	return keys.Scope{Name: "pipeline-steps", Title: "The steps in a file", Within: "pipeline-file", Actions: []keys.Action{
-		keys.Do("edit", "Edit the step", change, "enter").Hinted("edit").Unless(p.notEditable),
+		keys.Do("open", "Open the step in a form", change, "enter").Hinted("open").Unless(p.notEditable),
 		keys.Do("add-below", "Add a step below", add(1), "b").Hinted("add").Unless(p.notEditable),
 		keys.Do("add-above", "Add a step above", add(0), "a").Unless(p.notEditable),
-		keys.Do("delete", "Delete the step", p.askDelete, "d d").Unless(p.notEditable),
-		keys.Do("move-down", "Move the step down", move(1), "alt+down", "J").Unless(p.notEditable),
-		keys.Do("move-up", "Move the step up", move(-1), "alt+up", "K").Unless(p.notEditable),
+		keys.Delete.Do("Delete the step", p.askDelete).Unless(p.notEditable),
+		keys.MoveDown.Do("Move the step down", move(1)).Hinted("").Unless(p.notEditable),
+		keys.MoveUp.Do("Move the step up", move(-1)).Hinted("").Unless(p.notEditable),
 	}}
 }
 
@@ -70,8 +70,7 @@ func (p *Pane) save(file edit.File, step int, from *form.Form) {
 
 func (p *Pane) askDelete() {
 	file, at := p.files.opened, p.files.steps.Index
-	dialog.Choose(p.env, p.env.T("Delete the step"), p.env.T("%s is taken out of %s. The files that it has written stay.", file.Definition.Steps[at].ID, file.Path),
-		dialog.Option{Key: "k", Label: p.env.T("Keep it")}, dialog.Option{Key: "y", Label: p.env.T("Delete it"), Run: func() { p.save(file.Without(at), at, nil) }})
+	dialog.Confirm(p.env, p.env.T("Delete %s?", file.Definition.Steps[at].ID), p.env.T("%s is taken out of %s. The files that it has written stay.", file.Definition.Steps[at].ID, file.Path), p.env.T("Delete it"), func() { p.save(file.Without(at), at, nil) })
 }
 
 // askName makes a file, from a saved definition or else from a first step.

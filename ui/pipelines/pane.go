@@ -2,7 +2,6 @@
 package pipelines
 
 import (
-	"slices"
 	"time"
 
 	"omicos/pipeline"
@@ -50,12 +49,6 @@ func (p *Pane) Badge() (waiting int) {
 	return waiting
 }
 
-// Editors implements pane.Pane. Each form saves its file at once.
-func (p *Pane) Editors() []pane.Editor { return nil }
-
-// Commands implements pane.Pane.
-func (p *Pane) Commands() []keys.Scope { return p.Focus().Scopes }
-
 // Focus implements pane.View.
 func (p *Pane) Focus() pane.Focus {
 	scopes, list := []keys.Scope{p.fileScope()}, &p.files.list
@@ -79,22 +72,18 @@ func (p *Pane) scope() keys.Scope {
 		keys.Do("steps", "Go to the steps", func() { p.inSteps = true }, "enter", "right", "l").Hinted("steps").Unless(func() string {
 			return p.env.Because(p.inSteps || p.onRuns && p.run.ID == "" || !p.onRuns && p.files.opened.Definition.ID == "", "There are no steps to go to.")
 		}),
-		keys.Do("back", "Go back to the list, or end a search", p.back, "esc", "left", "h").Hinted("back").Unless(func() string {
+		keys.Back.Do("Go back to the list, or end a search", p.back).On("esc", "backspace", "left", "h").Unless(func() string {
 			return p.env.Because(!p.inSteps && p.runs.filter == pipeline.ListInput{}, "There is nothing to go back from.")
 		}),
 		keys.Do("other", "Switch between files and runs", p.switchList, "tab", "shift+tab").Hinted(other),
-		keys.Do("new", "New pipeline", func() { p.askName(nil) }, "n", "ctrl+n").Hinted("new"),
-		keys.Do("find", "Search the runs", p.askFilter, "/", "ctrl+f").Hinted("search"),
+		keys.New.Do("New pipeline", func() { p.askName(nil) }),
+		keys.Search.Do("Search the runs", p.askFilter),
 		keys.Do("definitions", "Search the saved definitions", p.pickDefinition, "D"),
 	}}
 }
 
 func (p *Pane) listScope(list *draw.List) keys.Scope {
-	const all = 1 << 30
-	return keys.Scope{Name: "pipeline-lists", Title: "Lists of pipelines, runs and steps", Within: "pipelines", Actions: slices.Concat(pane.ListActions(list), []keys.Action{
-		keys.Do("first", "First item", func() { list.Move(-all) }, "g", "home"),
-		keys.Do("last", "Last item", func() { list.Move(all) }, "G", "end"),
-	})}
+	return keys.Scope{Name: "pipeline-lists", Title: "Lists of pipelines, runs and steps", Within: "pipelines", Actions: pane.ListActions(list)}
 }
 
 func (p *Pane) switchList() {

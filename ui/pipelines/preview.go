@@ -1,6 +1,7 @@
 package pipelines
 
 import (
+	"math"
 	"slices"
 
 	"omicos/ui/dialog"
@@ -21,12 +22,11 @@ type preview struct {
 }
 
 func (v *preview) scope() keys.Scope {
-	return keys.Scope{Name: "pipeline-plan", Title: "What a pipeline would run", Actions: []keys.Action{
-		keys.Do("start", "Start the run", func() { v.env.Close(v); v.start() }, "enter").Hinted("start"),
-		keys.Do("down", "Scroll down", func() { v.top++ }, "down", "j"),
-		keys.Do("up", "Scroll up", func() { v.top-- }, "up", "k"),
+	scroll := func(rows int) func(int) { return func(direction int) { v.top += direction * rows } }
+	return keys.Scope{Name: "pipeline-plan", Title: "What a pipeline would run", Actions: append(keys.Reading(scroll(1), scroll(10), scroll(math.MaxInt32)),
+		keys.Do("accept", "Start the run", func() { v.env.Close(v); v.start() }, "enter").Hinted("start"),
 		dialog.Dismiss(v.env, v, "cancel"),
-	}}
+	)}
 }
 
 func (v *preview) Focus() pane.Focus { return pane.Focus{Scopes: []keys.Scope{v.scope()}} }

@@ -82,10 +82,10 @@ func refTo(a artifact.Shown) artifact.Ref {
 func (p *Pane) artifactActions() []keys.Action {
 	v := p.view
 	return []keys.Action{
-		shelf.Act(v, "verify", "Check the version's files against their hashes", p.verify, "c").Hinted("check"),
-		shelf.Act(v, "reproduce", "Run the version's command again, and compare", p.reproduce, "r", func(a artifact.Shown) bool { return a.Provenance.Command != "" }).Hinted("reproduce"),
-		shelf.Act(v, "save-version", "Save the artifact's next version", p.saveArtifact, "e").Hinted("new version"),
-		shelf.Act(v, "deprecate", "Mark the version, or the artifact, as not to be used", p.deprecate, "x"),
+		shelf.Act(v, "verify", "Check the version's files against their hashes", p.verify).On("c").Hinted("check"),
+		shelf.Act(v, "reproduce", "Run the version's command again, and compare", p.reproduce, func(a artifact.Shown) bool { return a.Provenance.Command != "" }).As(keys.Run).Hinted("reproduce"),
+		shelf.Act(v, "save-version", "Save the artifact's next version", p.saveArtifact).As(keys.Edit),
+		shelf.Act(v, "deprecate", "Mark the version, or the artifact, as not to be used", p.deprecate).As(keys.Withdraw).Hinted(""),
 	}
 }
 

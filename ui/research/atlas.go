@@ -116,15 +116,15 @@ func (p *Pane) atlasActions() []keys.Action {
 	}
 	return []keys.Action{
 		shelf.Act(p.view, "accept-proposal", "Make the proposal the task's next revision", func(proposal atlas.Proposal) {
-			dialog.Choose(env, env.T("Make the proposal the task's next revision"), proposal.Package, dialog.Option{Key: "n", Label: env.T("Change nothing")},
-				dialog.Option{Key: "y", Label: env.T("Accept it"), Run: func() { pane.Ask(env, atlas.OpSubmit, atlas.Submission{Package: proposal.Package}, done) }})
-		}, "a", func(proposal atlas.Proposal) bool { return proposal.Status == "awaiting_review" }).Hinted("accept"),
+			dialog.Confirm(env, env.T("Make the proposal the task's next revision"), proposal.Package,
+				env.T("Accept it"), func() { pane.Ask(env, atlas.OpSubmit, atlas.Submission{Package: proposal.Package}, done) })
+		}, func(proposal atlas.Proposal) bool { return proposal.Status == "awaiting_review" }).As(keys.Review).Hinted("accept"),
 		shelf.Act(p.view, "retry-delivery", "Try again to publish the delivery", func(d atlas.Delivery) {
 			pane.Ask(env, atlas.OpRetry, atlas.DeliveryRef{DeliveryID: d.ID}, done)
-		}, "r", func(d atlas.Delivery) bool { return d.Status != "completed" }).Hinted("retry"),
+		}, func(d atlas.Delivery) bool { return d.Status != "completed" }).As(keys.Run).Hinted("retry"),
 		shelf.Act(p.view, "index-task", "Index this revision's files for search", func(task atlas.Task) {
 			pane.Ask(env, atlas.OpIndex, atlas.TaskRef{TaskID: task.TaskID, Revision: &task.Revision}, done)
-		}, "I", func(task atlas.Task) bool { return task.Revision > 0 }),
+		}, func(task atlas.Task) bool { return task.Revision > 0 }).On("S"),
 	}
 }
 

@@ -28,10 +28,10 @@ func (p *Pane) dossierPage(r shelf.Reader, page *shelf.Page, e *dossier.Entry) e
 func (p *Pane) dossierActions() []keys.Action {
 	k, v := p.dossiers, p.view
 	return []keys.Action{
-		shelf.Act(v, "review-dossier", "Mark the dossier reviewed", k.decide(dossier.Reviewed, "Mark the dossier reviewed", "save"), "a", k.waits).Hinted("review"),
-		shelf.Act(v, "edit-dossier", "Edit the dossier, and capture its evidence anew", func(e *dossier.Entry) { p.editDossier(e) }, "e").Hinted("edit"),
-		shelf.Act(v, "support-dossier", "Add evidence to the dossier", p.supportDossier, "+").Hinted("evidence"),
-		shelf.Act(v, "withdraw-dossier", "Withdraw the dossier", k.decide(review.Withdrawn, "Withdraw the dossier", "withdraw"), "x", k.stands),
+		shelf.Act(v, "review-dossier", "Mark the dossier reviewed", k.decide(dossier.Reviewed, "Mark the dossier reviewed", "save"), k.waits).As(keys.Review),
+		shelf.Act(v, "edit-dossier", "Edit the dossier, and capture its evidence anew", func(e *dossier.Entry) { p.editDossier(e) }).As(keys.Edit),
+		shelf.Act(v, "support-dossier", "Add evidence to the dossier", p.supportDossier).On("+").Hinted("evidence"),
+		shelf.Act(v, "withdraw-dossier", "Withdraw the dossier", k.decide(review.Withdrawn, "Withdraw the dossier", "withdraw"), k.stands).As(keys.Withdraw).Hinted(""),
 	}
 }
 

@@ -21,11 +21,11 @@ func (p *Pane) loopActions() []keys.Action {
 	return []keys.Action{
 		shelf.Act(v, "finding", "Record a finding of the experiment", func(e loop.Experiment) {
 			p.withEvidenceField(func(cited *form.Field) { p.addFinding(e, cited) })
-		}, "f").Hinted("finding"),
+		}).On("f").Hinted("finding"),
 		shelf.Act(v, "experiment", "Add an experiment that tests the hypothesis", func(h loop.Hypothesis) {
 			p.withManifest(func(m *loop.Manifest) { p.addExperiment(m, h.ID) })
-		}, "b").Hinted("experiment"),
-		shelf.Act(v, "edit-notes", "Edit the notes in your own editor", p.editNotes, "e").Hinted("edit"),
+		}).On("b").Hinted("experiment"),
+		shelf.Act(v, "edit-notes", "Edit the notes in your own editor", p.editNotes).As(keys.Edit),
 	}
 }
 

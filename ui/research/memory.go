@@ -89,20 +89,20 @@ func (p *Pane) memoryPage(r shelf.Reader, page *shelf.Page, e *memory.Entry) err
 func (p *Pane) memoryActions() []keys.Action {
 	k, v := p.memory, p.view
 	return []keys.Action{
-		shelf.Act(v, "confirm-memory", "Confirm the memory, for agents to rely on", p.transition(memory.Confirm, "Confirm the memory, for agents to rely on", "confirm"), "a", k.waits).Hinted("confirm"),
-		shelf.Act(v, "edit-memory", "Edit the memory", p.editMemory, "e").Hinted("edit"),
-		shelf.Act(v, "move-memory", "Move the memory to another topic", p.moveMemory, "m").Hinted("move"),
-		shelf.Act(v, "withdraw-memory", "Withdraw the memory", p.transition(memory.Withdraw, "Withdraw the memory", "withdraw"), "x", k.stands),
+		shelf.Act(v, "confirm-memory", "Confirm the memory, for agents to rely on", p.transition(memory.Confirm, "Confirm the memory, for agents to rely on", "confirm"), k.waits).As(keys.Review).Hinted("confirm"),
+		shelf.Act(v, "edit-memory", "Edit the memory", p.editMemory).As(keys.Edit),
+		shelf.Act(v, "move-memory", "Move the memory to another topic", p.moveMemory).On("m").Hinted("move"),
+		shelf.Act(v, "withdraw-memory", "Withdraw the memory", p.transition(memory.Withdraw, "Withdraw the memory", "withdraw"), k.stands).As(keys.Withdraw).Hinted(""),
 		shelf.Act(v, "summarize-memory", "Write a summary that has this memory as a source", func(e *memory.Entry) {
 			p.editMemory(&memory.Entry{Content: memory.Content{Kind: memory.Summary, Sources: []memory.Source{{Kind: "memory", Ref: e.ID}}}})
-		}, "S"),
+		}).On("S"),
 		shelf.Act(v, "source-memory", "Add another memory to the sources", func(e *memory.Entry) {
 			shelf.Pick(p.env, p.env.T("Sources"), p.env.T("Nothing matches."), p.listMemory, func(row shelf.Row) {
 				more := *e
 				more.Sources = append(slices.Clone(e.Sources), memory.Source{Kind: "memory", Ref: row.Key})
 				p.editMemory(&more)
 			})
-		}, "+"),
+		}).On("+"),
 	}
 }
 

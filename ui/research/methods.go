@@ -31,10 +31,10 @@ func (p *Pane) methodActions() []keys.Action {
 	k, v := p.methods, p.view
 	unpublished := func(e *method.Entry) bool { return e.State != method.Published }
 	return []keys.Action{
-		shelf.Act(v, "publish-method", "Publish the method", k.decide(method.Published, "Publish the method", "publish"), "a", unpublished).Hinted("publish"),
-		shelf.Act(v, "edit-method", "Write a new version of the method", func(e *method.Entry) { p.writeMethod(e.Method) }, "e").Hinted("new version"),
-		shelf.Act(v, "withdraw-method", "Withdraw the method", k.decide(review.Withdrawn, "Withdraw the method", "withdraw"), "x", k.stands),
-		p.only(methodsSection, keys.Do("import-methods", "Import a pack of methods", p.askPack, "i").Hinted("import")),
+		shelf.Act(v, "publish-method", "Publish the method", k.decide(method.Published, "Publish the method", "publish"), unpublished).As(keys.Review).Hinted("publish"),
+		shelf.Act(v, "edit-method", "Write a new version of the method", func(e *method.Entry) { p.writeMethod(e.Method) }).As(keys.Edit),
+		shelf.Act(v, "withdraw-method", "Withdraw the method", k.decide(review.Withdrawn, "Withdraw the method", "withdraw"), k.stands).As(keys.Withdraw).Hinted(""),
+		p.only(methodsSection, keys.Import.Do("Import a pack of methods", p.askPack)),
 		p.only(methodsSection, keys.Do("checklists", "Add the built-in checklists as drafts", func() {
 			pane.Ask(p.env, method.OpImport, method.ImportInput{OperationID: uuid.NewString(), Pack: method.Checklists()}, p.imported)
 		}, "B")),

@@ -88,11 +88,11 @@ func (p *Pane) scope() keys.Scope {
 	return keys.Scope{Name: "research", Title: "Research", Within: "shelf", Actions: slices.Concat(
 		p.planActions(), p.methodActions(), p.memoryActions(), p.dossierActions(), p.loopActions(), p.artifactActions(), p.atlasActions(), p.searchActions(),
 		[]keys.Action{
-			keys.Do("new", "Write something new", p.create, "n").Hinted(newHint).Unless(func() string {
+			keys.New.Do("Write something new", p.create).Hinted(newHint).Unless(func() string {
 				return p.env.Because(p.view.Section() == searchSection, "Not in this section.")
 			}),
-			shelf.Act(p.view, "export", "Export this revision as JSON", p.export, "X"),
-			p.only(overviewSection, keys.Do("report", "Write a report", p.writeReport, "R").Hinted("report")),
+			shelf.Act(p.view, "export", "Export this revision as JSON", p.export).As(keys.Export).Hinted(""),
+			p.only(overviewSection, keys.Do("report", "Write a report", p.writeReport).As(keys.Export).Hinted("report")),
 			shelf.Cite(p.env, p.citable).Hinted(""),
 		})}
 }
@@ -155,9 +155,3 @@ func (p *Pane) Draw(width, height int) draw.Block {
 
 // Focus implements pane.View.
 func (p *Pane) Focus() pane.Focus { return p.view.FocusWith(p.scope()) }
-
-// Editors implements pane.Pane. Forms keep their own drafts.
-func (p *Pane) Editors() []pane.Editor { return nil }
-
-// Commands implements pane.Pane.
-func (p *Pane) Commands() []keys.Scope { return p.Focus().Scopes }

@@ -68,21 +68,21 @@ func (p *Pane) planActions() []keys.Action {
 		addHint = "add step"
 	}
 	return []keys.Action{
-		shelf.Act(v, "approve-plan", "Approve the plan", k.decide(plan.Approved, "Approve the plan", "approve"), "a", k.waits).Hinted("approve"),
-		shelf.Act(v, "assess-step", "Complete, skip, block or reopen the step", p.assess, "a", step.assessable).Hinted("assess"),
+		shelf.Act(v, "approve-plan", "Approve the plan", k.decide(plan.Approved, "Approve the plan", "approve"), k.waits).As(keys.Review).Hinted("approve"),
+		shelf.Act(v, "assess-step", "Complete, skip, block or reopen the step", p.assess, step.assessable).As(keys.Review).Hinted("assess"),
 		shelf.Act(v, "assess-next", "Complete, skip or block the plan's next step", func(shown *plan.Plan) {
 			p.assess(step{shown.Definition.Steps[shown.Next()], shown})
-		}, "a", approved).Hinted("assess"),
-		shelf.Act(v, "reject-plan", "Reject the plan", k.decide(plan.Rejected, "Reject the plan", "reject"), "x", k.waits).Hinted("reject"),
-		shelf.Act(v, "withdraw-plan", "Withdraw the plan", k.decide("withdrawn", "Withdraw the plan", "withdraw"), "x", k.stands),
-		shelf.Act(v, "support-step", "Add evidence to the step", func(s step) { p.pickEvidence(func(e shelf.Evidence) { p.citeInStep(s, e) }) }, "+",
-			step.assessable, func(s step) bool { return !s.assessment().Done() }).Hinted("evidence"),
-		shelf.Act(v, "edit-step", "Edit the step", p.editStep, "e").Hinted("edit"),
-		shelf.Act(v, "edit-plan", "Edit the plan's title and objective", p.editPlan, "e").Hinted("edit"),
-		shelf.Act(v, "add-step", "Add a step at the end", func(shown *plan.Plan) { p.editStep(step{in: shown}) }, "b").Hinted(addHint),
-		shelf.Act(v, "delete-step", "Delete the step", p.rearrange(remove), "d d", func(s step) bool { return len(s.in.Definition.Steps) > 1 }),
-		shelf.Act(v, "step-up", "Move the step up", move(-1), "K", func(s step) bool { return s.place(s.in) > 0 }),
-		shelf.Act(v, "step-down", "Move the step down", move(1), "J", func(s step) bool { return s.place(s.in) < len(s.in.Definition.Steps)-1 }),
+		}, approved).As(keys.Review).Hinted("assess"),
+		shelf.Act(v, "reject-plan", "Reject the plan", k.decide(plan.Rejected, "Reject the plan", "reject"), k.waits).As(keys.Withdraw).Hinted("reject"),
+		shelf.Act(v, "withdraw-plan", "Withdraw the plan", k.decide("withdrawn", "Withdraw the plan", "withdraw"), k.stands).As(keys.Withdraw).Hinted(""),
+		shelf.Act(v, "support-step", "Add evidence to the step", func(s step) { p.pickEvidence(func(e shelf.Evidence) { p.citeInStep(s, e) }) },
+			step.assessable, func(s step) bool { return !s.assessment().Done() }).On("+").Hinted("evidence"),
+		shelf.Act(v, "edit-step", "Edit the step", p.editStep).As(keys.Edit),
+		shelf.Act(v, "edit-plan", "Edit the plan's title and objective", p.editPlan).As(keys.Edit),
+		shelf.Act(v, "add-step", "Add a step at the end", func(shown *plan.Plan) { p.editStep(step{in: shown}) }).On("b").Hinted(addHint),
+		shelf.Act(v, "delete-step", "Delete the step", p.rearrange(remove), func(s step) bool { return len(s.in.Definition.Steps) > 1 }).As(keys.Delete).Hinted(""),
+		shelf.Act(v, "step-up", "Move the step up", move(-1), func(s step) bool { return s.place(s.in) > 0 }).As(keys.MoveUp).Hinted(""),
+		shelf.Act(v, "step-down", "Move the step down", move(1), func(s step) bool { return s.place(s.in) < len(s.in.Definition.Steps)-1 }).As(keys.MoveDown).Hinted(""),
 	}
 }
 
@@ -143,7 +143,7 @@ func (p *Pane) rearrange(change func(steps []plan.Step, at int) []plan.Step) fun
 		draft.Definition.Steps = change(slices.Clone(draft.Definition.Steps), s.place(s.in))
 		save := func() { pane.Ask(env, plan.OpSave, draft, p.plans.saved) }
 		if warning := p.planWarning(s.in); warning != "" {
-			dialog.Choose(env, s.in.Definition.Title, warning, dialog.Option{Key: "n", Label: env.T("Change nothing")}, dialog.Option{Key: "y", Label: env.T("Change the plan"), Run: save})
+			dialog.Confirm(env, s.in.Definition.Title, warning, env.T("Change the plan"), save)
 		} else {
 			save()
 		}

@@ -31,7 +31,7 @@ func (p *Pane) searchActions() []keys.Action {
 	return []keys.Action{
 		toggle("everywhere", "Search all projects, or only this one", "A", &p.everywhere, "all projects", "this project"),
 		toggle("private", "Search private notes too, or not", ".", &p.private, "private too", "not private"),
-		p.only(overviewSection, keys.Do("search", "Search records, notebooks and history", func() { p.Search("", false) }, "/")),
+		p.only(overviewSection, keys.Do("search", "Search records, notebooks and history", func() { p.Search("", false) }).As(keys.Search)),
 	}
 }
 

@@ -51,21 +51,21 @@ func (p *Pane) key(id string) string { return p.env.Key(p.scope(), id) }
 
 func (p *Pane) scope() keys.Scope {
 	return keys.Scope{Name: "runtime", Title: "Runtime", Actions: []keys.Action{
-		shelf.Act(p.view, "use", "Select it for the next kernels", p.use, "u", func(r install) bool { return r.State == environment.Ready && !r.selected }).Hinted("use"),
+		shelf.Act(p.view, "use", "Select it for the next kernels", p.use, func(r install) bool { return r.State == environment.Ready && !r.selected }).On("s").Hinted("select"),
 		shelf.Act(p.view, "use-found", "Select it for the next kernels", func(found kernel.Installation) {
 			in := environment.SelectInput{Scope: selection.Scope(found.Language), Target: found.Interpreter}
 			if in.Kernelspec = found.Kind == "kernelspec"; in.Kernelspec {
 				in.Target = found.Name
 			}
 			p.choose(in)
-		}, "u").Hinted("use"),
-		shelf.Act(p.view, "cancel", "Cancel the install", func(r install) { p.do(environment.OpCancel, r) }, "x", func(r install) bool { return r.State.Active() }).Hinted("cancel"),
-		shelf.Act(p.view, "delete", "Delete its files", p.remove, "d", func(r install) bool {
+		}).On("s").Hinted("select"),
+		shelf.Act(p.view, "stop", "Stop the install", func(r install) { p.do(environment.OpCancel, r) }, func(r install) bool { return r.State.Active() }).As(keys.Stop),
+		shelf.Act(p.view, "delete", "Delete its files", p.remove, func(r install) bool {
 			return r.State.Unfinished() || r.State == environment.Ready && r.Spec == nil && !r.selected
-		}).Hinted("delete"),
-		keys.Do("new", "New environment from package names", func() { p.askPackages(false) }, "n").Hinted("new"),
-		keys.Do("add", "New environment with more packages", func() { p.askPackages(true) }, "a").Hinted("add"),
-		keys.Do("rollback", "Roll a selection back", p.rollBack, "U").Hinted("roll back"),
+		}).As(keys.Delete),
+		keys.New.Do("New environment from package names", func() { p.askPackages(false) }),
+		keys.Do("add", "New environment with more packages", func() { p.askPackages(true) }, "+").Hinted("add"),
+		keys.Do("rollback", "Roll a selection back", p.rollBack).As(keys.Undo).Hinted("roll back"),
 		keys.Do("rebuild", "Rebuild an environment from a lock", p.askLock, "b"),
 		keys.Do("python", "Install a base Python", p.askBase, "p"),
 	}}
@@ -108,9 +108,8 @@ func (p *Pane) rollBack() {
 }
 
 func (p *Pane) remove(r install) {
-	dialog.Choose(p.env, p.env.T("Delete the files of %s?", r.Title), p.env.T("Its receipt stays."),
-		dialog.Option{Key: "y", Label: p.env.T("Delete its files"), Run: func() { p.do(environment.OpRemove, r) }},
-		dialog.Option{Key: "n", Label: p.env.T("Keep it")})
+	dialog.Confirm(p.env, p.env.T("Delete the files of %s?", r.Title), p.env.T("Its receipt stays."),
+		p.env.T("Delete its files"), func() { p.do(environment.OpRemove, r) })
 }
 
 func (p *Pane) do(def op.Def[environment.ID, environment.Receipt], r install) {
@@ -122,9 +121,3 @@ func (p *Pane) Draw(width, height int) draw.Block { return p.view.Draw(width, he
 
 // Focus implements pane.View.
 func (p *Pane) Focus() pane.Focus { return p.view.FocusWith(p.scope()) }
-
-// Editors implements pane.Pane.
-func (p *Pane) Editors() []pane.Editor { return nil }
-
-// Commands implements pane.Pane.
-func (p *Pane) Commands() []keys.Scope { return p.Focus().Scopes }

@@ -21,6 +21,6 @@ type citer interface{ Cite(Evidence) }
 // Cite is the key that cites what is selected in a finding, a plan's step or a dossier.
 // selected returns no Evidence while there is nothing to cite.
 func Cite(e *pane.Env, selected func() Evidence) keys.Action {
-	return keys.Do("cite", "Cite it in a finding, a plan's step or a dossier", func() { pane.Find[citer](e).Cite(selected()) }, "@").Hinted("cite").
+	return keys.Cite.Do(keys.Cite.Label, func() { pane.Find[citer](e).Cite(selected()) }).
 		Unless(func() string { return e.Because(selected().ID == "", "Only what has finished can be cited.") })
 }

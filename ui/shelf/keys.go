@@ -12,15 +12,12 @@ import (
 
 // Act declares an action on what is Selected, which is offered while that is a T that passes every test.
 // Several can share a key. v may be nil where keys are only listed.
-func Act[T any](v *View, id, label string, run func(T), key string, tests ...func(T) bool) keys.Action {
+func Act[T any](v *View, id, label string, run func(T), tests ...func(T) bool) keys.Action {
 	action := keys.Do(id, label, func() {
 		if value, found := Selected[T](v); found {
 			run(value)
 		}
 	})
-	if key != "" {
-		action.Keys = []string{key}
-	}
 	return action.Unless(func() string {
 		value, applies := Selected[T](v)
 		for _, test := range tests {
@@ -64,41 +61,35 @@ func (v *View) scope() keys.Scope {
 	only := func(applies func(*tab) bool) func() string {
 		return func() string { return v.env.Because(!applies(v.current), "Not on this row.") }
 	}
-	move := func(inList func(*list), inPage func(*sheet)) func() {
-		return func() {
-			if t := v.current; t.reading() {
-				inPage(t.front())
-			} else {
-				inList(&t.list)
-				t.preview(v.env)
-			}
-		}
-	}
-	step := func(by int) func() { return move(func(l *list) { l.Move(by) }, func(s *sheet) { s.step(by) }) }
-	page := func(by int) func() {
-		return move(func(l *list) { l.Page(by) }, func(s *sheet) { s.scroll(by * max(1, s.height-1)) })
-	}
 	several := only(func(*tab) bool { return len(v.tabs) > 1 })
 	revised := only(func(t *tab) bool { return t.front() != nil && t.front().page.History != nil })
-	return keys.Scope{Name: "shelf", Title: "Lists of records and their pages", Within: "app", Actions: []keys.Action{
+	return keys.Scope{Name: "shelf", Title: "Lists of records and their pages", Within: "app", Actions: append([]keys.Action{
 		keys.Do("open", "Open it, or follow the link", v.enter, "enter").Hinted("open").Unless(only(func(t *tab) bool { return t.selected().leads() })),
-		keys.Do("back", "Go back", func() { v.current.back() }, "esc", "backspace").Hinted("back").Unless(only((*tab).canGoBack)),
+		keys.Back.Do("Go back", func() { v.current.back() }).Unless(only((*tab).canGoBack)),
 		keys.Do("all", "Show the whole list again", v.clearSearch, "esc").Hinted("all").Unless(only(func(t *tab) bool { return t.list.search != "" })),
 		keys.Do("next", "Next section", func() { v.turn(1) }, "tab", "right", "l").Hinted("section").Unless(several),
 		keys.Do("previous", "Previous section", func() { v.turn(-1) }, "shift+tab", "left", "h").Unless(several),
-		keys.Do("search", "Search this list", func() {
+		keys.Search.Do("Search this list", func() {
 			v.current.leave()
 			v.searching = v.env.NewField(v.current.list.search, "")
-		}, "/").Hinted("search").Unless(only(func(t *tab) bool { return t.List != nil })),
-		keys.Do("figure", "Show the figure in full", func() { dialog.ShowFigures(v.env, v.current.front().shown) }, "v").Hinted("view").
+		}).Unless(only(func(t *tab) bool { return t.List != nil })),
+		keys.Figure.Do("Show the figure in full", func() { dialog.ShowFigures(v.env, v.current.front().shown) }).
 			Unless(only(func(t *tab) bool { return t.front() != nil && len(t.front().shown) > 0 })),
-		keys.Do("history", "Open an earlier revision", v.openRevision, "H").Hinted("history").Unless(revised),
-		keys.Do("compare", "Compare with another revision", v.compare, "=").Unless(revised),
-		keys.Do("down", "Next item", step(1), "down", "j"),
-		keys.Do("up", "Previous item", step(-1), "up", "k"),
-		keys.Do("page-down", "Page down", page(1), "pgdown"),
-		keys.Do("page-up", "Page up", page(-1), "pgup"),
-		keys.Do("first", "Go to the top", page(-math.MaxInt16), "home", "g"),
-		keys.Do("last", "Go to the bottom", page(math.MaxInt16), "end", "G"),
-	}}
+		keys.History.Do("Open an earlier revision", v.openRevision).Unless(revised),
+		keys.Compare.Do("Compare with another revision", v.compare).Hinted("").Unless(revised),
+	}, v.moves()...)}
+}
+
+func (v *View) moves() []keys.Action {
+	move := func(inList func(*list), inPage func(*sheet)) {
+		if t := v.current; t.reading() {
+			inPage(t.front())
+		} else {
+			inList(&t.list)
+			t.preview(v.env)
+		}
+	}
+	step := func(by int) { move(func(l *list) { l.Move(by) }, func(s *sheet) { s.step(by) }) }
+	page := func(by int) { move(func(l *list) { l.Page(by) }, func(s *sheet) { s.scroll(by * max(1, s.height-1)) }) }
+	return keys.Moves(step, page, func(direction int) { page(direction * math.MaxInt16) })
 }

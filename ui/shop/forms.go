@@ -60,9 +60,8 @@ func (p *Pane) quote(f *form.Form, account cloud.Account, selection cloud.Select
 		for _, term := range quote.Terms() {
 			terms.WriteString(draw.Pad(p.env.T(term[0]), 10) + term[1] + "\n")
 		}
-		dialog.Choose(p.env, p.env.T("Quote for %s", account.User.Name()), terms.String()+"\n"+p.env.T("The store's order sets the final amount."),
-			dialog.Option{Key: "n", Label: p.env.T("Change nothing")},
-			dialog.Option{Key: "y", Label: p.env.T("Place the order"), Run: func() { p.confirm(account, quote) }})
+		dialog.Confirm(p.env, p.env.T("Quote for %s", account.User.Name()), terms.String()+"\n"+p.env.T("The store's order sets the final amount."),
+			p.env.T("Place the order"), func() { p.confirm(account, quote) })
 	})
 	pane.Go(p.env, func() (cloud.Quote, error) { return account.Quote(p.env.Context, selection) }, func(quote cloud.Quote, err error) {
 		p.noticeStale(err)

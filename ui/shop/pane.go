@@ -62,12 +62,6 @@ func New(env *pane.Env, open func() (*cloud.Client, error)) *Pane {
 // Scopes lists the keys of the pane and of its dialogs.
 func Scopes() []keys.Scope { return []keys.Scope{new(Pane).scope(), new(panel).scope()} }
 
-// Editors implements pane.Pane.
-func (p *Pane) Editors() []pane.Editor { return nil }
-
-// Commands implements pane.Pane.
-func (p *Pane) Commands() []keys.Scope { return p.Focus().Scopes }
-
 // Focus implements pane.View.
 func (p *Pane) Focus() pane.Focus { return pane.Focus{Scopes: []keys.Scope{p.scope()}} }
 
@@ -98,12 +92,12 @@ func (p *Pane) scope() keys.Scope {
 		onRow("reopen", "Reopen this order", "open", "enter", orders, open),
 		onRow("invoice", "Ask for an invoice", "invoice", "enter", invoices, open),
 		onRow("renewal", "Cancel or restore this subscription", "cancel/restore", "c", memberships, change),
-		onRow("dismiss", "Dismiss this reminder", "dismiss", "x", memberships, remove),
-		onRow("withdraw", "Withdraw this invoice", "withdraw", "x", invoices, remove),
+		onRow("dismiss", "Dismiss this reminder", "dismiss", "x", memberships, remove).As(keys.Withdraw).Hinted("dismiss"),
+		onRow("withdraw", "Withdraw this invoice", "withdraw", "x", invoices, remove).As(keys.Withdraw),
 		keys.Do("next", "Next section", turn(1), "tab", "right", "l").Hinted("section"),
 		keys.Do("previous", "Previous section", turn(-1), "shift+tab", "left", "h"),
-		keys.Do("domain", "Show another domain's plans", p.askDomain, "d"),
-		keys.Do("refresh", "Ask the store again", func() { p.asked = 0 }, "r").Hinted("refresh"),
+		keys.Do("domain", "Show another domain's plans", p.askDomain, "D"),
+		keys.Refresh.Do("Ask the store again", func() { p.asked = 0 }),
 		keys.Do("logout", "Log out of the store", p.logout, "O").Hinted("log out").Unless(func() string {
 			return p.env.Because(p.account.User == nil, "You are not logged in.")
 		}),

@@ -122,9 +122,9 @@ func (p *Pane) askRenewal(m cloud.Membership) {
 // ask makes a change once the user agrees. Enter alone does not agree.
 func (p *Pane) ask(verb, facts string, do func(context.Context, cloud.Account) error) {
 	account := p.account
-	dialog.Choose(p.env, verb, facts, dialog.Option{Key: "n", Label: p.env.T("Change nothing")}, dialog.Option{Key: "y", Label: verb, Run: func() {
+	dialog.Confirm(p.env, verb, facts, verb, func() {
 		p.change(func(ctx context.Context, _ cloud.Account) error { return do(ctx, account) }, nil)
-	}})
+	})
 }
 
 func (p *Pane) layLabs(all []cloud.Lab) page {

@@ -37,43 +37,44 @@ func (v *Viewer) scope() keys.Scope {
 	noSheets := func() string { return v.env.Because(len(v.layout().Sheets) < 2, "There is no other sheet.") }
 	noFile := func() string { return v.env.Because(v.path == "", "This table is not a file.") }
 	actions := []keys.Action{
-		keys.Do("search", "Search", v.askSearch, "/", "ctrl+f").Hinted("search"),
+		keys.Search.Do("Search", v.askSearch),
 		keys.Do("next", "Next match", func() { v.find(v.cursor.Row+1, false) }, "n").Hinted("next").Unless(noSearch),
 		keys.Do("previous", "Previous match", func() { v.find(v.cursor.Row-1, true) }, "N").Unless(noSearch),
 		keys.Do("sort", "Sort by this column: up, down, or not at all", v.sort, "s").Hinted("sort"),
 		keys.Do("sort-down", "Sort by this column, largest first", func() { v.sortBy(&table.Order{Column: v.cursor.Column, Descending: true}) }, "S"),
-		keys.Do("filter", "Filter by this column", v.askFilter, "f").Hinted("filter"),
+		keys.Filter.Do("Filter by this column", v.askFilter),
 		keys.Do("filter-cell", "Keep the rows with this value", func() { v.filter("= " + v.cell()) }, "=").Unless(v.noCell),
-		keys.Do("undo", "Undo the last sort or filter", v.undo, "u").Hinted("undo").Unless(func() string {
+		keys.Undo.Do("Undo the last sort or filter", v.undo).Unless(func() string {
 			return v.env.Because(len(v.steps) == 0, "There is no sort or filter.")
 		}),
 		keys.Do("summary", "Summarise this column", v.summarise, "i").Hinted("summary"),
 		keys.Do("sheet", "Choose a sheet", v.pickSheet, "tab").Hinted("sheet").Unless(noSheets),
 		keys.Do("column", "Go to a column by name", v.pickColumn, "c").Hinted("column"),
-		keys.Do("row", "Go to a row by number", v.askRow, "r"),
+		keys.Do("row", "Go to a row by number", v.askRow, "#"),
 		keys.Do("cell", "Show the whole value", v.showCell, "enter").Unless(v.noCell),
 		keys.Do("record", "Show this row as a list", v.showRow, "v").Unless(v.noCell),
-		keys.Do("copy", "Copy the value", func() { v.env.Do(tea.SetClipboard(human.Text(v.cell()))); v.env.Say("Copied.") }, "y").Unless(v.noCell),
-		keys.Do("widen", "Widen or narrow this column", func() { l := v.look(v.cursor.Column); l.wide = !l.wide }, "w"),
+		keys.Copy.Do("Copy the value", func() { v.env.Do(tea.SetClipboard(human.Text(v.cell()))); v.env.Say("Copied.") }).Hinted("").Unless(v.noCell),
+		keys.Do("widen", "Widen or narrow this column", func() { l := v.look(v.cursor.Column); l.wide = !l.wide }, "W"),
 		keys.Do("round", "Show numbers to six digits, or in full", v.toggleRounding, ".").Hinted("round"),
 		keys.Do("freeze", "Freeze or release the first column", func() { v.unfrozen = !v.unfrozen }, "z"),
-		keys.Do("about", "Show how the file is read, and the text above the table", v.showAbout, "I").Unless(unless(v.path == "", noFile)),
+		keys.Do("about", "Show how the file is read, and the text above the table", v.showAbout, "A").Unless(unless(v.path == "", noFile)),
 		keys.Do("header", "Take the first line for a header, or for a row", v.toggleHeader, "T").Unless(unless(v.path == "", noFile)),
-		keys.Do("reload", "Read the file again", func() { v.load(v.options) }, "R").Unless(noFile),
-		keys.Do("down", "Scroll down", by(1, 0), "down", "j"),
-		keys.Do("up", "Scroll up", by(-1, 0), "up", "k"),
+		keys.Refresh.Do("Read the file again", func() { v.load(v.options) }).Hinted("").Unless(noFile),
 		keys.Do("right", "Scroll a table right", by(0, 1), "right", "l"),
 		keys.Do("left", "Scroll a table left", by(0, -1), "left", "h"),
-		keys.Do("page-down", "Page down", pages(1, 0), "space", "pgdown", "ctrl+d"),
-		keys.Do("page-up", "Page up", pages(-1, 0), "b", "pgup", "ctrl+u"),
-		keys.Do("page-right", "Page right", pages(0, 1), "L", "shift+right"),
-		keys.Do("page-left", "Page left", pages(0, -1), "H", "shift+left"),
-		keys.Do("start", "Go to the start", by(-v.cursor.Row, 0), "g", "home"),
-		keys.Do("end", "Go to the end", func() { v.goToRow(table.End) }, "G", "end"),
+		keys.Do("page-right", "Page right", pages(0, 1), ">", "shift+right"),
+		keys.Do("page-left", "Page left", pages(0, -1), "<", "shift+left"),
 		keys.Do("first-column", "Go to the first column", func() { v.cursor.Column, v.corner.Column = 0, 0 }, "^"),
 		keys.Do("last-column", "Go to the last column", func() { v.cursor.Column = len(v.source.Header().Columns) - 1 }, "$"),
-		keys.Do("cancel", "Stop reading", v.stop, "esc", "ctrl+c").Hinted("cancel").Unless(func() string { return v.env.Because(v.job == nil, "Nothing is being read.") }),
+		keys.Stop.Do("Stop reading", v.stop).On("esc", "x", "ctrl+c").Unless(func() string { return v.env.Because(v.job == nil, "Nothing is being read.") }),
 	}
+	actions = append(actions, keys.Reading(func(rows int) { by(rows, 0)() }, func(down int) { pages(down, 0)() }, func(edge int) {
+		if edge > 0 {
+			v.goToRow(table.End)
+		} else {
+			by(-v.cursor.Row, 0)()
+		}
+	})...)
 	for i, action := range actions {
 		if action.Disabled == nil {
 			actions[i].Disabled = v.noTable
@@ -176,16 +177,4 @@ func (v *Viewer) showRow() {
 
 func (v *Viewer) showAbout() {
 	dialog.Page(v.env, v.title, dialog.Lines(human.Visible(v.file.Describe().String()+"\n\n"+v.file.Preamble)))
-}
-
-// listKeys stands in for the help and the palette, which a dialog covers.
-func (s *screen) listKeys() {
-	var items []dialog.Item
-	for _, action := range keys.Bindings(s.env.Settings.Keys).Apply([]keys.Scope{s.Viewer.scope()}, false)[0].Actions {
-		item := dialog.Item{Label: s.env.T(action.Label), Detail: strings.Join(action.Keys, ", "), Pick: action.Run}
-		if item.Dim = action.WhyNot() != ""; !item.Dim {
-			items = append(items, item)
-		}
-	}
-	dialog.Pick(s.env, s.env.T("Commands"), items)
 }

@@ -4,7 +4,6 @@ package tableview
 import (
 	"context"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"omicos/data/table"
@@ -151,10 +150,7 @@ func (s *screen) Draw(width, height int) draw.Block {
 func (s *screen) scope() keys.Scope {
 	scope, dismiss := s.Viewer.scope(), dialog.Dismiss(s.env, s, "close")
 	dismiss.Run = func() { s.env.Close(s); s.closed() }
-	help := keys.Do("help", "Show the keys that work here", s.listKeys, "?", "f1", "ctrl+p").Hinted("help")
-	// Help comes before the hints that a narrow footer may drop.
-	at := slices.IndexFunc(scope.Actions, func(action keys.Action) bool { return action.ID == "column" })
-	scope.Actions = append(slices.Insert(scope.Actions, at, help), dismiss)
+	scope.Actions = append(scope.Actions, dismiss)
 	return scope
 }
 
