@@ -13,12 +13,13 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 from measure import seconds, verdict
 from notebooks import CASES, notebook
 
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "7"))
+PAIRS = 24
 RECEIPTS = 20_000
 PER_RUN = 5_000
 FILES = [
@@ -37,13 +38,20 @@ def project(folder: Path, recording: str) -> Path:
 
 
 def overhead(omicos: str, folders: list[Path], name: str, kind: str, cells: list[str]) -> float:
-    """The quickest of interleaved runs, since noise only ever adds."""
+    """Runs differ by more than recording costs, so this is the median over many pairs of runs."""
     for folder in folders:
         (folder / "n.ipynb").write_text(json.dumps(notebook(kind, cells)))
-    times = [[seconds([omicos, "run", "n.ipynb"], f) for f in folders] for _ in range(ROUNDS)]
-    on, off = (min(column) for column in zip(*times, strict=True))
-    print(f"{name:<12} recorded {on:6.3f} s  not {off:6.3f} s  {(on - off) * 1000:+5.0f} ms")
-    return float(on / off - 1)
+    pairs = []
+    for turn in range(PAIRS if name == "scanpy" else ROUNDS):
+        order = 1 if turn % 2 else -1
+        pairs.append([seconds([omicos, "run", "n.ipynb"], f) for f in folders[::order]][::order])
+    low, added, high = quantiles(on / off - 1 for on, off in pairs)
+    on, off = map(median, zip(*pairs, strict=True))
+    print(
+        f"{name:<12} recorded {on:6.3f} s  not {off:6.3f} s"
+        f"  {added:+.1%} (quartiles {low:+.1%} and {high:+.1%})"
+    )
+    return added
 
 
 def lookup(omicos: str, folder: Path) -> bool:

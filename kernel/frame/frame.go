@@ -157,7 +157,13 @@ func Read(r io.Reader) (Kind, []byte, error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	payload := make([]byte, size)
+	// Any five bytes can claim a gigabyte, so past this size memory follows what arrives.
+	const trusted = 4 << 20
+	payload := make([]byte, min(size, trusted))
 	_, err = io.ReadFull(r, payload)
+	for filled := len(payload); err == nil && filled < size; filled = len(payload) {
+		payload = append(payload, make([]byte, min(size-filled, 3*filled))...)
+		_, err = io.ReadFull(r, payload[filled:])
+	}
 	return kind, payload, err
 }

@@ -45,3 +45,14 @@ func TestAChangedOrShortenedMessageIsRefused(t *testing.T) {
 		}
 	})
 }
+
+func FuzzDecode(f *testing.F) {
+	f.Add([]byte(`{"msg_id":"1","msg_type":"stream"}`), []byte("null"), []byte(`{"text":NaN}`))
+	f.Fuzz(func(t *testing.T, header, parent, content []byte) {
+		signed := [][]byte{header, parent, nil, content}
+		got, err := decode("key", append([][]byte{[]byte(delimiter), sign("key", signed)}, signed...))
+		if err == nil && !bytes.Equal(got.Content, content) {
+			t.Fatalf("got %q", got.Content)
+		}
+	})
+}

@@ -36,6 +36,7 @@ const (
 func Main(fromOwner io.Reader, toOwner io.Writer) error {
 	// The interpreter's parent-death signal is tied to the thread that starts it.
 	runtime.LockOSThread()
+	proc.ShedCode()
 	proc.Rename("omicos")
 	// The owner decides when to stop; a scheduler signals every process of a job.
 	// Handling them, unlike ignoring them, is not inherited by the interpreter.

@@ -16,8 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 NOTES, RECEIPTS = 7, 8
-_SOFTWARE = re.compile(r"^/(proc|sys|dev/fd|usr/share)/|/(site|dist)-packages/|/lib/python3")
-_WORDS = re.compile(r"\w+")
+_SYSTEM = ("/proc/", "/sys/", "/dev/fd/", "/dev/null", "/usr/share/")
 _pipe = os.fstat(NOTES).st_ino
 _turn = _thread.allocate_lock()
 _waiting: set[int] = set()
@@ -27,12 +26,18 @@ _sent = 0
 used = False
 
 
+def _is_software(path: str) -> bool:
+    """This runs for every module that is imported, where a pattern is ten times slower."""
+    in_library = "/site-packages/" in path or "/dist-packages/" in path or "/lib/python3" in path
+    return in_library or path.startswith(_SYSTEM)
+
+
 def tell(letter: str, path: Any, other: Any = "", folder: Any = None) -> None:
     """Wait until the supervisor has seen the file as it is. A failure is never the cell's."""
     global used
     try:
         path = os.fsdecode(path)
-        if letter != "c" and _SOFTWARE.search(path):
+        if letter != "c" and _is_software(path):
             return
         here = os.path.abspath(os.fsdecode(folder)) if folder else os.getcwd()
         if (letter, here, path, other) in _told or os.fstat(NOTES).st_ino != _pipe:
@@ -70,6 +75,8 @@ def _send(note: bytes) -> None:
 
 def _opened(path: Any, _mode: object, flags: int) -> None:
     if isinstance(path, str) and path.endswith(".pyc"):
+        if _is_software(path):
+            return
         folder, cached, name = path.rpartition("__pycache__/")
         path = folder + name.partition(".")[0] + ".py" if cached else path
     tell("o", path, str(flags))
@@ -146,7 +153,7 @@ def install() -> None:
 def begin(code: str, namespace: Mapping[str, Any]) -> None:
     """Mention the paths in the variables that a cell names."""
     _told.clear()
-    for word in namespace.keys() & _WORDS.findall(code):
+    for word in namespace.keys() & re.findall(r"\w+", code):
         value = namespace[word]
         if type(value) is str:
             if len(value) < 1024 and ("." in value or "/" in value):
