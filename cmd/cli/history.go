@@ -102,7 +102,7 @@ func (o historyOptions) printPage(page store.Page[execution.Receipt]) error {
 	say(table, "ID\tWHEN\tSTATE\tTOOK\tKERNEL\tCODE")
 	for _, r := range page.Items {
 		say(table, "%.8s\t%s\t%s\t%s\t%s\t%s", r.ID, r.CreatedAt.Local().Format("Jan 02 15:04"), r.State,
-			human.Duration(r.Duration()), human.Headline(r.Kernel, 24), human.Headline(r.Code, 40))
+			human.Duration(r.Duration()), human.Headline(r.Kernel, 24), human.CodeHeadline(r.Code, 40))
 	}
 	if page.Next != "" {
 		say(table, "\nFor older ones, add --before %s", page.Next)
