@@ -147,12 +147,7 @@ func (p *Pane) Focus() pane.Focus {
 }
 
 // Editors serves pane.EditorsOf.
-func (p *Pane) Editors() (all []pane.Editor) {
-	for _, s := range p.sections {
-		all = append(all, pane.EditorsOf(s.view)...)
-	}
-	return all
-}
+func (p *Pane) Editors() []pane.Editor { return p.assemblies.Editors() }
 
 // Commands serves pane.CommandsOf.
 func (p *Pane) Commands() []keys.Scope {
