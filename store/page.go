@@ -38,6 +38,8 @@ type Page[R any] struct {
 	Items []R `json:"items"`
 	// Next is empty on the last page.
 	Next string `json:"next,omitempty"`
+	// Scanned is how many records a search looked at.
+	Scanned int `json:"scanned,omitzero"`
 }
 
 // Page returns the records that match, newest first.
@@ -52,7 +54,14 @@ func (t Table[R]) Page(tx Tx, query Query[R]) (Page[R], error) {
 	}
 	search := strings.ToLower(query.Search)
 	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), search) }
-	for position, id := range t.candidates(tx, before, query.filter()) {
+	passes := query.filter()
+	if sieve := passes; search != "" {
+		passes = func(data []byte) bool {
+			page.Scanned++
+			return sieve(data)
+		}
+	}
+	for position, id := range t.candidates(tx, before, passes) {
 		record, err := t.Get(tx, string(id))
 		if err != nil {
 			return page, err
@@ -74,22 +83,11 @@ func (q Query[R]) filter() func([]byte) bool {
 	if q.Search == "" && len(q.Has) == 0 {
 		return nil
 	}
-	var members, keys [][]byte
-	for _, member := range q.Has {
-		members = append(members, []byte(member))
-	}
-	for _, field := range q.Fields {
-		keys = append(keys, []byte(field+`":`))
-	}
 	sieve := NewSieve(q.Search)
 	return func(data []byte) bool {
-		for _, member := range members {
-			// JSON is full of quotes, so a search that starts with one is slow.
-			if !bytes.Contains(data, member[1:]) {
-				return false
-			}
-		}
-		return q.Search == "" || sieve.Passes(data) && (keys == nil || sieve.passesIn(data, keys))
+		// JSON is full of quotes, which make poor ends for a needle.
+		lacks := func(member string) bool { return needle{text: member[1:]}.in(data) < 0 }
+		return sieve.passesIn(data, q.Fields) && !slices.ContainsFunc(q.Has, lacks)
 	}
 }
 

@@ -3,6 +3,8 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,13 +16,12 @@ import (
 func Member(name string, value any) string { return `"` + name + `":` + string(jsonx.Raw(value)) }
 
 // Sieve rules out JSON that cannot hold some text in any letter case, many times faster than decoding it would.
-// It is for one goroutine, and for JSON that escapes no more than it must.
+// It is for JSON that escapes no more than it must.
 type Sieve struct {
 	// needle is the longest piece of the text that is stored alike in every case, once folded.
-	needle []byte
+	needle needle
 	// letters has the spellings of each letter beyond ASCII that has several.
 	letters [][]string
-	folded  []byte
 }
 
 // NewSieve returns the sieve of a text.
@@ -42,77 +43,105 @@ func NewSieve(text string) *Sieve {
 			longest = piece
 		}
 	}
-	s.needle = bytes.Clone(s.fold([]byte(longest)))
+	s.needle = needle{longest, caseBit}
 	return s
 }
 
-// fold sets the bit that tells the cases of ASCII apart in every byte, eight at a time. That makes some
-// other bytes alike too, which only lets a little more through.
-func (s *Sieve) fold(data []byte) []byte {
-	s.folded = append(s.folded[:0], data...)
-	rest := s.folded
-	for ; len(rest) >= 16; rest = rest[16:] {
-		binary.LittleEndian.PutUint64(rest, binary.LittleEndian.Uint64(rest)|0x2020202020202020)
-		binary.LittleEndian.PutUint64(rest[8:], binary.LittleEndian.Uint64(rest[8:])|0x2020202020202020)
-	}
-	for i := range rest {
-		rest[i] |= 0x20
-	}
-	return s.folded
-}
-
 // Passes reports whether data may hold the text.
-func (s *Sieve) Passes(data []byte) bool {
+func (s *Sieve) Passes(data []byte) bool { return s.needle.in(data) >= 0 && s.hasLetters(data) }
+
+func (s *Sieve) hasLetters(data []byte) bool {
 	for _, spellings := range s.letters {
-		found := false
-		for _, spelling := range spellings {
-			found = found || bytes.Contains(data, []byte(spelling))
-		}
-		if !found {
+		if !slices.ContainsFunc(spellings, func(spelling string) bool { return bytes.Contains(data, []byte(spelling)) }) {
 			return false
 		}
 	}
-	return len(s.needle) == 0 || bytes.Contains(s.fold(data), s.needle)
+	return true
 }
 
-// passesIn narrows a Passes of the same data to the values of some members, at any depth, which are strings or lists.
-func (s *Sieve) passesIn(data []byte, keys [][]byte) bool {
-	if len(s.needle) == 0 {
-		return true
+// passesIn is Passes for the values of some members of compact JSON, at any depth, which are strings or lists of them.
+func (s *Sieve) passesIn(data []byte, names []string) bool {
+	if s.needle.text == "" || names == nil {
+		return s.Passes(data)
 	}
-	for _, key := range keys {
-		for _, rest, found := bytes.Cut(data, key); found; _, rest, found = bytes.Cut(rest, key) {
-			if bytes.Contains(s.folded[len(data)-len(rest):][:valueLength(rest)], s.needle) {
-				return true
-			}
+	for from := 0; from < len(data); {
+		at := s.needle.in(data[from:])
+		if at < 0 {
+			break
+		}
+		at += from
+		from = nextQuote(data, at) + 1
+		if isName := from < len(data) && data[from] == ':'; !isName && isUnder(data[:at], names) {
+			return s.hasLetters(data)
 		}
 	}
 	return false
 }
 
-// valueLength is exact for a string or a list of them. For anything else it may be too much.
-func valueLength(data []byte) int {
-	if !bytes.HasPrefix(data, []byte("[")) {
-		return stringLength(data)
+// nextQuote finds the first that is not escaped, or else the end.
+func nextQuote(data []byte, at int) int {
+	for ; ; at++ {
+		ahead := bytes.IndexByte(data[at:], '"')
+		if ahead < 0 {
+			return len(data)
+		} else if at += ahead; !isEscaped(data, at) {
+			return at
+		}
 	}
-	at := 0
-	for at < len(data) && data[at] != ']' && !bytes.HasPrefix(data[at:], []byte("[]")) {
-		at += 1 + stringLength(data[at+1:]) // after the bracket or a comma
-	}
-	return at
 }
 
-// stringLength is all of data if that does not begin with a string.
-func stringLength(data []byte) int {
-	for at := 1; len(data) > 0 && data[0] == '"'; at++ {
-		quote := bytes.IndexByte(data[at:], '"')
-		if quote < 0 {
-			break
-		}
-		at += quote
-		if escapes := at - len(bytes.TrimRight(data[:at], `\`)); escapes%2 == 0 {
-			return at + 1
+func isEscaped(data []byte, at int) bool { return (at-len(bytes.TrimRight(data[:at], `\`)))%2 == 1 }
+
+// isUnder reports whether the last member that begins in data has one of the names.
+func isUnder(data []byte, names []string) bool {
+	for end := len(data) - 2; end > 0; end-- {
+		// A string that begins with a colon looks like the end of a name, but for what is before it.
+		if data[end] == '"' && data[end+1] == ':' && !isEscaped(data, end) && !strings.ContainsRune(":[,", rune(data[end-1])) {
+			return slices.Contains(names, string(data[bytes.LastIndexByte(data[:end], '"')+1:end]))
 		}
 	}
-	return len(data)
+	return false
+}
+
+// caseBit tells the cases of ASCII apart. Ignoring it makes some other bytes alike too, which only lets a little more through.
+const caseBit = 0x20
+
+// needle is text to find, whatever some bits of each byte are.
+type needle struct {
+	text    string
+	ignored byte
+}
+
+// in is bytes.Index. It looks for the first and the last byte together, at eight places at a time.
+func (n needle) in(data []byte) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	if n.text == "" {
+		return 0
+	}
+	span, at := len(n.text)-1, 0
+	ignored := ones * uint64(n.ignored)
+	first, last := ones*uint64(n.text[0])|ignored, ones*uint64(n.text[span])|ignored
+	for ends := data[min(span, len(data)):]; at+8 <= len(ends); at += 8 {
+		differences := (binary.LittleEndian.Uint64(data[at:at+8:at+8]) | ignored ^ first) | (binary.LittleEndian.Uint64(ends[at:at+8:at+8]) | ignored ^ last)
+		for zeros := (differences - ones) &^ differences & highs; zeros != 0; zeros &= zeros - 1 {
+			if place := at + bits.TrailingZeros64(zeros)/8; n.begins(data[place:]) {
+				return place
+			}
+		}
+	}
+	for ; at+span < len(data); at++ {
+		if n.begins(data[at:]) {
+			return at
+		}
+	}
+	return -1
+}
+
+func (n needle) begins(data []byte) bool {
+	for i := range len(n.text) {
+		if data[i]|n.ignored != n.text[i]|n.ignored {
+			return false
+		}
+	}
+	return true
 }

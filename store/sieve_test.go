@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -20,7 +21,7 @@ type labelled struct {
 
 func TestTheSieveLosesNoMatch(t *testing.T) {
 	t.Parallel()
-	text := rapid.StringOf(rapid.SampledFrom([]rune("aAbZz @[]\"\\\n\t/<&éÉΣσж线粒体😀\u2028")))
+	text := rapid.StringOf(rapid.SampledFrom([]rune("aAbZz :,@[]\"\\\n\t/<&éÉΣσж线粒体😀\u2028")))
 	rapid.Check(t, func(t *rapid.T) {
 		wanted := text.Draw(t, "wanted")
 		held := text.Draw(t, "before") + strings.ToUpper(wanted) + text.Draw(t, "after")
@@ -66,4 +67,26 @@ func TestRareMatchesPageInOrder(t *testing.T) {
 	if err != nil || !slices.Equal(got, want) {
 		t.Fatalf("got %d of %d, %v", len(got), len(want), err)
 	}
+}
+
+func FuzzSieve(f *testing.F) {
+	f.Add("ratio", `a "b":`, `\`, ":")
+	f.Add(":x", "", "线粒体", `":`)
+	f.Add("text", "[", ",", "text")
+	f.Fuzz(func(t *testing.T, wanted, before, after, other string) {
+		if !utf8.ValidString(wanted) {
+			return
+		}
+		passes := (Query[*labelled]{Search: wanted, Fields: []string{"text", "tags"}, Has: []string{Member("state", other)}}).filter()
+		for _, r := range []labelled{{Text: before + wanted + after, Tags: []string{other}}, {Tags: []string{other, before + wanted + after}}} {
+			r.State = other
+			if stored, _ := jsonx.Canonical(r); !passes(stored) {
+				t.Fatalf("%q was not found in %s", wanted, stored)
+			}
+		}
+		if got, want := (needle{text: wanted}).in([]byte(before+after+other)), strings.Index(before+after+other, wanted); got != want {
+			t.Fatalf("found at %d, not %d", got, want)
+		}
+		passes([]byte(before + wanted + after)) // a damaged record
+	})
 }
