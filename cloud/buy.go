@@ -165,6 +165,9 @@ func (a Account) Confirm(ctx context.Context, quoteID string) (outcome Outcome, 
 	} else if settled := quote.Plan == "" && reply.OrderNo == "" && (reply.Status != "" || reply.Seats > 0); err == nil && !settled {
 		err = fmt.Errorf("the store's answer lacks part of the order; %w", ErrUnknownOutcome)
 	}
+	if errors.Is(err, ErrStale) && outcome.Order != nil {
+		err = fmt.Errorf("the order %s was placed for %s, and is among that account's orders; %w", reply.OrderNo, a.User.Name(), err)
+	}
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -9,15 +9,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
+	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"omicos/internal/human"
 	"omicos/internal/jsonx"
 	"omicos/internal/op"
+	"omicos/internal/web"
 )
 
 // DefaultBase is the official store.
@@ -32,7 +35,7 @@ const (
 type Client struct {
 	base, folder string
 	attended     bool
-	http         *http.Client
+	timeout      time.Duration
 	now          func() time.Time
 }
 
@@ -40,24 +43,20 @@ type Client struct {
 // Unless a person is at the terminal, it neither logs in nor changes anything that costs money.
 func New(base, folder string, attended bool) (*Client, error) {
 	address, err := url.Parse(cmp.Or(base, DefaultBase))
-	if err != nil || address.Host == "" || address.User != nil || strings.Trim(address.Path, "/")+address.RawQuery+address.Fragment != "" ||
-		address.Scheme != "https" && (address.Scheme != "http" || !isLoopback(address.Hostname())) {
+	if err != nil || !web.Private(address) || address.User != nil || strings.Trim(address.Path, "/")+address.RawQuery+address.Fragment != "" {
 		return nil, errors.New("the store's address must be a bare origin such as https://store.example, with http only on this machine")
 	}
-	return &Client{
-		base: address.Scheme + "://" + strings.ToLower(address.Host), folder: folder, attended: attended, now: time.Now,
-		http: &http.Client{
-			Timeout: requestTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-			// On a connection of its own, a request is never sent a second time.
-			Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
-		},
-	}, nil
+	return &Client{base: address.Scheme + "://" + strings.ToLower(address.Host), folder: folder, attended: attended, timeout: requestTimeout, now: time.Now}, nil
 }
 
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+var (
+	// errUnreached marks a request that never left, and errUnanswered one that the store may or may not have acted on.
+	errUnreached  = errors.New("cannot be reached")
+	errUnanswered = errors.New("no whole answer from the store")
+)
 
-// errUnanswered marks a request that the store may or may not have acted on.
-var errUnanswered = errors.New("no whole answer from the store")
+// Passing reports whether a failure is the network's or the store's own, so that asking again may help.
+func Passing(err error) bool { return errors.Is(err, errUnreached) || errors.Is(err, errUnanswered) }
 
 // request is one exchange. A body makes it a POST; noBody is a POST without one.
 type request struct {
@@ -75,6 +74,8 @@ func (c *Client) send(ctx context.Context, token string, r request, into any) er
 	} else if _, empty := r.body.(noBody); !empty {
 		content = jsonx.Raw(r.body)
 	}
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	sent, err := http.NewRequestWithContext(ctx, method, c.base+r.path, bytes.NewReader(content))
 	if err != nil {
 		return err
@@ -86,9 +87,11 @@ func (c *Client) send(ctx context.Context, token string, r request, into any) er
 	if !r.public {
 		sent.Header.Set("Authorization", "Bearer "+token)
 	}
-	reply, err := c.http.Do(sent)
-	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
-		return fmt.Errorf("the store at %s cannot be reached: %w", c.base, failure.Err)
+	transport := web.Transport(os.Environ())
+	transport.DisableKeepAlives = true // on a connection of its own, a request is never sent a second time
+	reply, err := (&http.Client{Transport: transport, Timeout: c.timeout, CheckRedirect: web.NoRedirects}).Do(sent)
+	if err != nil && !connected.Load() {
+		return fmt.Errorf("the store at %s %w: %w", c.base, errUnreached, errors.Unwrap(err))
 	} else if err != nil {
 		return fmt.Errorf("%w: %w", errUnanswered, errors.Unwrap(err))
 	}
@@ -123,7 +126,7 @@ func refusal(status int, data []byte) error {
 	switch {
 	case status < http.StatusBadRequest:
 		return fmt.Errorf("%w: it redirects elsewhere, which is never followed", errUnanswered)
-	case status >= http.StatusInternalServerError:
+	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout:
 		return fmt.Errorf("%w: %s", errUnanswered, reason)
 	case status == http.StatusUnauthorized:
 		return op.Errorf(op.Denied, "the store says: %s; log in again", reason)

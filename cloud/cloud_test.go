@@ -3,7 +3,10 @@ package cloud
 import (
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"omicos/cloud/mock"
+	"omicos/internal/jsonx"
 	"omicos/internal/testenv"
 	_ "omicos/internal/testenv/seeded"
 )
@@ -152,13 +156,58 @@ func TestAnUnknownOutcomeIsNeverSentAgain(t *testing.T) {
 		account := s.login()
 		quote := must(account.Quote(t.Context(), pro))
 		s.store.Handle("POST /api/billing/checkout", answer)
-		s.http.Timeout = time.Second
+		s.timeout = time.Second
 		_, err := account.Confirm(t.Context(), quote.ID)
 		says[Outcome](t, "has been used")(account.Confirm(t.Context(), quote.ID))
 		if !errors.Is(err, ErrUnknownOutcome) || len(s.store.Requests("checkout")) != 1 {
 			t.Error(name, err)
 		}
 	}
+}
+
+func TestARequestThatNeverLeftHasAKnownOutcome(t *testing.T) {
+	untrusted := httptest.NewUnstartedServer(http.NotFoundHandler())
+	untrusted.Config.ErrorLog = log.New(io.Discard, "", 0)
+	untrusted.StartTLS()
+	defer untrusted.Close()
+	s := visit(t)
+	account := s.login()
+	quote := must(account.Quote(t.Context(), pro))
+	s.base = untrusted.URL
+	_, err := account.Confirm(t.Context(), quote.ID)
+	if testenv.Contains(t, fmt.Sprint(err), "cannot be reached", "certificate"); errors.Is(err, ErrUnknownOutcome) || !Passing(err) {
+		t.Error(err)
+	}
+}
+
+func TestAnOrderThatOutlivesItsLoginIsNamed(t *testing.T) {
+	s := visit(t)
+	account := s.login()
+	s.store.Handle("POST /api/billing/checkout", func(w http.ResponseWriter, _ *http.Request) {
+		_ = s.Logout()
+		_, _ = fmt.Fprint(w, mock.Payment("ord_1", "19.9"))
+	})
+	says[Outcome](t, "ord_1 was placed for mei@lab.example")(account.Confirm(t.Context(), must(account.Quote(t.Context(), pro)).ID))
+	account = s.login()
+	must(account.Reopen(t.Context(), "ord_1"))
+	says[OrderPage](t, "placed no order")(account.Orders("ord_2"))
+}
+
+// A reply that is taken must be one that can be saved and read back, or an order would be lost.
+func FuzzPayment(f *testing.F) {
+	f.Add(mock.Payment("ord_1", "19.9"))
+	f.Add(`{"order_no": 7, "expires_at": "2099-01-15 12:00:00.5"}`)
+	f.Add(`{"expires_at": "2099-01-15T12:00:00+24:00"}`)
+	f.Add(`{"expires_at": ""}`)
+	f.Fuzz(func(t *testing.T, reply string) {
+		var given, kept Payment
+		if _ = refusal(http.StatusBadRequest, []byte(reply)); jsonx.Unmarshal([]byte(reply), &given) != nil {
+			return
+		}
+		if err := jsonx.Unmarshal(jsonx.Raw(given), &kept); err != nil || kept.OrderNo != given.OrderNo || !kept.ExpiresAt.Equal(given.ExpiresAt.Time) {
+			t.Fatal(given, kept, err)
+		}
+	})
 }
 
 func TestOnlyTheLatestFreshQuoteOfThisLoginOrders(t *testing.T) {

@@ -55,7 +55,7 @@ func (a Account) BeginLogin(ctx context.Context) (Login, error) {
 	now, lasts := a.client.now(), min(cmp.Or(max(reply.ExpiresIn, 0), 300), 3600)
 	pending := pendingLogin{
 		Login:  Login{reply.Address, reply.UserCode, now.Add(time.Duration(lasts) * time.Second)},
-		Server: a.Server, DeviceCode: reply.DeviceCode, Seconds: min(max(2, reply.Interval), lasts), PolledAt: now,
+		Server: a.Server, DeviceCode: reply.DeviceCode, Seconds: max(2, min(reply.Interval, lasts)), PolledAt: now,
 	}
 	return pending.Login, a.update(func(s *state) error {
 		s.Login = &pending
@@ -67,7 +67,7 @@ func (a Account) BeginLogin(ctx context.Context) (Login, error) {
 func (a Account) AwaitLogin(ctx context.Context) error {
 	for {
 		done, err := a.pollLogin(ctx)
-		if done || err != nil && !errors.Is(err, errUnanswered) {
+		if done || err != nil && !Passing(err) {
 			return err
 		}
 		select {

@@ -88,7 +88,11 @@ type OrderPage struct {
 func (a Account) Orders(before ID) (OrderPage, error) {
 	const pageSize = 50
 	orders, err := a.saved()
-	page := OrderPage{Orders: orders[find(orders, before)+1:], Scope: "orders placed from this device only, each with its status as last checked"}
+	last := find(orders, before)
+	if err == nil && before != "" && last < 0 {
+		return OrderPage{}, errNoOrder(before)
+	}
+	page := OrderPage{Orders: orders[last+1:], Scope: "orders placed from this device only, each with its status as last checked"}
 	if len(page.Orders) > pageSize {
 		page.Orders, page.Next = page.Orders[:pageSize], page.Orders[pageSize-1].OrderNo
 	}
@@ -104,7 +108,11 @@ func (a Account) Reopen(ctx context.Context, number ID) (Order, error) {
 	if at := find(orders, number); at >= 0 {
 		return a.Check(ctx, orders[at])
 	}
-	return Order{}, cmp.Or(err, op.Errorf(op.NotFound, "this account placed no order %q from this device", number))
+	return Order{}, cmp.Or(err, errNoOrder(number))
+}
+
+func errNoOrder(number ID) error {
+	return op.Errorf(op.NotFound, "this account placed no order %q from this device", number)
 }
 
 // Check asks the store for an order's status. The link to pay stays only while the same payment is still due.

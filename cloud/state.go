@@ -48,7 +48,7 @@ func load[T any](c *Client, name string) (T, error) {
 	}
 	// The decoder's own words could quote the token.
 	if err == nil && (jsonx.Unmarshal(data, &file) != nil || file.Format != stateFormat) {
-		err = fmt.Errorf("%s is damaged, or from a newer omicos; it was left as it is", path)
+		err = fmt.Errorf("%s is damaged, or from a newer omicos; it was left as it is, and removing it starts afresh", path)
 	}
 	return file.Content, err
 }

@@ -50,16 +50,18 @@ type Moment struct{ time.Time }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (m *Moment) UnmarshalJSON(data []byte) (err error) {
-	text := strings.Replace(strings.Trim(string(data), `"`), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateOnly, "null"} {
-		if m.Time, err = time.Parse(layout, text); err == nil {
-			if layout == "null" {
-				m.Time = time.Time{}
-			}
-			return nil
+	var text string
+	if m.Time, err = (time.Time{}), jsonx.Unmarshal(data, &text); err == nil && text == "" {
+		return nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateOnly} {
+		// Parse takes some offsets that cannot be written again.
+		if m.Time, err = time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
+			_, err = m.MarshalJSON()
+			return err
 		}
 	}
-	return fmt.Errorf("%.40q is not a date", text)
+	return fmt.Errorf("%.40s is not a date", data)
 }
 
 // Day is the date in the user's time zone.

@@ -2,7 +2,6 @@ package connections
 
 import (
 	"maps"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"omicos/internal/jsonx"
 	"omicos/internal/op"
+	"omicos/internal/web"
 )
 
 // The transports.
@@ -108,7 +108,7 @@ func (c Config) checkHTTP() error {
 	switch {
 	case c.Command != "" || len(c.Args) > 0 || len(c.Env) > 0:
 		return invalid("a URL takes headers, and no command or variables")
-	case err != nil || address.Hostname() == "" || address.Scheme != "https" && (address.Scheme != "http" || !isLoopback(address.Hostname())):
+	case err != nil || !web.Private(address):
 		return invalid("the URL must begin with https://, or with http:// for localhost")
 	case address.User != nil || strings.ContainsAny(c.URL, "?#"):
 		return invalid("the URL may hold no password, query or fragment; send a secret as a header")
@@ -126,9 +126,4 @@ func (c Config) checkHTTP() error {
 		seen = append(seen, lower)
 	}
 	return c.Headers.check()
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }

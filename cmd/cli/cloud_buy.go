@@ -114,7 +114,7 @@ func (s shop) buy(wanted cloud.Selection, noWait bool) error {
 	})(s.Confirm(s, quote.ID))
 }
 
-func (s shop) pay(order cloud.Order, noWait bool) (err error) {
+func (s shop) pay(order cloud.Order, noWait bool) error {
 	say(os.Stdout, "Order %s: %s with %s.", order.OrderNo, order.Amount.Cents(), order.Provider)
 	if order.PayURL != "" {
 		rows, err := cloud.QR(order.PayURL)
@@ -133,7 +133,9 @@ func (s shop) pay(order cloud.Order, noWait bool) (err error) {
 	}
 	for order.PayURL != "" {
 		time.Sleep(cloud.PaymentPoll)
-		if order, err = s.Check(s, order); err != nil {
+		if checked, err := s.Check(s, order); err == nil {
+			order = checked
+		} else if !cloud.Passing(err) || time.Now().After(order.ExpiresAt.Time) {
 			return fmt.Errorf("%w; the order stands, and omicos cloud orders reopens it", err)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -35,3 +36,9 @@ func Transport(env []string) *http.Transport {
 
 // NoRedirects is the CheckRedirect of a client whose requests hold a secret.
 func NoRedirects(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+
+// Private reports whether nobody else can read what is sent to an address: it has HTTPS, or is on this machine.
+func Private(address *url.URL) bool {
+	host := address.Hostname()
+	return host != "" && (address.Scheme == "https" || address.Scheme == "http" && (strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()))
+}
