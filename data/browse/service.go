@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"omicos/feature"
@@ -36,6 +35,8 @@ type Listing struct {
 	Entries   []Entry  `json:"entries"`
 	Truncated bool     `json:"truncated"`
 	Preview   *Preview `json:"preview,omitzero"`
+	// Withheld says why the preview has no text.
+	Withheld string `json:"withheld,omitempty"`
 	// DataRoots are listed with the project's own folder.
 	DataRoots []string `json:"dataRoots,omitempty"`
 }
@@ -82,9 +83,11 @@ func List(scope safepath.Scope, path string) (Listing, error) {
 	}
 	if !info.IsDir() {
 		listing.Entries, listing.Preview = []Entry{entryOf(listing.Path, info)}, &Preview{Kind: KindOf(resolved)}
-		// Hidden files and folders are where other programs keep their secrets.
-		if inner, _ := safepath.Within(scope.Root(), resolved); listing.Preview.Kind == Text && !strings.Contains("/"+inner, "/.") {
+		if listing.Preview.Kind == Text {
 			*listing.Preview, err = ReadText(resolved, PreviewBytes)
+			if listing.Withheld = withheld(innerPath(scope, resolved), listing.Preview.Text); listing.Withheld != "" {
+				*listing.Preview = Preview{Kind: Text}
+			}
 		}
 		listing.Truncated = listing.Preview.Truncated
 		return listing, err
@@ -106,6 +109,16 @@ func List(scope safepath.Scope, path string) (Listing, error) {
 		}
 	}
 	return listing, err
+}
+
+// innerPath leaves out the folders above the project or the data root, whose names say nothing of the file.
+func innerPath(scope safepath.Scope, resolved string) string {
+	for _, root := range append([]string{scope.Root()}, scope.DataRoots()...) {
+		if inner, inside := safepath.Within(root, resolved); inside {
+			return inner
+		}
+	}
+	return resolved
 }
 
 func leadsToDataRoot(scope safepath.Scope, link string) bool {
