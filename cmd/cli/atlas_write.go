@@ -11,6 +11,7 @@ import (
 	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/research/atlas"
+	"omicos/research/review"
 )
 
 func atlasWrites(app *app) []*cobra.Command {
@@ -107,7 +108,7 @@ func newAtlasSeal(app *app) *cobra.Command {
 	return asking(app, command, func(ctx context.Context, client op.Client, a []string) (sealed atlas.Sealed, err error) {
 		var notes atlas.Notes
 		if *file != "" {
-			if notes, err = atlas.ReadNotes(*file); err != nil {
+			if notes, err = review.ReadFile[atlas.Notes](*file); err != nil {
 				return sealed, err
 			}
 		}

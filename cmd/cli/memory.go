@@ -22,13 +22,13 @@ const memoryFields = "kind is fact, summary or topic, and scope is project, long
 type memorySession = recordSession[*memory.Entry]
 
 type memoryFile struct {
-	Title   string   `toml:"title"`
-	Text    string   `toml:"text"`
-	Kind    string   `toml:"kind"`
-	Scope   string   `toml:"scope"`
-	Session string   `toml:"session,omitempty"`
-	Under   string   `toml:"under"`
-	Sources []string `toml:"sources"`
+	Title   string   `json:"title" toml:"title"`
+	Text    string   `json:"text" toml:"text"`
+	Kind    string   `json:"kind" toml:"kind"`
+	Scope   string   `json:"scope" toml:"scope"`
+	Session string   `json:"session" toml:"session,omitempty"`
+	Under   string   `json:"under" toml:"under"`
+	Sources []string `json:"sources" toml:"sources"`
 }
 
 // save keeps the notes of the sources that the entry had.

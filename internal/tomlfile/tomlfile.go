@@ -55,9 +55,10 @@ func Decode(data []byte, into any) error {
 	at := semantic.JSONPointer
 	if errors.Is(err, json.ErrUnknownName) {
 		var known []string
-		for field := range semantic.GoType.Fields() {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			known = append(known, name)
+		for _, field := range reflect.VisibleFields(semantic.GoType) {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+				known = append(known, name)
+			}
 		}
 		return &Mistake{at, fmt.Sprintf("%q is not a field here; there are %s", at.LastToken(), strings.Join(known, ", "))}
 	}

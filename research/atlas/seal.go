@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/BurntSushi/toml"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omicos/internal/atomicfile"
@@ -22,31 +21,12 @@ import (
 
 // Notes are what a person or an agent says of a stage. Seal works out the rest of the manifest.
 type Notes struct {
-	TaskStatus string `toml:"task_status"`
-	RunStatus  string `toml:"run_status"`
+	TaskStatus string `json:"task_status"`
+	RunStatus  string `json:"run_status"`
 	Handoff
-	Evidence []Citation `toml:"evidence"`
-	Coverage []Search   `toml:"coverage"`
-}
-
-// Citation is a Claim whose hash and origin may be left to its source.
-type Citation struct {
-	Claim
-	Where map[string]any `toml:"locator"`
-}
-
-// ReadNotes reads a TOML file.
-func ReadNotes(path string) (notes Notes, err error) {
-	meta, err := toml.DecodeFile(path, &notes)
-	if err != nil {
-		return notes, fmt.Errorf("cannot read %s: %w", path, err)
-	}
-	for _, key := range meta.Undecoded() {
-		if !slices.Contains(key, "locator") {
-			return notes, fmt.Errorf("%s has the unknown key %s; omicos atlas seal --help lists the keys", path, key)
-		}
-	}
-	return notes, nil
+	// Evidence may leave its hashes and origins to the sources.
+	Evidence []Claim  `json:"evidence"`
+	Coverage []Search `json:"coverage"`
 }
 
 // Sealed is a package in the inbox.
@@ -73,15 +53,14 @@ func Seal(ctx context.Context, client op.Client, name, runID string, notes Notes
 		search.Mode, search.Status = cmp.Or(search.Mode, "manual"), cmp.Or(search.Status, completed)
 		m.Coverage = append(m.Coverage, search)
 	}
-	for _, citation := range notes.Evidence {
-		claim := citation.Claim
+	for _, claim := range notes.Evidence {
 		found, err := OpObject.Call(ctx, client, EvidenceQuery{TaskID: run.TaskID, SourceID: claim.SourceID, ObjectID: claim.ObjectID})
 		if err = cmp.Or(err, need(len(found.Rows) == 1, "EVIDENCE_UNAVAILABLE", "%s does not give exactly one object %q", claim.SourceID, claim.ObjectID)); err != nil {
 			return Sealed{}, err
 		}
 		claim.SourceHash, claim.Origin = cmp.Or(claim.SourceHash, found.Rows[0].SourceHash), cmp.Or(claim.Origin, found.Rows[0].Origin, "original")
-		if claim.Locator, err = jsonx.Marshal(citation.Where); err != nil {
-			return Sealed{}, err
+		if claim.Locator == nil {
+			claim.Locator = jsontext.Value("{}")
 		}
 		m.Evidence = append(m.Evidence, claim)
 	}

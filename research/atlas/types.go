@@ -58,13 +58,13 @@ type Task struct {
 
 // Handoff is what the next agent must know.
 type Handoff struct {
-	Completed           []string `json:"completed" toml:"completed"`
-	Failed              []string `json:"failed" toml:"failed"`
-	Decisions           []string `json:"decisions" toml:"decisions"`
-	OpenQuestions       []string `json:"open_questions" toml:"open_questions"`
-	NextSteps           []string `json:"next_steps" toml:"next_steps"`
-	PendingConfirmation []string `json:"pending_confirmation" toml:"pending_confirmation"`
-	UnknownOperations   []string `json:"unknown_operations" toml:"unknown_operations"`
+	Completed           []string `json:"completed"`
+	Failed              []string `json:"failed"`
+	Decisions           []string `json:"decisions"`
+	OpenQuestions       []string `json:"open_questions"`
+	NextSteps           []string `json:"next_steps"`
+	PendingConfirmation []string `json:"pending_confirmation"`
+	UnknownOperations   []string `json:"unknown_operations"`
 }
 
 // List is one of a handoff's lists, with its English heading.
@@ -99,23 +99,23 @@ type Stored struct {
 
 // Claim ties a statement to one object in a source.
 type Claim struct {
-	SourceID   string         `json:"source_id" toml:"source_id"`
-	ObjectID   string         `json:"object_id" toml:"object_id"`
-	SourceHash string         `json:"source_hash" toml:"source_hash"`
-	Origin     string         `json:"origin" toml:"origin"`
-	Locator    jsontext.Value `json:"locator" toml:"-"`
-	Claim      string         `json:"claim" toml:"claim"`
-	Relation   string         `json:"relation" toml:"relation"`
+	SourceID   string         `json:"source_id"`
+	ObjectID   string         `json:"object_id"`
+	SourceHash string         `json:"source_hash"`
+	Origin     string         `json:"origin"`
+	Locator    jsontext.Value `json:"locator"`
+	Claim      string         `json:"claim"`
+	Relation   string         `json:"relation"`
 }
 
 // Search says where a stage looked, and how far.
 type Search struct {
-	SourceID    string `json:"source_id" toml:"source_id"`
-	Mode        string `json:"mode" toml:"mode"`
-	Query       string `json:"query" toml:"query"`
-	Status      string `json:"status" toml:"status"`
-	Truncated   bool   `json:"truncated" toml:"truncated"`
-	Limitations string `json:"limitations" toml:"limitations"`
+	SourceID    string `json:"source_id"`
+	Mode        string `json:"mode"`
+	Query       string `json:"query"`
+	Status      string `json:"status"`
+	Truncated   bool   `json:"truncated"`
+	Limitations string `json:"limitations"`
 }
 
 // Executor is who works on a stage, in its own words.
