@@ -66,7 +66,7 @@ func printFound(result search.Result, all bool) error {
 		}
 	}
 	if len(result.Hits) == 0 {
-		say(os.Stdout, "Nothing found.")
+		say(os.Stdout, "Nothing found among %s records, executions and notebooks.", human.Thousands(result.Scanned))
 	} else if result.Next != "" {
 		say(os.Stdout, "\nFor more, add --before %s", result.Next)
 	}

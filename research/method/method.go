@@ -47,6 +47,8 @@ type License struct {
 // Name is how people name a method: KEY@VERSION.
 func (m Method) Name() string { return m.Key + "@" + m.Version }
 
+func (m Method) id() string { return store.Hash(m.canonical()) }
+
 func (m Method) canonical() []byte {
 	data, _ := jsonx.Canonical(m)
 	return data
@@ -171,13 +173,16 @@ type name struct {
 var names = store.Table[*name]{Kind: "method name", Quiet: true}
 
 // resolve gives the ID for a KEY@VERSION, or for a key that has one version. Anything else is taken for an ID.
-func resolve(tx store.Tx, given string) string {
-	key := given
-	if !strings.Contains(key, "@") {
-		key = names.Expand(tx, key+"@")
+func resolve(tx store.Tx, given string) (string, error) {
+	if found, err := names.Get(tx, given); err == nil {
+		return found.Method, nil
 	}
-	if found, err := names.Get(tx, key); err == nil {
-		return found.Method
+	id, versions := given, []string(nil)
+	for found := range names.Backward(tx, given+"@", "\xff") {
+		id, versions = found.Method, append(versions, found.ID)
 	}
-	return given
+	if len(versions) > 1 {
+		return "", op.Errorf(op.Invalid, "the method %s has several versions; name one of %s", given, strings.Join(versions, ", "))
+	}
+	return id, nil
 }

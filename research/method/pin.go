@@ -45,7 +45,11 @@ func published(tx store.Tx, id string) (*Entry, error) {
 
 // Pin returns the reference of a published method, given its KEY@VERSION or its ID.
 func Pin(tx store.Tx, name string) (Reference, error) {
-	e, err := published(tx, Kind.Expand(tx, resolve(tx, name)))
+	id, err := resolve(tx, name)
+	if err != nil {
+		return Reference{}, err
+	}
+	e, err := published(tx, Kind.Expand(tx, id))
 	if err != nil {
 		return Reference{}, err
 	}

@@ -92,10 +92,12 @@ func (s *Service) Register(r op.Registry) {
 }
 
 func (s *Service) read(query review.Query) (store.Page[*Entry], error) {
-	_ = s.Host.Ledger.View(func(tx store.Tx) error { // the read reports a damaged ledger
-		query.ID = resolve(tx, query.ID)
-		return nil
-	})
+	if err := s.Host.Ledger.View(func(tx store.Tx) (err error) {
+		query.ID, err = resolve(tx, query.ID)
+		return err
+	}); err != nil {
+		return store.Page[*Entry]{}, err
+	}
 	return s.Find(query, nil)
 }
 
@@ -140,18 +142,32 @@ func (s *Service) importPack(call op.Call, in ImportInput) (entries []*Entry, er
 
 func add(tx store.Tx, m Method, by op.Actor) (*Entry, error) {
 	e := &Entry{Method: m}
-	e.ID, e.Author, e.State = store.Hash(m.canonical()), by, record.Draft
+	e.ID, e.Author, e.State = m.id(), by, record.Draft
 	if Kind.Has(tx, e.ID) {
 		return Kind.Get(tx, e.ID)
-	} else if names.Has(tx, m.Name()) {
-		return nil, op.Errorf(op.Conflict, "%s is here already with other content; give this one a new version", m.Name())
+	} else if err := m.fits(tx); err != nil {
+		return nil, err
 	}
 	return e, cmp.Or(names.Put(tx, &name{store.Header{ID: m.Name()}, e.ID}), Kind.Store(tx, e), Kind.Track(tx, e))
 }
 
+// fits refuses a method whose name another has.
+func (m Method) fits(tx store.Tx) error {
+	if names.Has(tx, m.Name()) && !Kind.Has(tx, m.id()) {
+		return op.Errorf(op.Conflict, "%s is here already with other content; give this one a new version", m.Name())
+	}
+	return nil
+}
+
 func (s *Service) explain(_ op.Call, in *ProposeInput) (op.Preview, error) {
 	pack, err := review.Decode[Pack]("pack_json", in.Pack)
-	if err = cmp.Or(err, pack.Check()); err != nil {
+	taken := s.Host.Ledger.View(func(tx store.Tx) (err error) {
+		for _, m := range pack.Methods {
+			err = cmp.Or(err, m.fits(tx))
+		}
+		return err
+	})
+	if err = cmp.Or(err, pack.Check(), taken); err != nil {
 		return op.Preview{}, err
 	}
 	title, parts := pack.Methods[0].Title, (&Entry{Method: pack.Methods[0]}).Parts()

@@ -41,6 +41,8 @@ type Hit struct {
 // Result is hits by project and then by kind, the newest first.
 type Result struct {
 	Hits []Hit `json:"hits"`
+	// Scanned is how many records, executions and notebooks were looked at.
+	Scanned int `json:"scanned"`
 	// Unavailable says what could not be read, and why.
 	Unavailable []string `json:"unavailable,omitempty"`
 	// Next is set if there are more. It fails once the query, Private or the list of projects has changed.

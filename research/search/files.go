@@ -9,13 +9,15 @@ import (
 	"omicos/research/artifact"
 	"omicos/research/lab"
 	"omicos/research/loop"
+	"omicos/store"
 )
 
 // files searches a kind that is kept in the project's own files.
-func (s scan) files(ctx context.Context, root, kind string, enough int) (hits []Hit, problems []string) {
+func (s scan) files(ctx context.Context, root, kind string, enough int) (found store.Page[Hit], problems []string) {
 	add := func(id, state, title string, more ...string) {
+		found.Scanned++
 		if preview := s.preview(append(more, title)...); preview != "" {
-			hits = append(hits, Hit{ID: id, Title: human.Headline(title, 200), Preview: preview, State: state})
+			found.Items = append(found.Items, Hit{ID: id, Title: human.Headline(title, 200), Preview: preview, State: state})
 		}
 	}
 	switch kind {
@@ -24,17 +26,17 @@ func (s scan) files(ctx context.Context, root, kind string, enough int) (hits []
 	case Artifact:
 		index, err := artifact.ReadIndex(lab.Root(root))
 		if err != nil {
-			return nil, []string{err.Error()}
+			return found, []string{err.Error()}
 		}
 		for _, entry := range slices.Backward(index.Artifacts) {
 			add(entry.Name, "", entry.Name, entry.Description, strings.Join(entry.Tags, ", "))
 		}
-		return hits, nil
+		return found, nil
 	}
 	manifest, err := loop.Read(lab.Root(root))
 	switch {
 	case err != nil:
-		return nil, []string{err.Error()}
+		return found, []string{err.Error()}
 	case manifest == nil:
 	case kind == Question:
 		add(manifest.Project.ID, "", manifest.Question.Text, manifest.Project.Title)
@@ -51,5 +53,5 @@ func (s scan) files(ctx context.Context, root, kind string, enough int) (hits []
 			add(experiment.ID, experiment.Status, experiment.Title, found...)
 		}
 	}
-	return hits, nil
+	return found, nil
 }

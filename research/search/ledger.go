@@ -69,7 +69,7 @@ func records[R review.Entry](tx store.Tx, s scan, kind review.Kind[R], keep func
 // shelf searches records whose text begins with their title.
 func shelf[R record.Record](tx store.Tx, s scan, kind record.Shelf[R], keep func(R) bool, identify func(R) Hit) (store.Page[Hit], error) {
 	page, err := kind.Page(tx, store.Query[R]{Before: s.From[kind.Kind], Limit: s.Limit, Search: s.Query, Text: kind.Text, Fields: kind.Fields, Keep: keep})
-	hits := store.Page[Hit]{Next: page.Next}
+	hits := store.Page[Hit]{Next: page.Next, Scanned: page.Scanned}
 	for _, r := range page.Items {
 		hit, text := identify(r), kind.Text(r)
 		// The title is shown anyway, so a match elsewhere says more.
@@ -81,7 +81,7 @@ func shelf[R record.Record](tx store.Tx, s scan, kind record.Shelf[R], keep func
 
 func (s scan) history(tx store.Tx, before string) (store.Page[Hit], error) {
 	page, err := execution.Search(tx, s.Query, before, s.Limit)
-	hits := store.Page[Hit]{Next: page.Next}
+	hits := store.Page[Hit]{Next: page.Next, Scanned: page.Scanned}
 	for _, r := range page.Items {
 		hits.Items = append(hits.Items, Hit{
 			ID: r.ID, Revision: r.Revision, Title: human.Headline(r.Code, 80), Preview: s.preview(r.Code, r.Output, r.Error), State: string(r.State), Digest: r.Digest,

@@ -46,7 +46,7 @@ func notebookPaths(ctx context.Context, root string) (paths []string, complete b
 }
 
 // notebooks finds the cells whose text has the query, until it has enough.
-func (s scan) notebooks(ctx context.Context, root string, enough int) (hits []Hit, problems []string) {
+func (s scan) notebooks(ctx context.Context, root string, enough int) (found store.Page[Hit], problems []string) {
 	paths, complete := notebookPaths(ctx, root)
 	if !complete {
 		problems = append(problems, fmt.Sprintf("notebooks below the first %d folders", mostFolders))
@@ -59,20 +59,21 @@ func (s scan) notebooks(ctx context.Context, root string, enough int) (hits []Hi
 		return r
 	}, s.Query))
 	for _, path := range paths {
-		if len(hits) >= enough || ctx.Err() != nil {
+		if len(found.Items) >= enough || ctx.Err() != nil {
 			break
 		}
+		found.Scanned++
 		n, err := read(filepath.Join(root, path), sieve)
 		if err != nil {
 			problems = append(problems, path+": "+err.Error())
 		}
 		for i := 0; n != nil && i < len(n.Cells); i++ {
 			if preview := s.preview(n.Cells[i].Source()); preview != "" {
-				hits = append(hits, Hit{ID: path, Cell: n.Cells[i].ID, Title: fmt.Sprintf("%s, cell %d", filepath.Base(path), i+1), Preview: preview})
+				found.Items = append(found.Items, Hit{ID: path, Cell: n.Cells[i].ID, Title: fmt.Sprintf("%s, cell %d", filepath.Base(path), i+1), Preview: preview})
 			}
 		}
 	}
-	return hits, problems
+	return found, problems
 }
 
 // read returns nil for a notebook that cannot have the text.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -85,6 +86,7 @@ func (s Service) Search(call op.Call, in Input) (result Result, _ error) {
 	for i, p := range projects {
 		id, more := projectID(p), map[string]string{}
 		for _, kind := range Kinds() {
+			result.Scanned += found[i][kind].Scanned
 			for _, hit := range found[i][kind].Items {
 				hit.ProjectID, hit.Workspace, hit.Kind = id, p.Root, kind
 				result.Hits = append(result.Hits, hit)
@@ -164,10 +166,10 @@ func (s Service) project(call op.Call, p project.Project, in scan) (found findin
 			continue
 		}
 		skipped, _ := strconv.Atoi(before)
-		end := max(skipped, 0) + in.Limit
-		hits, unread := in.files(call, p.Root, kind, end+1)
-		page := store.Page[Hit]{Items: hits[min(end-in.Limit, len(hits)):min(end, len(hits))]}
-		if len(hits) > end {
+		end := min(max(skipped, 0), math.MaxInt32) + in.Limit
+		page, unread := in.files(call, p.Root, kind, end+1)
+		count := len(page.Items)
+		if page.Items = page.Items[min(end-in.Limit, count):min(end, count)]; count > end {
 			page.Next = strconv.Itoa(end)
 		}
 		found[kind], problems = page, append(problems, unread...)
