@@ -18,7 +18,11 @@ type heading struct {
 }
 
 // contents is the table of contents.
-type contents []heading
+type contents struct {
+	headings []heading
+	// repeats has every ID, with the last number that was added to tell another from it.
+	repeats map[string]int
+}
 
 // add names a heading as Jupyter does, so that the notebook's own links to it work.
 func (c *contents) add(node *html.Node) {
@@ -34,23 +38,24 @@ func (c *contents) add(node *html.Node) {
 	}
 	name := cmp.Or(attribute(node, "id"), strings.Join(words, "-"))
 	found := heading{int(node.Data[1] - '0'), name, strings.Join(words, " ")}
-	for repeat := 2; slices.ContainsFunc(*c, func(h heading) bool { return h.id == found.id }); repeat++ {
-		found.id = fmt.Sprintf("%s-%d", name, repeat)
+	for c.repeats[found.id] > 0 {
+		c.repeats[name]++
+		found.id = fmt.Sprintf("%s-%d", name, c.repeats[name])
 	}
 	setAttribute(node, "id", found.id)
-	*c = append(*c, found)
+	c.headings, c.repeats[found.id] = append(c.headings, found), 1
 }
 
-func (c contents) title() string {
-	if len(c) == 0 {
+func (c *contents) title() string {
+	if len(c.headings) == 0 {
 		return ""
 	}
-	return c[0].text
+	return c.headings[0].text
 }
 
 // html is empty for a report with too few headings to need it.
-func (c contents) html() string {
-	listed := slices.DeleteFunc(slices.Clone(c), func(h heading) bool { return h.level > deepestListed })
+func (c *contents) html() string {
+	listed := slices.DeleteFunc(slices.Clone(c.headings), func(h heading) bool { return h.level > deepestListed })
 	if len(listed) < 2 {
 		return ""
 	}

@@ -1,10 +1,12 @@
 package report
 
 import (
+	"bytes"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -81,6 +83,9 @@ func embedFile(path string) (string, error) {
 			return "", fmt.Errorf("it is not a file of at most %s", human.Bytes(largestImage))
 		}
 		data, err := os.ReadFile(path)
+		if err == nil && !strings.HasPrefix(http.DetectContentType(data), "image/") && !bytes.Contains(data, []byte("<svg")) {
+			break // such as a link, with an image's name, to a key
+		}
 		return dataAddress(t.mime, data), err
 	}
 	return "", errors.New("it is not a PNG, JPEG, GIF, WebP or SVG file")

@@ -44,7 +44,7 @@ type report struct {
 // Write writes the report.
 func Write(w io.Writer, n *notebook.Notebook, options Options) error {
 	r := report{Options: options, language: syntax.Named(cmp.Or(n.LanguageName(), "python")), sanitiser: newSanitiser()}
-	r.markdown = newMarkdown()
+	r.markdown, r.contents.repeats = newMarkdown(), map[string]int{}
 	title, cells := n.Title()
 	// The contents come first and need every heading. Outputs, which may be large, are written one at a time.
 	prose := make([]string, len(cells))

@@ -3,8 +3,11 @@ package report
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/net/html"
 
 	"omicos/internal/jsonx"
 	"omicos/internal/testenv"
@@ -106,18 +109,37 @@ func TestMarkupFromANotebookCannotRunLoadOrBreakThePage(t *testing.T) {
 
 func TestImagesAreEmbeddedOrReported(t *testing.T) {
 	folder := t.TempDir()
-	for _, name := range []string{"my plot.PNG", "notes.txt"} {
-		if err := os.WriteFile(filepath.Join(folder, name), []byte("hi"), 0o644); err != nil {
+	for name, content := range map[string]string{"my plot.PNG": "\x89PNG\r\n\x1a\n", "notes.txt": "hi", "key.png": "a private key"} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	cell := prose(`![a](my%20plot.PNG) <img src="my plot.PNG" width=9> ![b](attachment:é.jpg) ![c](notes.txt) ![d](gone.png) ![e](https://example.org/e.png)`)
+	cell := prose(`![a](my%20plot.PNG) <img src="my plot.PNG" width=9> ![b](attachment:é.jpg) ![c](notes.txt) ![d](gone.png) ![f](key.png) ![e](https://example.org/e.png)`)
 	cell["attachments"] = object{"é.jpg": object{"image/jpeg": "aG8="}}
 	markup, warnings := body(t, Options{Path: filepath.Join(folder, "a.ipynb")}, cell)
-	testenv.Contains(t, markup, `alt="a" src="data:image/png;base64,aGk="`, `width="9" src="data:image/png`, "data:image/jpeg;base64,aG8=",
+	testenv.Contains(t, markup, `alt="a" src="data:image/png;base64,iVBORw0KGgo="`, `width="9" src="data:image/png`, "data:image/jpeg;base64,aG8=",
 		"[image: c]", `<a href="https://example.org/e.png">[image: e]</a>`)
-	testenv.Contains(t, warnings, "notes.txt is not embedded: it is not a PNG", "gone.png is not embedded: no such file", "on the web")
+	testenv.Contains(t, warnings, "notes.txt is not embedded: it is not a PNG", "gone.png is not embedded: no such file", "key.png is not embedded", "on the web")
 	if count := strings.Count(markup, "src="); count != 3 {
 		t.Errorf("%d images in %s", count, markup)
 	}
+}
+
+func FuzzMarkupStaysInert(f *testing.F) {
+	f.Add("# A\n# A\n# A-2\n$a_1$ <svg><a xlink:href=x onload=y></svg> [l](javascript:x) <math><style><img src=x onerror=y>")
+	f.Add("\x1b[1;38;5;9mred\x1b[4:3m\r\x1b]8;;x\a\n```r\n'a\n```\n<table><style>#a{color:red}</style><td id=a><input type=checkbox disabled>")
+	f.Fuzz(func(t *testing.T, text string) {
+		markup, _ := body(t, Options{Path: "/nowhere/a.ipynb"}, prose(text), code(text, nil, printed(text), display(object{"text/html": text})))
+		for tokens := html.NewTokenizer(strings.NewReader(markup)); tokens.Next() != html.ErrorToken; {
+			token := tokens.Token()
+			if token.Type != html.TextToken && slices.Contains(strings.Fields("script style link iframe object embed form meta base svg"), token.Data) {
+				t.Fatalf("<%s> in %s", token.Data, markup)
+			}
+			for _, a := range token.Attr {
+				if strings.HasPrefix(a.Key, "on") || a.Key == "src" && !strings.HasPrefix(a.Val, "data:") || a.Key == "href" && strings.HasPrefix(a.Val, "javascript:") {
+					t.Fatalf("%s=%q in %s", a.Key, a.Val, markup)
+				}
+			}
+		}
+	})
 }

@@ -88,7 +88,7 @@ func (w *writer) line(markdown string, arguments ...any) {
 func (w *writer) prose(label, text string) {
 	for paragraph := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
 		if strings.TrimSpace(paragraph) != "" {
-			w.line("\n"+label+"%s", paragraph)
+			w.text.WriteString("\n" + label + literal(paragraph) + "\n")
 			label = ""
 		}
 	}

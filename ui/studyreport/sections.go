@@ -177,7 +177,12 @@ func (w *writer) plans() {
 func (w *writer) artifacts() {
 	const mostFiles = 20
 	for _, entry := range ask(w, artifact.OpList, lab.At{}).Artifacts {
-		a := ask(w, artifact.OpShow, artifact.Ref{Name: entry.Name})
+		a, err := artifact.OpShow.Call(w.ctx, w.client, artifact.Ref{Name: entry.Name})
+		if err != nil {
+			w.flagged++
+			w.line("\n### %s\n\n**Its record cannot be read:** %s", entry.Name, err)
+			continue
+		}
 		w.line("\n### %s v%d", a.Name, a.Version.Version)
 		if mark := cmp.Or(a.Deprecated, a.AllDeprecated); mark != nil {
 			w.line("\n**Deprecated.** %s", mark.Reason)
@@ -205,10 +210,13 @@ func (w *writer) methods() {
 
 // software lists each environment behind the evidence, the figures and the latest executions.
 func (w *writer) software() {
-	listed := map[string]bool{"": true}
+	listed, recents := map[string]bool{"": true}, map[string]bool{}
 	for _, language := range []string{"python", "r"} {
 		for _, recent := range ask(w, execution.OpPage, execution.HistoryInput{Language: language}).Items {
-			w.executions = append(w.executions, recent.ID)
+			// A history's receipt names its environment, which spares reading the packages again.
+			if e := recent.Environment; e != nil && !recents[e.Fingerprint] {
+				w.executions, recents[e.Fingerprint] = append(w.executions, recent.ID), true
+			}
 		}
 	}
 	for _, id := range w.executions {
