@@ -82,6 +82,8 @@ func stage(p *testenv.Project) map[string]object {
 	const fact = `{"operationId": %q, "title": "T", "text": "T", "kind": "fact", "scope": "project", "sources": [{"kind": "user", "ref": "ada"}]}`
 	var memory struct{ ID string }
 	p.JSON(&memory, "call", "omicos_memory_propose", fmt.Sprintf(`{"entry_json": %q}`, fmt.Sprintf(fact, "staged")))
+	p.Must("research", "init")
+	p.Must("research", "experiment", "staged")
 	p.Must("call", "artifact_save", `{"name": "example", "sources": ["a.ipynb"], "command": "touch ran"}`)
 	p.AtTerminal("", "atlas", "init").Expect(p.T, 0)
 	return map[string]object{
@@ -90,6 +92,9 @@ func stage(p *testenv.Project) map[string]object {
 		"bio_mark_cell":            {"cellId": "cell_0001"},
 		"bio_delete_cell":          {"cellId": "cell_0001"},
 		"bio_add_feedback":         {"artifactPath": "figures/cell_0001_a.png"},
+		"artifact_save":            {"sources": []string{"a.ipynb"}},
+		"research_findings":        {"experiment": "E01"},
+		"research_phase":           {"phase": "manuscript"},
 		"artifact_reproduce":       {"execute": true},
 		"omicos_memory_propose":    {"entry_json": fmt.Sprintf(fact, "another")},
 		"omicos_memory_transition": {"id": memory.ID, "action": "confirm"},
@@ -158,15 +163,18 @@ func TestNoToolHasAnyEffectWhenDeniedOrUnanswered(t *testing.T) {
 			continue
 		}
 		wait := denied.Begin(tool.Name, arguments, 0)
-		var id string
+		var id, title string
 		testenv.Eventually(t, "the request", func() bool {
 			for _, request := range overview(p).Waiting {
 				if request.Tool == tool.Name {
-					id = request.ID
+					id, title = request.ID, request.Title
 				}
 			}
 			return id != ""
 		})
+		if title == "Call "+tool.Name {
+			t.Errorf("%s does not tell the owner what it will do; give it an Explain", tool.Name)
+		}
 		if _, err := approval.OpDecide.Call(ctx, owner, approval.DecideInput{ID: id, Verdict: approval.Verdict{Reason: "not now"}}); err != nil {
 			t.Fatal(err)
 		}

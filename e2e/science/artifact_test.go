@@ -100,3 +100,30 @@ func TestReproduceReallyReruns(t *testing.T) {
 		p.Fails(1, []string{says}, "artifact", "reproduce", "sum")
 	}
 }
+
+func TestARerunCannotFindItsWayToTheRealResults(t *testing.T) {
+	t.Parallel()
+	p := testenv.NewProject(t)
+	p.Write(".git/HEAD", "")
+	p.Write("results/n.txt", "precious")
+	_ = os.Symlink(p.Dir, filepath.Join(p.Home, "work"))
+	for _, path := range []string{p.Path("results/n.txt"), "~/work/results/n.txt"} {
+		p.Write("make.sh", "echo 1 > "+path)
+		p.Must("artifact", "save", "n", "results/n.txt", "--command", "sh make.sh")
+		p.Fails(1, []string{"make.sh names", "write over"}, "artifact", "reproduce", "n")
+	}
+	// As here() does, it climbs to the nearest .git.
+	p.Write("make.sh", "# Once in "+p.Dir+"\nuntil [ -d .git ]; do cd ..; done; echo 1 > results/n.txt")
+	testenv.Contains(t, p.Fails(1, []string{"not reproduced"}, "artifact", "reproduce", "n").Stdout, "different  n.txt")
+	if p.Read("results/n.txt") != "precious" {
+		t.Error("the real result was overwritten")
+	}
+}
+
+func TestADanglingLinkHidesNoOtherInput(t *testing.T) {
+	t.Parallel()
+	p := testenv.NewProject(t)
+	p.Write("data/counts.csv", "1")
+	_ = os.Symlink("purged", p.Path("data/a-link"))
+	testenv.Contains(t, p.Must("artifact", "save", "n", "data/counts.csv", "--inputs", "data"), store.Hash([]byte("1"))[:12]+"  data/counts.csv")
+}

@@ -1,19 +1,12 @@
 package artifact
 
 import (
-	"cmp"
-	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"omicos/internal/filehash"
 	"omicos/internal/op"
 	"omicos/internal/safepath"
 	"omicos/research/lab"
@@ -54,6 +47,7 @@ func (s Service) inputs(call op.Call, root lab.Root) resolver {
 }
 
 // gather adds the file at name, or all files under the folder. What resolve refuses is an error.
+// A link in the folder that leads nowhere, as after a purge of scratch space, is no file.
 func (resolve resolver) gather(files []found, name string, above ...string) ([]found, error) {
 	path, err := resolve(name)
 	if err != nil {
@@ -61,6 +55,8 @@ func (resolve resolver) gather(files []found, name string, above ...string) ([]f
 	}
 	info, err := os.Stat(path)
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && above != nil:
+		return files, nil
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, lab.NotFound.Errorf("there is no file %s", name)
 	case err != nil:
@@ -79,40 +75,4 @@ func (resolve resolver) gather(files []found, name string, above ...string) ([]f
 		}
 	}
 	return files, err
-}
-
-// copyTo makes a durable copy, and returns the hash of what it wrote. It fails if the file changed meanwhile.
-func (f found) copyTo(ctx context.Context, path string, mode fs.FileMode) (string, error) {
-	before, err := filehash.StampOf(f.path)
-	source, unopened := os.Open(f.path)
-	if err = cmp.Or(unopened, err, os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
-		return "", err
-	}
-	defer func() { _ = source.Close() }()
-	if info, err := source.Stat(); err == nil {
-		mode |= info.Mode() & 0o111
-	}
-	target, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return "", err
-	}
-	// One sync at a time runs beside the copy, so that the last has little to wait for.
-	var syncing errgroup.Group
-	syncing.SetLimit(1)
-	sum, unsynced := sha256.New(), 0
-	err = filehash.Pump(ctx, source, func(piece []byte) error {
-		if unsynced += len(piece); unsynced > 32<<20 && syncing.TryGo(target.Sync) {
-			unsynced = 0
-		}
-		_, err := target.Write(piece)
-		return err
-	}, func(piece []byte) { sum.Write(piece) })
-	err = cmp.Or(err, syncing.Wait(), target.Sync())
-	if after, _ := filehash.StampOf(f.path); err == nil && (after != before || after.Size != f.size) {
-		err = lab.Conflict.Errorf("%s changed while it was being copied; wait until it is finished", f.name)
-	}
-	if err = errors.Join(err, target.Close()); err != nil {
-		return "", err
-	}
-	return hex.EncodeToString(sum.Sum(nil)), nil
 }

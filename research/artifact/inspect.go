@@ -3,16 +3,15 @@ package artifact
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
 
-	"omicos/internal/filehash"
 	"omicos/internal/op"
 	"omicos/research/lab"
+	"omicos/research/review"
 )
 
 func show(_ op.Call, root lab.Root, in Ref) (Shown, error) {
@@ -111,32 +110,24 @@ type Mismatch struct {
 	Actual   string `json:"actual,omitempty"`
 }
 
-// hashOf reads the file every time. It gives nothing for one that is not there.
-func hashOf(ctx context.Context, path string) (string, error) {
-	entry, err := new(filehash.Cache).Sum(ctx, path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, filehash.ErrNotRegular) {
-		return "", nil
-	} else if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
-	return entry.SHA256, nil
-}
-
 func verify(call op.Call, root lab.Root, in Ref) (result Verification, err error) {
 	a, v, err := openVersion(root, in.Name, in.Version)
 	if err != nil {
 		return result, err
 	}
 	result = Verification{Name: a.Name, Version: v.Version, Status: "ok", Checked: len(v.Files)}
-	for _, file := range v.Files {
-		var actual string
+	hashes := make([]string, len(v.Files))
+	if err := inParallel(call, v.Files, func(ctx context.Context, i int, file File) error {
 		path, err := root.Path(a.Folder(*v), file.Path)
 		if err == nil {
-			actual, err = hashOf(call, path)
+			hashes[i], err = hashOf(ctx, path)
 		}
-		if err != nil {
-			return result, err
-		} else if actual == "" {
+		return err
+	}); err != nil {
+		return result, err
+	}
+	for i, file := range v.Files {
+		if actual := hashes[i]; actual == "" {
 			result.Missing = append(result.Missing, Mismatch{Path: file.Path, Expected: file.SHA256})
 		} else if actual != file.SHA256 {
 			result.Mismatches = append(result.Mismatches, Mismatch{file.Path, file.SHA256, actual})
@@ -177,4 +168,18 @@ func deprecate(call op.Call, root lab.Root, in DeprecateInput) (shown Shown, err
 		return err
 	})
 	return shown, err
+}
+
+func explainDeprecate(_ op.Call, root lab.Root, in *DeprecateInput) (op.Preview, error) {
+	a, v, err := openVersion(root, in.Name, in.Version)
+	if err != nil {
+		return op.Preview{}, err
+	}
+	title := "Deprecate all versions of the artifact " + a.Name
+	if given(in.Version) {
+		title = fmt.Sprintf("Deprecate the artifact %s v%d", a.Name, v.Version)
+	}
+	return op.Preview{Title: title, Parts: review.Labelled(
+		"reason", cmp.Or(in.Reason, "none is given"), "it is", a.Description, "if you approve", "It is marked as not to be used. Nothing is deleted.",
+	)}, nil
 }

@@ -3,6 +3,7 @@ package artifact
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +16,7 @@ import (
 const staging = ".saving"
 
 // place numbers a version, and makes its folder whole or not at all.
-func (a Artifact) place(ctx context.Context, root lab.Root, v *Version, files []found) (folder string, err error) {
+func (s Service) place(ctx context.Context, root lab.Root, a Artifact, v *Version, files []found) (folder string, err error) {
 	stage, err := root.Path(lab.ArtifactsFolder)
 	if err != nil {
 		return "", err
@@ -23,16 +24,18 @@ func (a Artifact) place(ctx context.Context, root lab.Root, v *Version, files []
 	stage = filepath.Join(stage, staging)
 	_ = os.RemoveAll(stage) // a save that was killed
 	defer func() { _ = os.RemoveAll(stage) }()
-	older, folders := a.copies(), map[string]bool{}
-	for _, file := range files {
+	older := a.copies()
+	v.Files = make([]File, len(files))
+	if err := inParallel(ctx, files, func(ctx context.Context, i int, file found) (err error) {
 		saved, path := File{Path: file.name, Size: &file.size}, filepath.Join(stage, file.name)
-		if folders[filepath.Dir(path)] = true; !saved.link(ctx, root, older[file.name], file, path) {
+		if saved.SHA256, saved.LinkedFrom = s.link(ctx, root, older[file.name], file, path); saved.LinkedFrom == "" {
 			// Versions may share a file, so none may be edited in place.
-			if saved.SHA256, err = file.copyTo(ctx, path, 0o444); err != nil {
-				return "", err
-			}
+			saved.SHA256, err = file.copyTo(ctx, path, 0o444)
 		}
-		v.Files = append(v.Files, saved)
+		v.Files[i] = saved
+		return err
+	}); err != nil {
+		return "", err
 	}
 	if len(a.Versions) > 0 {
 		v.Version = a.Versions[len(a.Versions)-1].Version
@@ -45,9 +48,12 @@ func (a Artifact) place(ctx context.Context, root lab.Root, v *Version, files []
 		}
 		_, err = os.Lstat(folder)
 	}
-	for synced := range folders {
-		atomicfile.SyncDir(synced)
-	}
+	_ = filepath.WalkDir(stage, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			atomicfile.SyncDir(path)
+		}
+		return nil
+	})
 	return folder, cmp.Or(os.MkdirAll(filepath.Dir(folder), 0o777), os.Rename(stage, folder))
 }
 
@@ -68,23 +74,22 @@ func (a Artifact) copies() map[string][]kept {
 	return all
 }
 
-// link shares an older version's file, if that has the source's content and is still intact.
-func (f *File) link(ctx context.Context, root lab.Root, older []kept, source found, path string) bool {
+// link shares an older version's file, if that has the source's content and is still intact. It returns which version's it is.
+func (s Service) link(ctx context.Context, root lab.Root, older []kept, source found, path string) (hash, version string) {
 	for _, old := range older {
 		if old.Bytes() != source.size {
 			continue
 		}
-		if f.SHA256 == "" {
-			f.SHA256, _ = hashOf(ctx, source.path)
+		if hash == "" {
+			hash, _ = s.knownHash(ctx, source.path)
 		}
-		shared, err := root.Path(old.folder, old.Path)
-		if err != nil || f.SHA256 == "" || old.SHA256 != f.SHA256 {
+		if hash == "" || old.SHA256 != hash {
 			continue
 		}
-		if actual, _ := hashOf(ctx, shared); actual == f.SHA256 && os.MkdirAll(filepath.Dir(path), 0o777) == nil && os.Link(shared, path) == nil {
-			f.LinkedFrom = filepath.Base(old.folder)
-			return true
+		shared, err := root.Path(old.folder, old.Path)
+		if actual, _ := hashOf(ctx, shared); err == nil && actual == hash && os.MkdirAll(filepath.Dir(path), 0o777) == nil && os.Link(shared, path) == nil {
+			return hash, filepath.Base(old.folder)
 		}
 	}
-	return false
+	return "", ""
 }

@@ -2,6 +2,7 @@ package artifact
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,18 +50,14 @@ type Run struct {
 	Kept string `json:"kept,omitempty"`
 }
 
-func (s Service) explainReproduce(_ op.Call, in *ReproduceInput) (op.Preview, error) {
-	root, err := lab.Find(s.host.Project.Root, in.Root)
-	if err != nil {
-		return op.Preview{}, err
-	}
+func explainReproduce(_ op.Call, root lab.Root, in *ReproduceInput) (op.Preview, error) {
 	a, v, err := openVersion(root, in.Name, in.Version)
 	if err != nil {
 		return op.Preview{}, err
 	}
 	in.Version, in.Command = v.Version, cmp.Or(in.Command, v.Provenance.Command)
 	return op.Preview{Title: fmt.Sprintf("Make %s v%d again, in a scratch folder", a.Name, v.Version), Parts: []op.Part{
-		{Label: "command", Language: "bash", Text: in.Command}, {Label: "inputs, from " + string(root), Text: strings.Join(v.Provenance.Inputs, "\n")},
+		{Label: "command", Language: "bash", Text: in.Command}, {Label: "inputs", Text: strings.Join(v.Provenance.Inputs, "\n")},
 	}}, nil
 }
 
@@ -75,15 +72,17 @@ func (s Service) reproduce(call op.Call, root lab.Root, in ReproduceInput) (r Re
 		fmt.Sprintf("Run omicos artifact reproduce %s --version %d, or this tool with execute.", a.Name, v.Version),
 	}}
 	r.Rest = nil
-	for _, input := range p.hashed() {
+	r.InputStates = make([]Outcome, len(p.hashed()))
+	if err := inParallel(call, p.hashed(), func(ctx context.Context, i int, input File) (err error) {
 		now := Outcome{Path: input.Path}
-		if path, err := resolve(input.Path); err == nil {
-			if now.SHA256, err = hashOf(call, path); err != nil {
-				return r, err
-			}
+		if path, refusal := resolve(input.Path); refusal == nil {
+			now.SHA256, err = s.knownHash(ctx, path)
 		}
-		now.State = cmp.Or(map[string]string{"": "missing", input.SHA256: "unchanged"}[now.SHA256], "changed")
-		r.InputStates = append(r.InputStates, now)
+		now.State = cmp.Or(map[string]string{input.SHA256: "unchanged", "": "missing"}[now.SHA256], "changed")
+		r.InputStates[i] = now
+		return err
+	}); err != nil {
+		return r, err
 	}
 	for _, input := range p.unhashed() {
 		r.InputStates = append(r.InputStates, Outcome{Path: input, State: "unhashed"})
@@ -95,8 +94,9 @@ func (s Service) reproduce(call op.Call, root lab.Root, in ReproduceInput) (r Re
 		return r, lab.Validation.Errorf("%s v%d was saved without a command, so there is nothing to run", a.Name, v.Version)
 	case in.Command != "" && in.Command != p.Command:
 		return r, lab.Conflict.Errorf("the recorded command is not the one that was shown; nothing ran")
-	case strings.Contains(p.Command, string(root)):
-		return r, lab.Validation.Errorf("the command names %s, so it would write over the project's own files; save it with relative paths", root)
+	}
+	if err := p.checkPortable(root, resolve); err != nil {
+		return r, err
 	}
 	r.Run, err = s.rerun(call, root, resolve, a.Name, *v)
 	return r, err

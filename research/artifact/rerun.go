@@ -42,57 +42,13 @@ func (s Service) rerun(call op.Call, root lab.Root, resolve resolver, name strin
 	return run, nil
 }
 
-// furnish copies in the inputs and the scripts that the command names, since it may change them, and makes the folders that it may write to.
-func (v Version) furnish(ctx context.Context, root lab.Root, resolve resolver, scratch string) (given map[string]filehash.Stamp, err error) {
-	p := v.Provenance
-	names := slices.Clone(p.Inputs)
-	for _, file := range p.hashed() {
-		names = append(names, file.Path)
-	}
-	for word := range strings.FieldsFuncSeq(p.Command, func(r rune) bool { return strings.ContainsRune(" \t\n;&|<>()='\"", r) }) {
-		if slices.Contains(strings.Fields(".py .r .sh .ipynb .rmd .qmd .jl .pl .awk .smk .nf"), strings.ToLower(filepath.Ext(word))) {
-			names = append(names, word)
-		}
-	}
-	var folders []string
-	entries, _ := os.ReadDir(string(root))
-	for _, entry := range entries {
-		if entry.IsDir() && entry.Name()[0] != '.' {
-			folders = append(folders, entry.Name())
-		}
-	}
-	for _, source := range p.Sources {
-		if folders = append(folders, filepath.Dir(source)); v.hashes()[filepath.Base(source)] == "" {
-			folders = append(folders, source)
-		}
-	}
-	for _, folder := range slices.DeleteFunc(folders, func(folder string) bool { return !filepath.IsLocal(folder) }) {
-		_ = os.MkdirAll(filepath.Join(scratch, folder), 0o777) // the command says so if it needs one
-	}
-	given = map[string]filehash.Stamp{}
-	for _, name := range names {
-		files, _ := resolve.gather(nil, name) // a missing one is reported with the inputs
-		for _, file := range files {
-			path := filepath.Join(scratch, file.name)
-			if _, done := given[path]; done || !filepath.IsLocal(file.name) {
-				continue
-			}
-			if _, err := file.copyTo(ctx, path, 0o666); err != nil {
-				return nil, err
-			}
-			given[path], _ = filehash.StampOf(path)
-		}
-	}
-	return given, nil
-}
-
 func (r *Run) execute(call op.Call, root lab.Root, scratch, command string) error {
 	const tail = 4000
 	spec, err := kernel.Launcher{Settings: call.Kernels, Env: call.Env}.ShellSpec(call, kernel.Wish{Dir: string(root)})
 	if err != nil {
 		return err
 	}
-	spec.Dir, spec.Command, spec.Env = scratch, []string{spec.Command[0], "-c"}, append(spec.Env, "PWD="+scratch)
+	spec.Dir, spec.Command, spec.Env = scratch, []string{spec.Command[0], "-c"}, append(spec.Env, "PWD="+scratch, "GIT_CEILING_DIRECTORIES="+filepath.Dir(scratch))
 	shell, err := kernel.Start(call, spec)
 	if err != nil {
 		return err
@@ -110,12 +66,15 @@ func (r *Run) execute(call op.Call, root lab.Root, scratch, command string) erro
 
 func (r *Run) compare(ctx context.Context, scratch string, v Version, given map[string]filehash.Stamp) error {
 	made, _ := resolver(lab.Root(scratch).Path).gather(nil, ".")
-	states := map[string]bool{}
+	states, homes := map[string]bool{}, map[string]string{}
+	for _, source := range v.Provenance.Sources {
+		homes[filepath.Base(source)] = filepath.Dir(source)
+	}
 	for _, file := range v.Files {
 		// Without recorded sources, a file is known by the end of its path.
 		path, first, now := "", strings.Split(file.Path, "/")[0], Outcome{Path: file.Path, State: "missing"}
-		if at := slices.IndexFunc(v.Provenance.Sources, func(source string) bool { return filepath.Base(source) == first }); at >= 0 {
-			path = filepath.Join(scratch, filepath.Dir(v.Provenance.Sources[at]), file.Path)
+		if home, recorded := homes[first]; recorded {
+			path = filepath.Join(scratch, home, file.Path)
 		} else if at := slices.IndexFunc(made, func(f found) bool { return strings.HasSuffix(f.path, "/"+file.Path) }); at >= 0 {
 			path = made[at].path
 		}

@@ -16,6 +16,7 @@ import (
 	"omicos/internal/version"
 	"omicos/research/lab"
 	"omicos/research/loop"
+	"omicos/research/review"
 )
 
 func (s Service) save(call op.Call, root lab.Root, in SaveInput) (shown Shown, err error) {
@@ -31,10 +32,10 @@ func (s Service) save(call op.Call, root lab.Root, in SaveInput) (shown Shown, e
 	_, err = open(root, in.Name)
 	var files []found
 	if err == nil {
-		files, v.Provenance.Sources, err = gatherSources(root, in.Sources, cmp.Or(call.Settings.Research.MaxFileBytes, 8<<30))
+		files, v.Provenance.Sources, err = gatherSources(call, root, in.Sources)
 	}
 	if err == nil {
-		err = v.Provenance.declare(call, s.inputs(call, root), in)
+		err = s.declare(call, root, &v.Provenance, in)
 	}
 	if err == nil {
 		err = root.MakeFolder(lab.ArtifactsFolder)
@@ -48,7 +49,7 @@ func (s Service) save(call op.Call, root lab.Root, in SaveInput) (shown Shown, e
 		if err = cmp.Or(err, unreadable); err != nil {
 			return err
 		}
-		folder, err := a.place(call, root, &v, files)
+		folder, err := s.place(call, root, a, &v, files)
 		if err != nil {
 			return err
 		}
@@ -75,9 +76,27 @@ func (s Service) save(call op.Call, root lab.Root, in SaveInput) (shown Shown, e
 	return shown, err
 }
 
+func explainSave(call op.Call, root lab.Root, in *SaveInput) (op.Preview, error) {
+	a, err := open(root, in.Name)
+	files, sources, refusal := gatherSources(call, root, in.Sources)
+	var size int64
+	for _, file := range files {
+		size += file.size
+	}
+	effect := fmt.Sprintf("A copy of %s (%s) is kept in %s. Nothing runs.", human.Count(len(files), "file"), human.Bytes(size), a.path())
+	title := "Save the new artifact " + a.Name
+	if len(a.Versions) > 0 {
+		title = fmt.Sprintf("Save a version of the artifact %s, after v%d", a.Name, a.Versions[len(a.Versions)-1].Version)
+	}
+	return op.Preview{Title: title, Parts: review.Labelled(
+		"sources", strings.Join(sources, "\n"), "description", in.Description, "made by the command", in.Command, "from the inputs", strings.Join(in.Inputs, "\n"),
+		"environment", in.EnvFile, "notes", in.Notes, "tags", strings.Join(in.Tags, ", "), "if you approve", effect,
+	)}, cmp.Or(err, refusal)
+}
+
 // gatherSources names each file as it is in a version: from its source's base name on.
-func gatherSources(root lab.Root, sources []string, mostBytes int64) (files []found, relative []string, err error) {
-	taken := map[string]string{}
+func gatherSources(call op.Call, root lab.Root, sources []string) (files []found, relative []string, err error) {
+	taken, mostBytes := map[string]string{}, cmp.Or(call.Settings.Research.MaxFileBytes, 8<<30)
 	for _, source := range sources {
 		if !filepath.IsAbs(source) {
 			source = filepath.Join(string(root), source)
@@ -109,18 +128,18 @@ func gatherSources(root lab.Root, sources []string, mostBytes int64) (files []fo
 	return files, relative, err
 }
 
-func (p *Provenance) declare(ctx context.Context, resolve resolver, in SaveInput) error {
+func (s Service) declare(call op.Call, root lab.Root, p *Provenance, in SaveInput) error {
+	resolve := s.inputs(call, root)
 	p.Command, p.Inputs, p.Notes = in.Command, in.Inputs, in.Notes
 	p.Environment = runtime.GOOS + " " + runtime.GOARCH + " / omicos " + version.Number
-	hash := func(name string) (hashed []File, err error) {
+	hash := func(name string) ([]File, error) {
 		files, err := resolve.gather(nil, name)
-		for _, file := range files {
-			sum, err := hashOf(ctx, file.path)
-			if hashed = append(hashed, File{Path: file.name, SHA256: sum, Size: &file.size}); err != nil {
-				return nil, err
-			}
-		}
-		return hashed, err
+		hashed := make([]File, len(files))
+		return hashed, cmp.Or(err, inParallel(call, files, func(ctx context.Context, i int, file found) error {
+			sum, err := s.knownHash(ctx, file.path)
+			hashed[i] = File{Path: file.name, SHA256: sum, Size: &file.size}
+			return err
+		}))
 	}
 	for _, input := range in.Inputs {
 		hashed, err := hash(input)
@@ -141,12 +160,13 @@ func (p *Provenance) declare(ctx context.Context, resolve resolver, in SaveInput
 
 // unhashed are the inputs that were missing.
 func (p Provenance) unhashed() []string {
-	return slices.DeleteFunc(slices.Clone(p.Inputs), func(input string) bool {
-		return slices.ContainsFunc(p.InputHashes, func(f File) bool {
-			_, inside := safepath.Within(filepath.Clean(input), filepath.Clean(f.Path))
-			return inside
-		})
-	})
+	hashed := map[string]bool{}
+	for _, file := range p.InputHashes {
+		for path := filepath.Clean(file.Path); !hashed[path]; path = filepath.Dir(path) {
+			hashed[path] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(p.Inputs), func(input string) bool { return hashed[filepath.Clean(input)] })
 }
 
 // log is the version's entry in provenance.md. Indenting keeps any text from being read as Markdown.

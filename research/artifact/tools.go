@@ -114,5 +114,7 @@ func (s Service) Register(r op.Registry) {
 	lab.Handle(r, home, ToolVerify, verify)
 	lab.Handle(r, home, ToolDeprecate, deprecate)
 	lab.Handle(r, home, ToolReproduce, s.reproduce)
-	ToolReproduce.Explain(r, s.explainReproduce)
+	lab.Explain(r, home, ToolSave, explainSave)
+	lab.Explain(r, home, ToolDeprecate, explainDeprecate)
+	lab.Explain(r, home, ToolReproduce, explainReproduce)
 }

@@ -48,14 +48,21 @@ func (r Root) Locked(ctx context.Context, name string, work func() error) error 
 		}
 		_ = file.Close()
 	}()
-	working, done := context.WithCancel(context.Background())
-	defer done()
-	go func() {
-		for ticks := time.Tick(lockStale / 6); working.Err() == nil; <-ticks {
-			_ = os.Chtimes(path, time.Now(), time.Now())
-		}
-	}()
+	done := make(chan struct{})
+	defer close(done)
+	go keepFresh(path, done)
 	return work()
+}
+
+func keepFresh(path string, done <-chan struct{}) {
+	for {
+		select {
+		case <-done:
+			return
+		case now := <-time.After(lockStale / 6):
+			_ = os.Chtimes(path, now, now)
+		}
+	}
 }
 
 // reclaim removes a stale lock. Two that found it stale take turns, or the second would remove the first one's new lock.

@@ -42,14 +42,33 @@ func Handle[In Input, Out any](r op.Registry, home string, def op.Def[In, Out], 
 		if err == nil {
 			out, err = run(call, root, in)
 		}
-		if err != nil && CodeOf(err) == "" {
-			err = cmp.Or(map[op.Code]Code{op.Invalid: Validation, op.NotFound: NotFound, op.Denied: BadPath}[op.CodeOf(err)], IO).Errorf("%v", err)
-		}
-		if def.Tool && root != "" {
+		if err = coded(err); def.Tool && root != "" {
 			root.log(def.Name, err)
 		}
 		return out, err
 	})
+}
+
+// Explain gives a tool its preview, which names the root unless that is the project's own folder.
+func Explain[In Input, Out any](r op.Registry, home string, def op.Def[In, Out], explain func(op.Call, Root, *In) (op.Preview, error)) {
+	def.Explain(r, func(call op.Call, in *In) (preview op.Preview, err error) {
+		root, err := Find(home, (*in).start())
+		if err == nil {
+			preview, err = explain(call, root, in)
+		}
+		if string(root) != home {
+			preview.Parts = append(preview.Parts, op.Part{Label: "in the folder", Text: string(root)})
+		}
+		return preview, coded(err)
+	})
+}
+
+func coded(err error) error {
+	if err == nil || CodeOf(err) != "" {
+		return err
+	}
+	kinds := map[op.Code]Code{op.Invalid: Validation, op.NotFound: NotFound, op.Denied: BadPath, op.Conflict: Conflict, op.Busy: Conflict}
+	return cmp.Or(kinds[op.CodeOf(err)], IO).Errorf("%v", err)
 }
 
 // log leaves no trace in a folder that has no research in it.

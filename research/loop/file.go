@@ -13,19 +13,21 @@ import (
 
 // Read returns the manifest in today's schema, or nil if there is none. It takes no lock.
 func Read(root lab.Root) (*Manifest, error) {
-	var version struct {
-		Schema float64 `json:"schema"`
-	}
-	if found, err := root.ReadJSON(lab.ManifestFile, &version); !found || err != nil {
-		return nil, err
+	m := &Manifest{}
+	found, err := root.ReadJSON(lab.ManifestFile, m)
+	version := struct {
+		Schema int `json:"schema"`
+	}{m.Schema}
+	if err != nil { // a newer schema need not fit today's fields
+		_, _ = root.ReadJSON(lab.ManifestFile, &version)
 	}
 	if version.Schema > schema {
-		return nil, lab.Conflict.Errorf("%s has the schema %v, and this omicos knows %d; it was left as it is", lab.ManifestFile, version.Schema, schema)
+		return nil, lab.Conflict.Errorf("%s has the schema %d, and this omicos knows %d; it was left as it is", lab.ManifestFile, version.Schema, schema)
+	} else if !found || err != nil {
+		return nil, err
 	}
-	m := &Manifest{}
-	_, err := root.ReadJSON(lab.ManifestFile, m)
 	m.complete()
-	return m, err
+	return m, nil
 }
 
 func (m *Manifest) complete() {
@@ -84,8 +86,8 @@ type numbered interface{ id() string }
 
 // number reads 3 from H3 or e03.
 func number(id string) int {
-	n, _ := strconv.Atoi(id[min(1, len(id)):])
-	return n
+	n, _ := strconv.ParseInt(id[min(1, len(id)):], 10, 32)
+	return int(n)
 }
 
 func nextID[T numbered](items []T, format string) string {

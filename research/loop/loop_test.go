@@ -11,7 +11,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"omicos/internal/jsonx"
 	"omicos/internal/op"
+	"omicos/internal/testenv"
 	_ "omicos/internal/testenv/seeded"
 	"omicos/research/lab"
 )
@@ -42,7 +44,7 @@ func TestAHypothesisMovesOnlyAsAllowedAndARefusalLeavesNothing(t *testing.T) {
 				_, err = editing(addExperiment)(call, root, ExperimentInput{Title: "test", Hypothesis: "H9"})
 				allowed = false
 			case 2:
-				_, err = Service{}.addFinding(call, root, FindingsInput{Experiment: "E1", Finding: "seen", Conclusion: verdict})
+				_, err = editing(Service{}.addFinding)(call, root, FindingsInput{Experiment: "E1", Finding: "seen", Conclusion: verdict})
 				if allowed = experiments > 0 && (status == underTest || status == verdict); allowed {
 					status, phase = verdict, max(phase, 3)
 				}
@@ -81,4 +83,38 @@ func TestSixteenWritersLoseNothingEvenPastAStaleLock(t *testing.T) {
 	if m, _ := Read(root); len(m.Hypotheses) != 16 || m.Hypotheses[15].ID != "H16" {
 		t.Error(m.Hypotheses)
 	}
+}
+
+func TestFilesThatTheManifestDoesNotKnowLoseNoText(t *testing.T) {
+	call, root := begun(t)
+	_, _ = root.Create("experiments/E01/design.md", "mine\n"), root.Create("reviews/R01/report.md", "mine\n")
+	_, _ = editing(addExperiment)(call, root, ExperimentInput{Title: "test", Objective: "new text"})
+	_, _ = editing(addReview)(call, root, ReviewInput{Target: "claim", Summary: "new text"})
+	for _, name := range []string{"experiments/E01/design.md", "reviews/R01/report.md"} {
+		text, _ := root.Read(name)
+		testenv.Contains(t, string(text), "mine", "new text")
+	}
+}
+
+// Another program's manifest is refused, or else can be stepped on and read back.
+func FuzzManifest(f *testing.F) {
+	f.Add(`{"schema": 2, "hypotheses": [{"id": "H1", "status": "testing", "x": [1]}], "experiments": [{"id": "E1", "hypothesis": "H1"}], "y": null}`)
+	f.Add(`{"hypotheses": [{"id": ""}, {"id": "H99999999999999999999"}], "experiments": [{"id": "e1", "findings": [{"evidence": [{}]}]}], "loop": {"phase": "?"}}`)
+	call, root := op.Call{Context: f.Context(), Caller: &op.Caller{Role: op.Owner}}, lab.Root(f.TempDir())
+	f.Fuzz(func(t *testing.T, text string) {
+		_ = os.WriteFile(filepath.Join(string(root), lab.ManifestFile), []byte(text), 0o600)
+		m, _ := Read(root)
+		if m == nil {
+			return
+		}
+		added, _ := addHypothesis(call, nil, m, HypothesisInput{Text: "claim"})
+		in := FindingsInput{Experiment: "E01", Finding: "seen", Conclusion: "refuted"}
+		if _, err := (Service{}).addFinding(call, new(rehearsal), m, in); err == nil {
+			describeFinding(m, in)
+		}
+		var again Manifest
+		if data, err := jsonx.Marshal(m); err != nil || jsonx.Unmarshal(data, &again) != nil || again.Hypotheses[len(m.Hypotheses)-1].ID != added.ID {
+			t.Fatal(err, string(data))
+		}
+	})
 }

@@ -12,8 +12,18 @@ import (
 	"omicos/research/lab"
 )
 
-// editing makes a handler of one change to the manifest.
-func editing[In any](edit func(op.Call, lab.Root, *Manifest, In) (Done, error)) func(op.Call, lab.Root, In) (Done, error) {
+// files is where a step writes: a lab.Root, or a rehearsal.
+type files interface {
+	MakeFolder(name string) error
+	Create(name, text string) error
+	Append(name, text string) error
+}
+
+// step is one change to the manifest. It checks all before it writes.
+type step[In any] func(op.Call, files, *Manifest, In) (Done, error)
+
+// editing makes a step's handler.
+func editing[In any](edit step[In]) func(op.Call, lab.Root, In) (Done, error) {
 	return func(call op.Call, root lab.Root, in In) (done Done, err error) {
 		err = change(call, root, func(m *Manifest) (err error) {
 			done, err = edit(call, root, m, in)
@@ -24,13 +34,15 @@ func editing[In any](edit func(op.Call, lab.Root, *Manifest, In) (Done, error)) 
 	}
 }
 
+const folders = "experiments literature artifacts analyses figures manuscript reviews data envs"
+
 func initialize(call op.Call, root lab.Root, in InitInput) (done Done, err error) {
 	err = root.Locked(call, lab.ManifestFile, func() error {
 		m, err := Read(root)
 		if err != nil {
 			return err
 		}
-		for folder := range strings.FieldsSeq("experiments literature artifacts analyses figures manuscript reviews data envs") {
+		for folder := range strings.FieldsSeq(folders) {
 			// A folder may be a link to scratch space, and is then there already.
 			if err := root.MakeFolder(folder); err != nil && lab.CodeOf(err) != lab.BadPath {
 				return err
@@ -84,7 +96,7 @@ func (m *Manifest) ask(question string) bool {
 	return question != ""
 }
 
-func addHypothesis(_ op.Call, _ lab.Root, m *Manifest, in HypothesisInput) (Done, error) {
+func addHypothesis(_ op.Call, _ files, m *Manifest, in HypothesisInput) (Done, error) {
 	if err := cmp.Or(lab.Needed("text", in.Text), oneOf("status", &in.Status, proposed, underTest)); err != nil {
 		return Done{}, err
 	}
@@ -96,7 +108,7 @@ func addHypothesis(_ op.Call, _ lab.Root, m *Manifest, in HypothesisInput) (Done
 	return Done{ID: h.ID, Next: []string{"Design an experiment that could refute " + h.ID + "."}}, nil
 }
 
-func addExperiment(_ op.Call, root lab.Root, m *Manifest, in ExperimentInput) (Done, error) {
+func addExperiment(_ op.Call, root files, m *Manifest, in ExperimentInput) (Done, error) {
 	h, err := find(m.Hypotheses, "hypothesis", in.Hypothesis)
 	if err = cmp.Or(lab.Needed("title", in.Title), oneOf("status", &in.Status, "planned", "running", concluded), err); err != nil {
 		return Done{}, err
@@ -105,15 +117,16 @@ func addExperiment(_ op.Call, root lab.Root, m *Manifest, in ExperimentInput) (D
 	if e.Status == concluded {
 		e.ConcludedAt = e.Created
 	}
-	heading, tested := "# "+e.ID+": "+e.Title+"\n", ""
+	heading := "# " + e.ID + ": " + e.Title + "\n"
 	if h != nil {
-		e.Hypothesis, tested, h.Experiments = &h.ID, h.ID+": "+h.Text, append(h.Experiments, e.ID)
+		e.Hypothesis, h.Experiments = &h.ID, append(h.Experiments, e.ID)
 		_ = h.become(underTest) // any may be tested
 	}
 	folder := e.Folder()
 	if err := cmp.Or(
 		root.MakeFolder(folder+"/code"), root.MakeFolder(folder+"/results"),
-		root.Create(folder+"/design.md", heading+section("Hypothesis", tested)+section("Objective", in.Objective)+section("Plan", list("1.", in.Plan))),
+		// A file that is there already, which the manifest does not know, is added to.
+		root.Append(folder+"/design.md", heading+section("Hypothesis", m.claim(in.Hypothesis))+section("Objective", in.Objective)+section("Plan", list("1.", in.Plan))),
 		root.Create(folder+"/log.md", heading),
 		root.Create(folder+"/README.md", heading+"\nThe design is in design.md, and the findings are in log.md. Code goes in code/, and what it makes in results/.\n"),
 	); err != nil {
@@ -127,27 +140,24 @@ func addExperiment(_ op.Call, root lab.Root, m *Manifest, in ExperimentInput) (D
 	}}, nil
 }
 
-func (s Service) addFinding(call op.Call, root lab.Root, in FindingsInput) (Done, error) {
-	err := cmp.Or(lab.Needed("experiment", in.Experiment), lab.Needed("finding", in.Finding), oneOf("conclusion", &in.Conclusion, append([]string{""}, Conclusions()...)...))
-	finding := Finding{At: lab.Now(), Text: in.Finding, Conclusion: in.Conclusion, Author: call.Actor().String()}
-	if err == nil && len(in.Evidence) > 0 {
-		var sources []evidence.Source
-		for _, name := range in.Evidence {
-			sources = append(sources, evidence.Parse(name))
-		}
-		finding.Evidence, err = evidence.Capture(call, s.host.Registry, sources)
-	}
+func (s Service) addFinding(call op.Call, root files, m *Manifest, in FindingsInput) (Done, error) {
+	e, unknown := find(m.Experiments, "experiment", in.Experiment)
+	err := cmp.Or(lab.Needed("experiment", in.Experiment), lab.Needed("finding", in.Finding), oneOf("conclusion", &in.Conclusion, append([]string{""}, Conclusions()...)...), unknown)
 	if err != nil {
 		return Done{}, err
 	}
-	return editing(finding.record)(call, root, in)
+	var sources []evidence.Source
+	for _, name := range in.Evidence {
+		sources = append(sources, evidence.Parse(name))
+	}
+	finding := Finding{At: lab.Now(), Text: in.Finding, Conclusion: in.Conclusion, Author: call.Actor().String()}
+	if finding.Evidence, err = evidence.Capture(call, s.host.Registry, sources); err != nil {
+		return Done{}, err
+	}
+	return finding.record(root, m, e, in.NextQuestion)
 }
 
-func (f Finding) record(_ op.Call, root lab.Root, m *Manifest, in FindingsInput) (Done, error) {
-	e, err := find(m.Experiments, "experiment", in.Experiment)
-	if err != nil {
-		return Done{}, err
-	}
+func (f Finding) record(root files, m *Manifest, e *Experiment, nextQuestion string) (Done, error) {
 	var facts []string
 	if f.Conclusion != "" {
 		if h, _ := find(m.Hypotheses, "hypothesis", *cmp.Or(e.Hypothesis, new(""))); h != nil && h.Status != f.Conclusion {
@@ -163,7 +173,7 @@ func (f Finding) record(_ op.Call, root lab.Root, m *Manifest, in FindingsInput)
 	for _, pin := range f.Evidence {
 		facts = append(facts, fmt.Sprintf("Evidence: %s, %s (SHA-256 %s)", pin.Title, pin.Source, pin.SHA256))
 	}
-	if m.ask(in.NextQuestion) {
+	if m.ask(nextQuestion) {
 		m.Loop.Iteration, facts = m.Loop.Iteration+1, append(facts, "Next question: "+m.Question.Text)
 		m.note("question", m.Question.Text)
 	}
@@ -171,7 +181,7 @@ func (f Finding) record(_ op.Call, root lab.Root, m *Manifest, in FindingsInput)
 	return Done{ID: e.ID, Path: log}, root.Append(log, section(f.At, f.Text+"\n\n"+list("-", facts)))
 }
 
-func setPhase(call op.Call, _ lab.Root, m *Manifest, in PhaseInput) (Done, error) {
+func setPhase(call op.Call, _ files, m *Manifest, in PhaseInput) (Done, error) {
 	if err := cmp.Or(lab.Needed("phase", in.Phase), oneOf("phase", &in.Phase, Phases()...)); err != nil {
 		return Done{}, err
 	}
@@ -186,7 +196,7 @@ func setPhase(call op.Call, _ lab.Root, m *Manifest, in PhaseInput) (Done, error
 	return Done{}, nil
 }
 
-func addReview(call op.Call, root lab.Root, m *Manifest, in ReviewInput) (Done, error) {
+func addReview(call op.Call, root files, m *Manifest, in ReviewInput) (Done, error) {
 	h, noHypothesis := find(m.Hypotheses, "hypothesis", in.Hypothesis)
 	e, noExperiment := find(m.Experiments, "experiment", in.Experiment)
 	verdicts := append([]string{"pending", "needs-work"}, Conclusions()...)
@@ -207,5 +217,5 @@ func addReview(call op.Call, root lab.Root, m *Manifest, in ReviewInput) (Done, 
 	}
 	m.Reviews = append(m.Reviews, r)
 	m.note("review", r.ID+": "+r.Verdict+", "+r.Target)
-	return done, root.Create(r.Report(), "# "+r.ID+": "+r.Target+"\n\n"+list("-", facts)+section("Summary", in.Summary)+section("Issues", list("-", in.Issues)))
+	return done, root.Append(r.Report(), "# "+r.ID+": "+r.Target+"\n\n"+list("-", facts)+section("Summary", in.Summary)+section("Issues", list("-", in.Issues)))
 }

@@ -110,12 +110,13 @@ func New(host feature.Host) Service { return Service{host} }
 func (s Service) Register(r op.Registry) {
 	home := s.host.Project.Root
 	lab.Handle(r, home, ToolInit, initialize)
+	lab.Explain(r, home, ToolInit, explainInit)
 	lab.Handle(r, home, ToolState, state)
-	lab.Handle(r, home, ToolHypothesis, editing(addHypothesis))
-	lab.Handle(r, home, ToolExperiment, editing(addExperiment))
-	lab.Handle(r, home, ToolFindings, s.addFinding)
-	lab.Handle(r, home, ToolPhase, editing(setPhase))
-	lab.Handle(r, home, ToolReview, editing(addReview))
+	offer(r, home, ToolHypothesis, addHypothesis, describeHypothesis)
+	offer(r, home, ToolExperiment, addExperiment, describeExperiment)
+	offer(r, home, ToolFindings, s.addFinding, describeFinding)
+	offer(r, home, ToolPhase, setPhase, describePhase)
+	offer(r, home, ToolReview, addReview, describeReview)
 	lab.Handle(r, home, ToolReport, func(_ op.Call, root lab.Root, _ lab.At) (Summary, error) {
 		m, err := need(root)
 		return summarize(m), err

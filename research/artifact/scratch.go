@@ -1,0 +1,134 @@
+package artifact
+
+import (
+	"context"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"omicos/internal/filehash"
+	"omicos/internal/safepath"
+	"omicos/notebook"
+	"omicos/research/lab"
+)
+
+func isScript(name string) bool {
+	return slices.Contains(strings.Fields(".py .r .sh .ipynb .rmd .qmd .jl .pl .awk .smk .nf"), strings.ToLower(filepath.Ext(name)))
+}
+
+// words splits code at all that cannot be part of a plain path.
+func words(code string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(code, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|<>()=,`'\"", r) })
+}
+
+// needed are the inputs, and the scripts that the command names. A missing one is reported with the inputs.
+func (p Provenance) needed(resolve resolver) (all []found) {
+	names := slices.Clone(p.Inputs)
+	for _, file := range p.hashed() {
+		names = append(names, file.Path)
+	}
+	for word := range words(p.Command) {
+		if isScript(word) {
+			names = append(names, word)
+		}
+	}
+	seen := map[string]bool{}
+	for _, name := range names {
+		if seen[filepath.Clean(name)] {
+			continue
+		}
+		files, _ := resolve.gather(nil, name)
+		for _, file := range files {
+			if file.name = filepath.Clean(file.name); !seen[file.name] {
+				all, seen[file.name] = append(all, file), true
+			}
+		}
+	}
+	return all
+}
+
+// checkPortable refuses a command or a script that names the project's own folder, since a rerun would overwrite the real results.
+func (p Provenance) checkPortable(root lab.Root, resolve resolver) error {
+	texts := [][2]string{{"the command", p.Command}}
+	for _, file := range p.needed(resolve) {
+		if isScript(file.name) {
+			texts = append(texts, [2]string{file.name, codeIn(file.path)})
+		}
+	}
+	for _, text := range texts {
+		if namesRoot(text[1], root) {
+			return lab.Validation.Errorf("%s names %s, so a rerun could write over the project's own files; give it relative paths", text[0], root)
+		}
+	}
+	return nil
+}
+
+// codeIn leaves out a notebook's outputs and prose, and a script's lines of comment and its #! line.
+func codeIn(path string) string {
+	var code []string
+	if n, err := notebook.Read(path); err == nil {
+		for _, cell := range n.Cells {
+			if cell.Kind() == notebook.Code {
+				code = append(code, strings.Split(cell.Source(), "\n")...)
+			}
+		}
+	} else if data, err := os.ReadFile(path); err == nil {
+		code = strings.Split(string(data), "\n")
+	}
+	return strings.Join(slices.DeleteFunc(code, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") }), "\n")
+}
+
+// namesRoot also knows the folder by way of ~, $HOME and links, by which a cluster's scratch space is usually reached.
+func namesRoot(code string, root lab.Root) bool {
+	if rest := strings.Split(code, string(root))[1:]; slices.ContainsFunc(rest, func(after string) bool { return after == "" || strings.ContainsAny(after[:1], "/ \t\n;'\"") }) {
+		return true
+	}
+	for word := range words(code) {
+		for _, home := range []string{"~", "$HOME", "${HOME}"} {
+			if rest, is := strings.CutPrefix(word, home+"/"); is {
+				word = filepath.Join(os.Getenv("HOME"), rest)
+			}
+		}
+		if !filepath.IsAbs(word) {
+			continue
+		}
+		resolved, _ := safepath.Real(word)
+		if _, inside := safepath.Within(string(root), resolved); inside {
+			return true
+		}
+	}
+	return false
+}
+
+// furnish copies in what is needed, since the command may change it, and makes the folders that it may write to.
+func (v Version) furnish(ctx context.Context, root lab.Root, resolve resolver, scratch string) (given map[string]filehash.Stamp, err error) {
+	// The scratch folder is in the project, where here(), pyprojroot and omicos would else find the real root.
+	folders, saved := []string{".git"}, v.hashes()
+	entries, _ := os.ReadDir(string(root))
+	for _, entry := range entries {
+		if info, err := os.Stat(filepath.Join(string(root), entry.Name())); err == nil && info.IsDir() && entry.Name()[0] != '.' {
+			folders = append(folders, entry.Name())
+		}
+	}
+	for _, source := range v.Provenance.Sources {
+		if folders = append(folders, filepath.Dir(source)); saved[filepath.Base(source)] == "" {
+			folders = append(folders, source)
+		}
+	}
+	for _, folder := range slices.DeleteFunc(folders, func(folder string) bool { return !filepath.IsLocal(folder) }) {
+		_ = os.MkdirAll(filepath.Join(scratch, folder), 0o777) // the command says so if it needs one
+	}
+	files := slices.DeleteFunc(v.Provenance.needed(resolve), func(file found) bool { return !filepath.IsLocal(file.name) })
+	err = inParallel(ctx, files, func(ctx context.Context, _ int, file found) error {
+		_, err := file.copyTo(ctx, filepath.Join(scratch, file.name), 0o666)
+		return err
+	})
+	given = map[string]filehash.Stamp{}
+	for _, file := range files {
+		path := filepath.Join(scratch, file.name)
+		given[path], _ = filehash.StampOf(path)
+	}
+	return given, err
+}
