@@ -35,6 +35,9 @@ const bioconductor = ` DESeq2 edgeR limma SingleCellExperiment SummarizedExperim
 func Lacks(failure, interpreter string) (Lack, bool) {
 	failure = strings.TrimSpace(human.Text(human.Last(failure, 4000)))
 	lack := Lack{Interpreter: interpreter}
+	if strings.Contains(failure, "SyntaxError: magics and ! need IPython") {
+		failure = "ModuleNotFoundError: No module named 'ipython'"
+	}
 	const python, r = "ModuleNotFoundError: No module named ", "there is no package called "
 	if at := strings.LastIndex(failure, python); at >= 0 && !strings.Contains(failure[at:], "Traceback") {
 		// A dotted name is a missing part of a package that is there.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -44,6 +45,32 @@ trap <- structure(list(), class = "Trap"); genes <- 1:3; text <- strrep("x", 100
 		s.run(s.in("globals().update({f'v{i}': i for i in range(600)})", "for (i in 1:600) assign(paste0('v', i), i)"))
 		s.equal(fmt.Sprint(len(s.variables())), "500")
 	})
+}
+
+func TestSizesAreNearTheInterpretersOwn(t *testing.T) {
+	python, r := start(t, withIPython, true), start(t, baseR, true)
+	python.run(`import numpy as np, pandas as pd
+wide = pd.DataFrame(np.zeros((100, 3000))).assign(kind=pd.Categorical(["a", "b"] * 50)); column = wide[0]
+size_wide, size_column = int(wide.memory_usage().sum()), int(column.memory_usage())`)
+	r.run(`wide <- data.frame(barcode = paste0("AAACCT", 1:50000), kind = factor(1:2), x = 0.5)
+column <- list(Matrix::rsparsematrix(500, 500, 0.2), as.list(1:9000), alist(a = ), new.env(), Sys.time())
+size_wide <- as.integer(object.size(wide)); size_column <- as.integer(object.size(column))`)
+	for _, s := range []*session{python, r} {
+		found := s.variables()
+		for _, name := range []string{"wide", "column"} {
+			want, _ := strconv.ParseFloat(strings.TrimSuffix(found["size_"+name].Preview, "L"), 64)
+			if got := float64(found[name].Bytes); want == 0 || got < 0.9*want || got > 1.1*want {
+				t.Errorf("%s in %s has %.0f bytes, not %.0f", name, s.Info().Language, got, want)
+			}
+		}
+	}
+}
+
+func TestAMagicWithoutIPythonSaysHowToAddIt(t *testing.T) {
+	result, err := start(t, barePython, true).Execute(kernel.Request{Code: "!ls"}, func(kernel.Output) {})
+	if lack, _ := kernel.Lacks(result.Summary(), "/lab/managed-venv/bin/python"); err != nil || lack.Remedy != "omicos env add --use ipython" {
+		t.Fatalf("got %+v from %+v: %v", lack, result, err)
+	}
 }
 
 const anndataCell = `import anndata, numpy as np, pandas as pd, scipy.sparse

@@ -27,6 +27,26 @@ experiment_details <- function(value) {
   )
 }
 
+# object.size looks for repeats among strings, which is slow for a million barcodes, so long texts
+# are sampled. Past the budget, the parts of a value are too many to visit from R.
+size_of <- function(value, budget = 5000L) {
+  measure <- function(x) as.numeric(utils::object.size(x))
+  if (!(typeof(value) %in% c("character", "list", "S4", "double", "integer"))) {
+    return(measure(value))
+  }
+  count <- if (typeof(value) == "S4") 0L else length(unclass(value))
+  parts <- c(attributes(value), if (is.list(value) && count <= budget) unclass(value))
+  if (length(parts) > budget || is.list(value) && count > budget) {
+    return(measure(value))
+  }
+  own <- count * if (typeof(value) == "integer") 4 else 8
+  if (is.character(value) && count > 0L) {
+    some <- unname(.subset(value, seq.int(1L, count, length.out = min(count, 1000L))))
+    own <- measure(some) / length(some) * count
+  }
+  own + sum(vapply(parts, size_of, 0, budget = budget %/% max(1L, length(parts))))
+}
+
 describe_variable <- function(name) {
   if (bindingIsActive(name, globalenv())) {
     return(list(name = name, type = "active binding", preview = "active binding"))
@@ -43,7 +63,7 @@ describe_variable <- function(name) {
     entry$shape <- I(unname(shape))
     entry$tabular <- length(shape) == 2L
   }
-  if (!is.function(value)) entry$bytes <- as.numeric(utils::object.size(value))
+  if (!is.function(value)) entry$bytes <- size_of(value)
   if (!is.object(value) && is.vector(value)) {
     entry$preview <- if (is.atomic(value) && length(value) == 1L) {
       if (is.character(value)) value <- strtrim(iconv(value, "", "UTF-8", sub = "byte"), 200L)

@@ -109,10 +109,10 @@ def _publish_error(error: BaseException) -> None:
         frames = frames.tb_next
     if frames is None and not isinstance(error, SyntaxError):
         frames = error.__traceback__
+    if isinstance(error, SyntaxError) and (error.text or "").lstrip().startswith(("%", "!")):
+        error.msg = "magics and ! need IPython"  # the owner knows how to add it here
     report = traceback.TracebackException(type(error), error, frames)
     report.stack[:] = [f for f in report.stack if not f.filename.startswith("<_omicos")]
     lines = "".join(report.format()).splitlines()
-    if isinstance(error, SyntaxError) and (error.text or "").lstrip().startswith(("%", "!")):
-        lines.append(f"Magics and ! need IPython: {sys.executable} -m pip install ipython")
     sys.last_type, sys.last_value, sys.last_traceback = type(error), error, frames
     streams.publish("error", ename=type(error).__name__, evalue=message_of(error), traceback=lines)

@@ -28,9 +28,9 @@ def _preview(value: Any) -> str:
 
 def _size(value: Any) -> int:
     """The bytes of an array's, matrix's, frame's or AnnData's data, without visiting objects."""
-    if hasattr(value, "memory_usage"):
-        usage = value.memory_usage(deep=False)
-        return int(usage.sum() if hasattr(usage, "sum") else usage)
+    if hasattr(type(value), "iloc"):
+        # memory_usage makes a Series of each column, which takes a second for a column per gene.
+        return int(value.index.nbytes + sum(block.values.nbytes for block in value._mgr.blocks))
     if type(value).__name__ == "AnnData":
         # Reading a view's or a backed object's matrices would copy or load them.
         if value.is_view or value.isbacked:
