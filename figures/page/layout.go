@@ -128,7 +128,8 @@ type Cell struct {
 }
 
 // Grid fills rows of that many columns with frames, which have no labels yet. Each row is as tall as its
-// pictures need, or has that share of a height that is not zero. It returns the height taken.
+// pictures need, or has that share of a height that is not zero. No frame is taller than its own picture
+// needs, which so stays right under its label. It returns the height taken.
 func Grid(width, height, columns int, cells []Cell) ([]Frame, int) {
 	frames, rowOf := make([]Frame, len(cells)), make([]int, len(cells))
 	var rows []int
@@ -140,7 +141,8 @@ func Grid(width, height, columns int, cells []Cell) ([]Frame, int) {
 		}
 		left, right := column*(width+Gap)/columns, (column+span)*(width+Gap)/columns-Gap
 		frames[i], rowOf[i], column = Frame{X: left, Width: right - left}, len(rows)-1, column+span
-		rows[rowOf[i]] = max(rows[rowOf[i]], LabelHeight+int(math.Ceil(float64(right-left)*cell.Aspect)))
+		frames[i].Height = max(MinPanel, LabelHeight+int(math.Ceil(float64(right-left)*cell.Aspect)))
+		rows[rowOf[i]] = max(rows[rowOf[i]], frames[i].Height)
 	}
 	for _, row := range rows {
 		needed += row
@@ -155,7 +157,7 @@ func Grid(width, height, columns int, cells []Cell) ([]Frame, int) {
 		tops = append(tops, above*(height-gaps)/needed+Gap*(i+1))
 	}
 	for i, row := range rowOf {
-		frames[i].Y, frames[i].Height = tops[row], tops[row+1]-tops[row]-Gap
+		frames[i].Y, frames[i].Height = tops[row], min(frames[i].Height, tops[row+1]-tops[row]-Gap)
 	}
 	return frames, height
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"runtime"
 	"slices"
@@ -35,6 +36,8 @@ const (
 	SVG  Format = "svg"
 	PNG  Format = "png"
 	JPEG Format = "jpg"
+	// preview is what a thumbnail is read for.
+	preview Format = "preview"
 )
 
 // Panel is a picture in its place.
@@ -95,7 +98,7 @@ func (p Page) Millimetres() (width, height float64) {
 
 // Plan chooses each panel's form, and finds all that would keep the page from being exported in a format.
 func (p Page) Plan(ctx context.Context, format Format) (*Plan, error) {
-	order, known := map[Format][]Format{PDF: {PDF, SVG, PNG, JPEG}, SVG: {SVG, PNG, JPEG}, PNG: {SVG, PNG, JPEG}}[format]
+	order, known := map[Format][]Format{PDF: {PDF, SVG, PNG, JPEG}, SVG: {SVG, PDF, PNG, JPEG}, PNG: {SVG, PDF, PNG, JPEG}}[format]
 	if !known {
 		return nil, fmt.Errorf("a page is exported as pdf, svg or png, not %q", format)
 	}
@@ -118,6 +121,13 @@ func (p Page) Plan(ctx context.Context, format Format) (*Plan, error) {
 		err = errors.New("the panels come to over 256 MB or 100 million pixels; save the largest smaller")
 	}
 	return plan, err
+}
+
+// IsOf reports whether planning that page would give this plan.
+func (p *Plan) IsOf(other Page, format Format) bool {
+	return p.format == format && p.Size == other.Size && p.DPI == other.DPI && p.Resolution == other.Resolution &&
+		p.Face.SHA256 == other.Face.SHA256 && p.Face.Licence == other.Face.Licence &&
+		slices.EqualFunc(p.Panels, other.Panels, func(a, b Panel) bool { return a.Frame == b.Frame && maps.EqualFunc(a.Forms, b.Forms, bytes.Equal) })
 }
 
 // each works on the panels side by side, and gives the error of the first that has one.

@@ -136,11 +136,9 @@ func TestRefusals(t *testing.T) {
 		_, err := export(t, p, PDF, nil)
 		testenv.Contains(t, fmt.Sprint(err), says)
 	}
-	_, err = export(t, single("b", PDF, pdf), SVG, nil)
-	testenv.Contains(t, fmt.Sprint(err), "panel b: it is only a PDF")
 }
 
-func TestAGridFillsThePageWithoutOverlap(t *testing.T) {
+func TestAGridHasNoOverlapAndNoGapUnderALabel(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		cells := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Cell {
@@ -150,7 +148,7 @@ func TestAGridFillsThePageWithoutOverlap(t *testing.T) {
 		frames, height := Grid(width, rapid.SampledFrom([]int{0, 7000}).Draw(t, "height"), rapid.IntRange(1, 4).Draw(t, "columns"), cells)
 		for i, f := range frames {
 			overlaps := slices.ContainsFunc(frames[:i], func(other Frame) bool { return other.Rectangle().Overlaps(f.Rectangle()) })
-			if err := f.Check(Size{Width: width, Height: height}, frames[:i]); err != nil || overlaps || frames[len(frames)-1].Rectangle().Max.Y != height {
+			if err := f.Check(Size{Width: width, Height: height}, frames[:i]); err != nil || overlaps || f.Height > max(MinPanel, LabelHeight+1+int(float64(f.Width)*cells[i].Aspect)) {
 				t.Fatal(err, frames, height)
 			}
 		}

@@ -2,8 +2,12 @@ package page
 
 import (
 	"bytes"
+	"fmt"
 	"image/png"
+	"strings"
 	"testing"
+
+	"omicos/internal/testenv"
 )
 
 const (
@@ -43,10 +47,35 @@ func TestInksAndMasksLookTheSameAsVectors(t *testing.T) {
 	}
 }
 
-func TestAPanelThatIsOnlyAPDFHasAPreview(t *testing.T) {
+func TestAPanelThatIsOnlyAPDFGoesIntoEveryFormat(t *testing.T) {
 	t.Parallel()
 	pdf := must(export(t, single("", SVG, drawingOf(sheetOf+`fill="blue"/>`)), PDF, nil))
-	alike(t, rendered(t, pdf), must(png.Decode(bytes.NewReader(must(Thumbnail(t.Context(), map[Format][]byte{PDF: pdf}, 800))))))
+	asSVG := must(export(t, single("", PDF, pdf), SVG, nil))
+	for _, drawn := range [][]byte{
+		must(Thumbnail(t.Context(), map[Format][]byte{PDF: pdf}, 800)), must(export(t, single("", PDF, pdf), PNG, nil)), must(export(t, single("", SVG, asSVG), PNG, nil)),
+	} {
+		alike(t, rendered(t, pdf), must(png.Decode(bytes.NewReader(drawn))))
+	}
+}
+
+func TestWithoutPopplerAPDFPanelSaysWhatItNeeds(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	pdf := must(export(t, single("", PNG, plainPNG()), PDF, nil))
+	for _, format := range []Format{SVG, PNG} {
+		_, err := export(t, single("b", PDF, pdf), format, nil)
+		testenv.Contains(t, fmt.Sprint(err), "panel b", "install poppler")
+	}
+}
+
+func TestAnSVGPanelKeepsItsFontsAndNothingThatLeadsOutside(t *testing.T) {
+	t.Parallel()
+	const font = "url(data:font/woff;base64,AAAA)"
+	panel := drawingOf(`<style>@font-face{font-family:a;src:` + font + `} @font-face{src:url(https://example.org/a)}</style>
+		<g style="cursor: URL( 'https://example.org/b' )" clip-path='url( "#c" )'/>`)
+	file := string(must(export(t, single("", SVG, append(panel, "<script>example()</script>"...)), SVG, nil)))
+	if testenv.Contains(t, file, font, "url(#panel1-c)"); strings.Contains(file, "example") {
+		t.Error(file)
+	}
 }
 
 func TestNumbersHaveSixDecimalsAtMost(t *testing.T) {

@@ -70,7 +70,7 @@ func choose(ctx context.Context, panel Panel, order []Format, export Format, dpi
 			refused = cmp.Or(refused, err)
 			continue
 		}
-		use = Use{Label: panel.Label, Format: format, SHA256: fmt.Sprintf("%x", sha256.Sum256(p.data))}
+		use = Use{Label: panel.Label, Format: format, SHA256: fmt.Sprintf("%x", sha256.Sum256(panel.Forms[format]))}
 		if p.pixels() > 0 {
 			use.DPI = int(math.Round(p.size.X / panel.fit(p.size).Size().X * dpi))
 			if use.Colour = p.bitmap.Colour.String(); export == PNG {
@@ -82,14 +82,21 @@ func choose(ctx context.Context, panel Panel, order []Format, export Format, dpi
 		}
 		return p, use, nil
 	}
-	return p, use, cmp.Or(refused, errors.New("it is only a PDF, which cannot go into an SVG or a PNG; export a PDF, or save the panel as SVG"))
+	return p, use, cmp.Or(refused, errors.New("it has no picture"))
 }
 
 // read prepares the picture for a format of export or, given none, only finds its size.
 func (p *picture) read(ctx context.Context, export Format) (err error) {
 	switch p.format {
 	case PDF:
-		p.form, p.size, err = importPage(ctx, p.data)
+		if p.form, p.size, err = importPage(ctx, p.data); err == nil && export == PNG {
+			_, err = drawPDF(ctx, p.data, 1)
+		} else if err == nil && export == SVG {
+			p.format = SVG
+			if p.data, err = poppler(ctx, p.data, "-svg"); err == nil {
+				err = p.read(ctx, export)
+			}
+		}
 		return err
 	case SVG:
 		if p.file, err = svg.Open(p.data); err == nil && export != "" {

@@ -10,9 +10,7 @@ import (
 	"image"
 	"image/png"
 	"math"
-	"os/exec"
 	"slices"
-	"strconv"
 	"time"
 
 	"golang.org/x/image/draw"
@@ -32,7 +30,7 @@ func (p *Plan) png(ctx context.Context, notes *Notes) ([]byte, error) {
 	}
 	drawn := make([]image.Image, len(p.Panels))
 	if err := p.each(ctx, func(i int, panel Panel) (err error) {
-		drawn[i], err = p.pictures[i].draw(scaled(panel.fit(p.pictures[i].size), scale).Size())
+		drawn[i], err = p.pictures[i].draw(ctx, scaled(panel.fit(p.pictures[i].size), scale).Size())
 		return err
 	}); err != nil {
 		return nil, err
@@ -67,9 +65,11 @@ func scaled(box shape.Box, scale float64) image.Rectangle {
 }
 
 // draw gives the picture in just that size.
-func (p picture) draw(size image.Point) (image.Image, error) {
+func (p picture) draw(ctx context.Context, size image.Point) (image.Image, error) {
 	if p.drawing != nil {
 		return p.drawing.Draw(image.Rectangle{Max: p.file.Size}, size)
+	} else if p.format == PDF {
+		return drawPDF(ctx, p.data, max(size.X, size.Y))
 	}
 	img, err := p.decode()
 	if err != nil || img.Bounds().Size() == size {
@@ -109,32 +109,20 @@ func Thumbnail(ctx context.Context, forms map[Format][]byte, side int) ([]byte, 
 	var file bytes.Buffer
 	panel := Panel{Frame{Width: side, Height: side}, forms}
 	err := Page{Panels: []Panel{panel}}.each(ctx, func(int, Panel) error {
-		p, _, err := choose(ctx, panel, []Format{PNG, JPEG, SVG, PDF}, SVG, 1)
+		p, _, err := choose(ctx, panel, []Format{PNG, JPEG, SVG, PDF}, preview, 1)
 		if err != nil {
 			return err
 		}
 		size := scaled(panel.fit(p.size), 1).Size()
-		var img image.Image = &image.Gray{Pix: bytes.Repeat([]byte{0xdd}, size.X*size.Y), Stride: size.X, Rect: image.Rectangle{Max: size}}
-		if p.format != PDF {
-			if img, err = p.draw(size); err != nil {
-				return err
-			}
-		} else if drawn, err := poppler(ctx, p.data, side); err == nil {
-			img = drawn
+		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+		defer cancel()
+		img, err := p.draw(ctx, size)
+		if err != nil && p.format != PDF {
+			return err
+		} else if err != nil {
+			img = &image.Gray{Pix: bytes.Repeat([]byte{0xdd}, size.X*size.Y), Stride: size.X, Rect: image.Rectangle{Max: size}}
 		}
 		return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, img)
 	})
 	return file.Bytes(), errors.Unwrap(err)
-}
-
-func poppler(ctx context.Context, pdf []byte, side int) (image.Image, error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	command := exec.CommandContext(ctx, "pdftoppm", "-png", "-singlefile", "-cropbox", "-scale-to", strconv.Itoa(side), "-")
-	command.Stdin = bytes.NewReader(pdf)
-	file, err := command.Output()
-	if err != nil {
-		return nil, err
-	}
-	return png.Decode(bytes.NewReader(file))
 }

@@ -14,8 +14,8 @@
 //
 // # Drawn differently from a browser
 //
-//   - Text is set in the Go fonts, without kerning, whatever family it names.
-//   - Italics are slanted upright letters, and monospace has no bold.
+//   - Text has no kerning. Unless its font is embedded as WOFF, TTF or OTF, it is
+//     set in the Go fonts, whose italics are slanted and whose monospace has no bold.
 //   - An enlarged image keeps square pixels, as the cells of a heat map should.
 //   - Upright rectangles with no stroke snap to pixels, so a mesh has no seams.
 //
@@ -25,7 +25,7 @@
 // colour matrices in cairo's masks), foreignObject, textPath, scripts, animation,
 // blend modes, CSS transforms and variables, other selectors, at-rules but
 // @font-face, vertical, right-to-left, decorated or gradient-filled text,
-// characters that the Go fonts lack (they have Latin, Greek, Cyrillic and common
+// characters that those fonts lack (Go's have Latin, Greek, Cyrillic and common
 // symbols), clips, masks and patterns sized by a bounding box, and references
 // outside the document.
 //
@@ -36,7 +36,7 @@
 // characters in a text, 2,000 CSS selectors, 128 levels of nesting or reference,
 // 8 levels of layers, masks and patterns (fewer above 16 megapixels), 50
 // megapixels of embedded images, 40 megapixels of output, or as much work as
-// painting a thousand million pixels.
+// painting a thousand million pixels. Fonts past 64, or 64 MiB, are passed over.
 package svg
 
 import (
@@ -53,6 +53,8 @@ const (
 	maxCharacters  = 100_000
 	maxSelectors   = 2000
 	maxDepth       = 128
+	maxFonts       = 64
+	maxFontBytes   = 64 << 20
 	maxLayers      = 8
 	maxLayerPixels = 128_000_000
 	maxImagePixels = 50_000_000

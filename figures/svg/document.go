@@ -18,6 +18,7 @@ type Document struct {
 	root        *node
 	ids         map[string]*node
 	rules       []syntax.Rule // the weakest first
+	fonts       []embeddedFont
 	styles      map[string][]syntax.Declaration
 	images      map[*node]*image.RGBA
 	imagePixels int
@@ -67,7 +68,7 @@ func (f File) Parse() (*Document, error) {
 		return nil, tooMany(maxSelectors, "CSS selectors")
 	}
 	slices.SortStableFunc(rules, func(a, b syntax.Rule) int { return cmp.Compare(a.Specificity, b.Specificity) })
-	d.rules = rules
+	d.rules, d.fonts = rules, embeddedFonts(b.css.String())
 	return d, nil
 }
 

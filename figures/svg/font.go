@@ -18,6 +18,7 @@ const defaultFontSize = 16
 
 // font holds the properties of text.
 type font struct {
+	families           string
 	size, spacing      float64
 	anchor             float64 // the share of the text that lies before its position
 	drop               float64 // from the chosen baseline to the alphabetic one, in ems
@@ -40,6 +41,7 @@ func (f *font) set(name, v string, inheritedSize float64) (ok bool) {
 		f.italic = v != "normal"
 	case "font-family":
 		first, _, _ := strings.Cut(strings.ToLower(v), ",")
+		f.families = v
 		f.mono = strings.Contains(first, "mono") || strings.Contains(first, "courier") || strings.HasSuffix(v, "monospace")
 		f.narrow = strings.Contains(first, "times") || first == "serif"
 	case "letter-spacing":
@@ -90,12 +92,12 @@ func fontSize(text string, inherited float64) (float64, bool) {
 }
 
 // matrix maps a glyph to its size and slant.
-func (f *font) matrix() shape.Matrix {
+func (f *font) matrix(g glyph) shape.Matrix {
 	m := shape.Scale(f.size, f.size)
-	if f.narrow {
+	if f.narrow && !g.embedded {
 		m.A *= 0.88 // so that text laid out for Times stays in its box
 	}
-	if f.italic {
+	if f.italic && !g.slanted {
 		m.C = -0.2 * f.size
 	}
 	return m
@@ -103,28 +105,32 @@ func (f *font) matrix() shape.Matrix {
 
 // glyph is one em in size, with its origin on the baseline.
 type glyph struct {
-	path    shape.Path
-	advance float64
+	path              shape.Path
+	advance           float64
+	embedded, slanted bool
 }
 
 type glyphKey struct {
-	character  rune
-	bold, mono bool
+	character          rune
+	families           string
+	bold, italic, mono bool
 }
 
 func (r *renderer) glyph(character rune, f *font) glyph {
-	key := glyphKey{character, f.bold, f.mono}
+	key := glyphKey{character, f.families, f.bold, f.italic, f.mono}
 	g, ok := r.glyphs[key]
 	if !ok {
-		if g, ok = key.load(); !ok {
-			r.fail(unsupported("the character %U, which the built-in fonts lack", character))
+		if g, ok = r.embeddedGlyph(key); !ok {
+			if g, ok = key.builtIn(); !ok {
+				r.fail(unsupported("the character %U, which neither it nor the built-in fonts have", character))
+			}
 		}
 		r.glyphs[key] = g
 	}
 	return g
 }
 
-func (k glyphKey) load() (g glyph, ok bool) {
+func (k glyphKey) builtIn() (glyph, bool) {
 	file := goregular.TTF
 	if k.mono {
 		file = gomono.TTF
@@ -133,10 +139,14 @@ func (k glyphKey) load() (g glyph, ok bool) {
 	}
 	face, err := sfnt.Parse(file)
 	if err != nil {
-		return g, false
+		return glyph{}, false
 	}
+	return glyphIn(face, k.character)
+}
+
+func glyphIn(face *sfnt.Font, character rune) (g glyph, ok bool) {
 	em := fixed.Int26_6(face.UnitsPerEm())
-	index, err := face.GlyphIndex(nil, k.character)
+	index, err := face.GlyphIndex(nil, character)
 	if err != nil || index == 0 {
 		return g, false
 	}

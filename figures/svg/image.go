@@ -1,14 +1,11 @@
 package svg
 
 import (
-	"encoding/base64"
 	"errors"
-	"fmt"
 	"image"
 	"image/color"
 	"image/draw"
 	"math"
-	"strings"
 
 	"omicos/figures/svg/shape"
 	"omicos/figures/termgfx/raster"
@@ -64,14 +61,9 @@ func (d *Document) decoded(n *node) (*image.RGBA, error) {
 	if img := d.images[n]; img != nil {
 		return img, nil
 	}
-	url := n.get("href")
-	kind, encoded, _ := strings.Cut(url, ",")
-	if !strings.HasPrefix(kind, "data:") || !strings.HasSuffix(kind, ";base64") {
-		return nil, unsupported("an image that is not embedded as base64, %.40q", url)
-	}
-	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.Join(strings.Fields(encoded), ""), "="))
+	data, err := dataIn(n.get("href"))
 	if err != nil {
-		return nil, fmt.Errorf("%w: an image: %w", ErrDamaged, err)
+		return nil, err
 	}
 	file, err := raster.Open(data)
 	if errors.Is(err, raster.ErrFormat) {

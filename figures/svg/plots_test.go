@@ -33,7 +33,7 @@ func tolerances(name string) (worst, mean float64) {
 }
 
 func TestMatplotlibFiguresMatchTheirPNG(t *testing.T) {
-	compareFigures(t, testenv.Python(t, testenv.Full), "figures.py", 9)
+	compareFigures(t, testenv.Python(t, testenv.Full), "figures.py", 10)
 }
 
 func TestRFiguresMatchTheirPNG(t *testing.T) {

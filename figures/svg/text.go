@@ -27,7 +27,7 @@ type optional struct {
 }
 
 func (l *letter) width() float64 {
-	return (l.advance*l.style.font.matrix().A+l.style.font.spacing)*l.widen + l.extra
+	return (l.advance*l.style.font.matrix(l.glyph).A+l.style.font.spacing)*l.widen + l.extra
 }
 
 func (r *renderer) text(n *node, at place, s *style) {
@@ -64,7 +64,8 @@ func (r *renderer) paintLetter(l letter, origin shape.Point, at place) {
 	if l.style.fill.url != "" || l.style.stroke.url != "" {
 		r.fail(unsupported("text painted with a gradient or pattern"))
 	}
-	m := shape.Translate(origin.X, origin.Y+f.drop*f.size-l.rise).Mul(shape.Scale(l.widen, 1)).Mul(f.matrix())
+	m := shape.Translate(origin.X, origin.Y+f.drop*f.size-l.rise).Mul(shape.Scale(l.widen, 1)).Mul(f.matrix(l.glyph))
+	r.spend(len(l.path))
 	r.path = r.path[:0]
 	for _, s := range l.path {
 		r.path = append(r.path, shape.Segment{Verb: s.Verb, Control1: m.Apply(s.Control1), Control2: m.Apply(s.Control2), To: m.Apply(s.To)})

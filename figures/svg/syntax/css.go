@@ -30,13 +30,39 @@ type Step struct {
 // Declarations reads the content of a style attribute. As in CSS, it skips what
 // is not a declaration.
 func Declarations(text string) (all []Declaration) {
-	for one := range strings.SplitSeq(withoutComments(text), ";") {
+	for rest := withoutComments(text); rest != ""; {
+		var one string
+		one, rest = cutDeclaration(rest)
 		if name, value, ok := strings.Cut(one, ":"); ok {
 			value, important := strings.CutSuffix(strings.TrimSpace(value), "!important")
 			all = append(all, Declaration{strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(value), important})
 		}
 	}
 	return all
+}
+
+// cutDeclaration cuts at the first semicolon outside brackets, since a data URL holds one.
+func cutDeclaration(text string) (first, rest string) {
+	inBrackets := false
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '(' || c == ')':
+			inBrackets = c == '('
+		case c == ';' && !inBrackets:
+			return text[:i], text[i+1:]
+		}
+	}
+	return text, ""
+}
+
+// FontFaces returns the declarations of each @font-face in a style sheet.
+func FontFaces(text string) (faces [][]Declaration) {
+	for rule := range strings.SplitSeq(withoutComments(text), "}") {
+		if selector, block, _ := strings.Cut(rule, "{"); strings.TrimSpace(selector) == "@font-face" {
+			faces = append(faces, Declarations(block))
+		}
+	}
+	return faces
 }
 
 // StyleSheet reads rules that select by element, class, id, ancestor and parent.

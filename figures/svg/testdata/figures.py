@@ -1,7 +1,13 @@
 """Saves each figure as NAME.svg and NAME.png, at four times 96 dpi, in the current folder."""
 
+import base64
+import io
+from pathlib import Path
+
 import matplotlib.pyplot as plt
 import numpy as np
+from fontTools.ttLib import TTFont
+from matplotlib.font_manager import FontProperties, findfont
 
 random = np.random.default_rng(1)
 x = np.linspace(0.1, 10, 200)
@@ -23,6 +29,23 @@ def text(axes):
     plt.rcParams["svg.fonttype"] = "none"
     lines(axes)
     axes.set_xlabel("Time in hours", weight="bold", style="italic")
+
+
+def font(axes):
+    plt.rcParams["svg.fonttype"] = "none"
+    axes.text(0.1, 0.6, "2088 ∑ 1990", size=30)
+    axes.text(0.1, 0.3, "1234 ⊕ 5678", size=30, weight="bold")
+
+
+def embed_fonts(name):
+    rules = ""
+    for weight in ["bold", "normal"]:
+        face, woff = TTFont(findfont(FontProperties(weight=weight))), io.BytesIO()
+        face.flavor = "woff"
+        face.save(woff)
+        url = "data:font/woff;base64," + base64.b64encode(woff.getvalue()).decode()
+        rules += f"@font-face{{font-family:'DejaVu Sans';font-weight:{weight};src:url({url})}}"
+    Path(name).write_text(Path(name).read_text().replace("</style>", rules + "</style>", 1))
 
 
 def heatmap(axes):
@@ -59,9 +82,10 @@ def contours(axes):
     axes.contourf(np.add.outer(np.sin(x), np.cos(x)))
 
 
-for draw in [lines, text, heatmap, mesh, scatter, rasterised, bars, polar, contours]:
+for draw in [lines, text, font, heatmap, mesh, scatter, rasterised, bars, polar, contours]:
     with plt.rc_context():
         figure, axes = plt.subplots(figsize=(5, 4), dpi=384)
         draw(axes)
         figure.savefig(f"{draw.__name__}.svg")
         figure.savefig(f"{draw.__name__}.png")
+embed_fonts("font.svg")
