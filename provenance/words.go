@@ -81,6 +81,8 @@ func (t *tree) observed(how usage.How) string {
 		return t.Paint(Aside, t.T("declared by the step"))
 	case usage.Saved:
 		return t.Paint(Aside, t.T("saved by omicos run when it ended"))
+	case Exported:
+		return t.Paint(Aside, t.T("recorded by the export"))
 	case usage.Named:
 		return t.Paint(Aside, t.T("inferred: named by the code, and used while it ran"))
 	case usage.Nearby:
@@ -158,8 +160,18 @@ func (t *tree) circumstances(step, later *Step) (notes []string) {
 	return notes
 }
 
+// isPreamble reports whether a line says little about what code did.
+func isPreamble(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || !strings.Contains(line, ";") &&
+		slices.ContainsFunc([]string{"#", "import ", "from ", "library("}, func(start string) bool { return strings.HasPrefix(line, start) })
+}
+
 func (t *tree) code(code string) (shown []string) {
 	lines := strings.Split(strings.Trim(code, "\r\n"), "\n")
+	if start := slices.IndexFunc(lines, func(line string) bool { return !isPreamble(line) }); !t.All && len(lines) > mostLines+1 && start > 1 {
+		shown, lines = []string{t.Paint(Aside, t.T("… %d more lines", start))}, lines[start:]
+	}
 	for i, line := range lines {
 		if !t.All && i == mostLines && len(lines) > mostLines+1 {
 			return append(shown, t.Paint(Aside, t.T("… %d more lines", len(lines)-i)))

@@ -71,6 +71,10 @@ func TestFourPanelsFromPythonAndR(t *testing.T) {
 		t.Error("only the heat map and its colour bar are images:\n", images)
 	}
 
+	testenv.Contains(t, p.Must("why", "figure.pdf"), "written by export", "read a.pdf", "read d.svg", "written by python [1]", "written by r [1]")
+	p.Must("bundle", "figure.pdf", "-o", "crate")
+	p.Must("figure", "assemble", "figure.toml", "-o", "figure.svg", "--yes")
+
 	p.Write("other.toml", describing("b.svg", "d.svg", "e.png"))
 	for _, name := range []string{"other.svg", "other.png", "other.pdf"} {
 		p.AtTerminal("", "figure", "assemble", "other.toml", "-o", name, "--yes", "--attachments", "none").Expect(t, 0, "c  PNG, 29", "not anonymization")
@@ -134,6 +138,9 @@ func TestFiguresMustBeApprovedFirst(t *testing.T) {
 	}
 	a := propose(`"operationId":"one"`)
 	p.AtTerminal("", "figure", "assembly", "export", a.ID, "out.pdf", "--yes").Expect(t, 0, "a  PDF, vector")
+	p.Must("figure", "export", figure.ID, "line.svg")
+	testenv.Contains(t, p.Must("why", "out.pdf"), "used panel a from python [1]", "plt.plot([1, 3, 2])")
+	testenv.Contains(t, p.Must("why", "line.svg"), "used figure-1 from python [1]")
 	approve := []string{"figure", "assembly", "review", a.ID, "approved", "--note", "good"}
 	p.AtTerminal("", approve...).Expect(t, 1, "its figure is draft")
 	p.AtTerminal("y\n", "figure", "review", figure.ID, "approved", "--revision", "1", "--note", "good").Expect(t, 0)

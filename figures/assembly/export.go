@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,6 +19,7 @@ import (
 	"omicos/internal/jsonx"
 	"omicos/internal/op"
 	"omicos/internal/safepath"
+	"omicos/provenance"
 	"omicos/store"
 )
 
@@ -124,7 +127,7 @@ func (s *Service) prepare(ctx context.Context, call op.Call, in Request) (j job,
 	for i, source := range j.sources.Sources {
 		sheet.Panels = append(sheet.Panels, page.Panel{Frame: layout.Panels[i].Frame, Forms: source.forms})
 	}
-	if j.page, err = sheet.Plan(ctx, in.Format()); err != nil {
+	if j.page, err = s.read.take(ctx, sheet, in.Format()); err != nil {
 		return j, err
 	}
 	in.Ref = j.assembly.Ref()
@@ -172,6 +175,7 @@ func (s *Service) target(call op.Call, path string, layout Layout) (resolved str
 func (s *Service) plan(call op.Call, in Request) (plan Plan, err error) {
 	err = s.prepared(call, in, func(_ context.Context, j job) error {
 		plan = j.Plan
+		s.read.keep(j.page)
 		return nil
 	})
 	return plan, err
@@ -194,7 +198,10 @@ func (s *Service) export(call op.Call, in Confirmed) (done Exported, err error) 
 		if err := os.MkdirAll(filepath.Dir(j.target), os.ModePerm); err != nil {
 			return err
 		}
-		return atomicfile.WriteBytes(j.target, file, anyone)
+		if err := atomicfile.WriteBytes(j.target, file, anyone); err != nil {
+			return err
+		}
+		return provenance.RecordExport(call, s.host, j.export())
 	})
 	return done, err
 }
@@ -208,9 +215,23 @@ func (j job) notes() *page.Notes {
 	if j.Preference.ID != "" {
 		export["preference"] = j.Preference
 	}
-	provenance := jsonx.Raw(map[string]any{
+	described := jsonx.Raw(map[string]any{
 		"schema": "omicos.assembly/1", "assembly": j.assembly, "scope": scope, "currentSourceIntegrity": j.sources, "exportedAt": now, "export": export,
 	})
-	_ = provenance.Indent(jsontext.WithIndent(" ")) // it is valid
-	return &page.Notes{Title: j.Title, Caption: j.assembly.Caption, Date: now.Format("20060102150405"), Provenance: provenance}
+	_ = described.Indent(jsontext.WithIndent(" ")) // it is valid
+	return &page.Notes{Title: j.Title, Caption: j.assembly.Caption, Date: now.Format("20060102150405"), Provenance: described}
+}
+
+func (j job) export() provenance.Export {
+	export := provenance.Export{
+		Path: j.target, Command: []string{"figure", "assembly", "export", fmt.Sprintf("%.8s", j.ID), j.Path, "--revision", strconv.Itoa(j.Revision)},
+	}
+	for i, source := range j.sources.Sources {
+		if source.File != "" {
+			export.Files = append(export.Files, source.File)
+		} else {
+			export.Figures = append(export.Figures, provenance.Shown{Execution: source.Execution, As: page.Name(i, j.Panels[i].Label)})
+		}
+	}
+	return export
 }

@@ -12,13 +12,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/BurntSushi/toml"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
 	"omicos/figures/page"
 	"omicos/internal/filehash"
-	"omicos/internal/jsonx"
 	"omicos/internal/op"
 	"omicos/internal/safepath"
 	"omicos/internal/tomlfile"
@@ -113,11 +111,7 @@ func (r *reader) note(at string, err error) {
 
 func (r *reader) read(data []byte) (c Content) {
 	var f file
-	var document map[string]any
-	if r.mistake = toml.Unmarshal(data, &document); r.mistake == nil {
-		asJSON, err := jsonx.Marshal(document)
-		r.mistake = cmp.Or(err, tomlfile.Decode(asJSON, &f))
-	}
+	r.mistake = tomlfile.DecodeTOML(data, &f)
 	if count := len(f.Panels); count < 1 || count > page.MaxPanels {
 		r.note("/panels", fmt.Errorf("an assembly has 1 to %d panels, each under [[panels]], not %d", page.MaxPanels, count))
 	} else if f.Columns < 0 || f.Columns > page.MaxPanels {

@@ -39,10 +39,11 @@ type Service struct {
 	host feature.Host
 	// exporting has a place for each export that may run at once.
 	exporting chan struct{}
+	read      planned
 }
 
 // New returns the service.
-func New(host feature.Host) *Service { return &Service{host, make(chan struct{}, 2)} }
+func New(host feature.Host) *Service { return &Service{host: host, exporting: make(chan struct{}, 2)} }
 
 // Register implements feature.Service.
 func (s *Service) Register(r op.Registry) {

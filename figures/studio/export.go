@@ -15,11 +15,21 @@ import (
 	"omicos/internal/atomicfile"
 	"omicos/internal/jsonx"
 	"omicos/internal/op"
+	"omicos/provenance"
 	"omicos/store"
 )
 
-// OpExport reads what Export writes.
-var OpExport = op.Def[ContentInput, Package]{Name: "figure.export", Class: op.Read}
+// OpExport reads what Export writes, and opWritten adds that to the history.
+var (
+	OpExport  = op.Def[ContentInput, Package]{Name: "figure.export", Class: op.Read}
+	opWritten = op.Def[written, op.None]{Name: "figure.written", Class: op.OwnerOnly}
+)
+
+type written struct {
+	Ref
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+}
 
 // ProvenanceSuffix follows the name of an exported file, for its provenance.
 const ProvenanceSuffix = ".provenance.json"
@@ -66,6 +76,21 @@ func (s *Service) export(call op.Call, in ContentInput) (out Package, err error)
 	return out, err
 }
 
+func (s *Service) recordExport(call op.Call, in written) (op.None, error) {
+	figure, err := Find(s.host, in.Ref)
+	if err != nil {
+		return op.None{}, err
+	}
+	// The client may be on another machine.
+	if seen, _ := s.host.Executions.Hashes().Sum(call, in.Path); seen.SHA256 != in.SHA256 {
+		return op.None{}, nil
+	}
+	return op.None{}, provenance.RecordExport(call, s.host, provenance.Export{
+		Path: in.Path, Command: []string{"figure", "export", figure.Ref().Short(), strings.TrimPrefix(in.Path, s.host.Project.Root+"/")},
+		Figures: []provenance.Shown{{Execution: figure.Execution.ID, As: figure.Artifact.ID}},
+	})
+}
+
 // FileName suggests a name for the figure's file, without an extension.
 func (f *Figure) FileName() string {
 	words := strings.FieldsFunc(strings.ToLower(f.Name()), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
@@ -103,7 +128,7 @@ func Export(ctx context.Context, client op.Client, ref Ref, path string, replace
 	if old, err := os.ReadFile(path); !replace && !os.IsNotExist(err) && store.Hash(old) != done.SHA256 {
 		return done, op.Errorf(op.Conflict, "%s exists already", path)
 	}
-	provenance, err := jsonx.Marshal(got.Provenance, jsontext.WithIndent("  "))
+	described, err := jsonx.Marshal(got.Provenance, jsontext.WithIndent("  "))
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o777)
 	}
@@ -114,7 +139,12 @@ func Export(ctx context.Context, client op.Client, ref Ref, path string, replace
 		err = atomicfile.WriteBytes(path, got.Data, 0o666)
 	}
 	if err == nil {
-		err = atomicfile.WriteBytes(done.Provenance, append(provenance, '\n'), 0o666)
+		err = atomicfile.WriteBytes(done.Provenance, append(described, '\n'), 0o666)
+	}
+	if err == nil {
+		path, _ = filepath.Abs(path)
+		path, _ = filepath.EvalSymlinks(path)
+		_, err = opWritten.Call(ctx, client, written{ref, path, done.SHA256})
 	}
 	return done, err
 }

@@ -64,6 +64,7 @@ func (s *Service) Register(r op.Registry) {
 	OpSave.Handle(r, s.save)
 	OpReview.Handle(r, s.review)
 	OpExport.Handle(r, s.export)
+	opWritten.Handle(r, s.recordExport)
 	s.registerTools(r)
 	evidence.Provide(r, evidence.Figure, s.asEvidence)
 }

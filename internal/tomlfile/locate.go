@@ -33,10 +33,20 @@ func lineInTOML(data []byte, at jsontext.Pointer) int {
 	lines := bytes.SplitAfter(data, []byte("\n"))
 	// upTo parses the most lines, of the first count, that do not end inside a value.
 	upTo := func(count int) (document map[string]any, parsed int) {
-		for ; toml.Unmarshal(bytes.Join(lines[:count], nil), &document) != nil; count-- {
+		for ; ; count-- {
+			text := bytes.Join(lines[:count], nil)
 			document = nil
+			err := toml.Unmarshal(text, &document)
+			if err == nil {
+				return document, count
+			}
+			// A long script is passed over at once, back to its quotes.
+			for _, quotes := range []string{`"""`, "'''"} {
+				if strings.Contains(err.Error(), quotes) {
+					count = min(count, lineAt(text, int64(max(0, bytes.LastIndex(text, []byte(quotes))))))
+				}
+			}
 		}
-		return document, count
 	}
 	whole, _ := upTo(len(lines))
 	for at != "" && !holds(whole, at) {
@@ -61,7 +71,7 @@ func holds(value any, at jsontext.Pointer) bool {
 			}
 		}
 		if list := reflect.ValueOf(value); list.Kind() == reflect.Slice {
-			if i, err := strconv.Atoi(token); err == nil && i < list.Len() {
+			if i, err := strconv.Atoi(token); err == nil && i >= 0 && i < list.Len() {
 				next = list.Index(i).Interface()
 			}
 		}

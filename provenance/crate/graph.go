@@ -177,7 +177,7 @@ func (c *crate) values(action entity, step *provenance.Step) {
 			if c.graph.byID[id] == nil {
 				c.graph.get(actionID(earlier.ID)).link("result", ref(id))
 			}
-			action.link("object", c.graph.add(id, "PropertyValue", entity{"name": name, "description": "In the kernel's memory; its value is not recorded."}))
+			action.link("object", c.graph.add(id, "PropertyValue", entity{"name": name, "description": "What one step left for another, in the kernel's memory or as a figure; it is not in this crate."}))
 		}
 	}
 }
