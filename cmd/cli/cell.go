@@ -12,6 +12,7 @@ import (
 
 	"omicos/internal/human"
 	"omicos/internal/op"
+	"omicos/kernel/usage"
 	"omicos/research/cells"
 )
 
@@ -24,6 +25,12 @@ func newCell(app *app) *cobra.Command {
 	}
 	project := new(cells.ProjectRef)
 	command.PersistentFlags().StringVarP(&project.Name, "name", "n", "", "use the cell project `NAME` in place of the active one")
+	command.PersistentPreRun = func(running *cobra.Command, arguments []string) {
+		command.Root().PersistentPreRun(running, arguments)
+		if folder := cells.Around(realPath(".")); folder != "" {
+			project.Name = cmp.Or(project.Name, filepath.Base(folder))
+		}
+	}
 	ref := func(arguments []string) cells.CellRef {
 		return cells.CellRef{ProjectRef: *project, CellID: arguments[0]}
 	}
@@ -93,7 +100,7 @@ func newCell(app *app) *cobra.Command {
 			Use: "feedback ARTIFACT TEXT...", Short: "Add a note to a figure or other artifact", Long: "Add a note to an artifact, named as its cell lists it. Agents read it in the manifest.",
 			Example: "  omicos cell feedback figures/cell_0001_profile.png use a log scale", Args: cobra.MinimumNArgs(2),
 		}, cells.ToolFeedback, func(a []string) cells.FeedbackInput {
-			return cells.FeedbackInput{ProjectRef: *project, ArtifactPath: a[0], Text: strings.Join(a[1:], " ")}
+			return cells.FeedbackInput{ProjectRef: *project, ArtifactPath: inCellProject(a[0]), Text: strings.Join(a[1:], " ")}
 		}, func(n cells.Noted) error {
 			return sayCommitted(n.Committed, "%s has %s", n.ArtifactPath, human.Count(n.FeedbackCount, "note"))
 		}),
@@ -182,4 +189,18 @@ func printCellDetail(d cells.Detail) error {
 		}
 	}
 	return err
+}
+
+func realPath(path string) string {
+	here, _ := os.Getwd()
+	here, _ = filepath.EvalSymlinks(here)
+	return usage.Path(path).In(here)
+}
+
+// inCellProject lets a file be named as the shell completes it, besides as its cell project does.
+func inCellProject(path string) string {
+	if _, err := os.Stat(filepath.Dir(path)); err == nil && cells.Around(realPath(path)) != "" {
+		return realPath(path)
+	}
+	return path
 }

@@ -17,7 +17,6 @@ import (
 	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/internal/rpc"
-	"omicos/notebook/params"
 	"omicos/research/cells"
 )
 
@@ -39,8 +38,8 @@ func newCellRun(app *app, project *cells.ProjectRef) *cobra.Command {
 	flags.StringArrayVarP(&given.typed, "parameters", "p", nil, "set a parameter (`NAME VALUE`)")
 	flags.StringArrayVarP(&given.raw, "parameters-raw", "r", nil, "set a parameter to text (`NAME VALUE`)")
 	flags.StringArrayVarP(&given.files, "parameters-file", "f", nil, "read parameters from a YAML or JSON `FILE`")
-	flags.StringArrayVarP(&in.Inputs, "input", "i", nil, "declare a `FILE` that it reads, relative to the cell project")
-	flags.StringArrayVarP(&in.Outputs, "output", "o", nil, "declare a `FILE` that it writes outside figures/")
+	flags.StringArrayVarP(&in.Inputs, "input", "i", nil, "declare a `FILE` or folder that it reads, relative to the cell project")
+	flags.StringArrayVarP(&in.Outputs, "output", "o", nil, "declare a `FILE` or folder that it writes outside figures/")
 	return runningCell(app, command, project, func(ctx context.Context, client op.Client, arguments []string) (ran cells.Ran, err error) {
 		values, err := given.parameters()
 		if err != nil {
@@ -48,8 +47,13 @@ func newCellRun(app *app, project *cells.ProjectRef) *cobra.Command {
 		} else if in.Code, err = readScript(arguments[0]); err != nil {
 			return ran, err
 		}
+		for _, paths := range [][]string{in.Inputs, in.Outputs} {
+			for i := range paths {
+				paths[i] = inCellProject(paths[i])
+			}
+		}
 		extension := filepath.Ext(arguments[0])
-		in.ProjectRef, in.Params = *project, cells.ParamsOf(params.Declared(nil).Bind(values))
+		in.ProjectRef, in.Params = *project, cells.ParamsOf(values)
 		in.Title = cmp.Or(in.Title, strings.Trim(strings.TrimSuffix(filepath.Base(arguments[0]), extension), "-"), "Untitled")
 		in.Language = cmp.Or(cells.Language(*language), map[string]cells.Language{".py": cells.Python, ".r": cells.R}[strings.ToLower(extension)])
 		return cells.ToolRun.Call(ctx, client, in)

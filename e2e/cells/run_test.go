@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -210,4 +211,37 @@ time.sleep(600)`)
 
 	p.Configure("[research]\ncell_timeout = 0.5")
 	p.Fails(1, []string{"cell_timeout"}, "cell", "run", "long.py", "--python", testenv.Python(t, testenv.Bare))
+}
+
+func TestFoldersAreDeclaredAndPathsAreTakenAsTheShellHasThem(t *testing.T) {
+	p := project(t, testenv.Bare)
+	p.Write(root+"data/10x/matrix.mtx", "abc")
+	const store = "import os, shutil\nshutil.rmtree('out/a.zarr', True); os.makedirs('out/a.zarr/X'); print(params)\n"
+	p.Write("one.py", store+"for name in 'X/0', 'X/1', '.zattrs': open('out/a.zarr/' + name, 'w').write('one')")
+	p.Write("two.py", store+"for name, text in ('X/0', 'two'), ('.zattrs', 'one'): open('out/a.zarr/' + name, 'w').write(text)")
+	testenv.Contains(t, p.Must("cell", "run", "one.py", "-i", root+"data/10x", "-o", "out/a.zarr", "-p", "sample", "007", "-p", "n", "7"), "{'n': 7, 'sample': '007'}")
+	p.Must("cell", "rerun", "cell_0001", "two.py")
+	p.Must("cell", "feedback", root+"out/a.zarr/X/0", "fine")
+	m := manifest(p)
+	if len(m.Artifacts) != 5 || len(m.Cells[0].Warnings) > 0 || !strings.HasPrefix(*m.Artifacts[0].InputHashes["data/10x/matrix.mtx"], "ba7816bf") {
+		t.Fatal(text(m))
+	}
+	for _, first := range m.Artifacts[:3] {
+		if held := p.Read(root + cmp.Or(first.KeptAt, first.Path)); held != "one" || strings.HasPrefix(first.KeptAt, "out/a.zarr") {
+			t.Errorf("%s is at %q, and holds %q", first.Path, first.KeptAt, held)
+		}
+	}
+	if p.Exists(root + "out/a.zarr/X/1") {
+		t.Error("a chunk of the first version is in the second")
+	}
+}
+
+func TestAFigureThatIsOnlyShownIsKeptBesideASavedOne(t *testing.T) {
+	p := project(t, testenv.Plots)
+	const saved = "import matplotlib.pyplot as plt\nplt.plot([1]); plt.savefig('figures/a.png'); plt.show()\n"
+	for code, want := range map[string]int{saved: 1, saved + "plt.plot([2])": 3} {
+		if ran := run(p, "bio_run_cell", object{"title": "Draw", "code": code}); len(ran.Artifacts) != want {
+			t.Errorf("%q made %v", code, ran.Artifacts)
+		}
+	}
 }

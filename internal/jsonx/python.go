@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -64,12 +63,16 @@ func pythonNumber(spelled []byte) []byte {
 	if err != nil {
 		return spelled
 	}
-	if size := math.Abs(number); size != 0 && (size < 1e-4 || size >= 1e16) {
-		return strconv.AppendFloat(nil, number, 'e', -1, 64)
+	return []byte(PythonFloat(number))
+}
+
+// PythonFloat is Python's repr of a finite number.
+func PythonFloat(number float64) string {
+	switch size := math.Abs(number); {
+	case size != 0 && (size < 1e-4 || size >= 1e16):
+		return strconv.FormatFloat(number, 'e', -1, 64)
+	case number == math.Trunc(number):
+		return strconv.FormatFloat(number, 'f', 1, 64)
 	}
-	text := strconv.FormatFloat(number, 'f', -1, 64)
-	if !strings.Contains(text, ".") {
-		text += ".0"
-	}
-	return []byte(text)
+	return strconv.FormatFloat(number, 'f', -1, 64)
 }

@@ -2,6 +2,7 @@ package params
 
 import (
 	"fmt"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,25 +36,25 @@ type statement struct{ code, comment string }
 
 // statements splits source at the line ends and semicolons outside strings and brackets.
 func statements(source string) (found []statement) {
-	var current statement
-	depth := 0
+	var code []byte
+	comment, depth := "", 0
 	for rest := source + "\n"; rest != ""; {
 		size := 1
 		switch c := rest[0]; {
 		case c == '"' || c == '\'':
 			size = stringLength(rest)
-			current.code += rest[:size]
+			code = append(code, rest[:size]...)
 		case c == '#':
 			size = strings.IndexByte(rest, '\n')
-			current.comment = strings.TrimSpace(strings.TrimLeft(rest[:size], "#"))
+			comment = strings.TrimSpace(strings.TrimLeft(rest[:size], "#"))
 		case (c == '\n' || c == ';') && depth == 0:
-			found, current = append(found, current), statement{}
+			found, code, comment = append(found, statement{string(code), comment}), code[:0], ""
 			size = len(rest) - len(strings.TrimPrefix(rest[1:], map[byte]string{';': " "}[c]))
 		case c == '\n':
 			size = len(rest) - len(strings.TrimLeft(rest, " \t\r\n"))
 		default:
 			depth = max(0, depth+strings.Count("([{", rest[:1])-strings.Count(")]}", rest[:1]))
-			current.code += rest[:1]
+			code = append(code, c)
 		}
 		rest = rest[size:]
 	}
@@ -132,6 +133,18 @@ func (ds Declared) Bind(parameters Map) Map {
 		bound[i].Value = d.bind(entry.Value)
 	}
 	return bound
+}
+
+// KeepIDs is Bind without defaults, except that digits which a number would not keep, as in 007 or 1_2, stay text.
+func (m Map) KeepIDs() Map {
+	var declared Declared
+	for _, entry := range m {
+		word, _ := entry.Value.(bare)
+		if integer, isInteger := word.typed.(*big.Int); isInteger && strings.Trim(word.text, "0123456789_") == "" && integer.String() != word.text {
+			declared = append(declared, Declaration{Name: entry.Name, Type: "str"})
+		}
+	}
+	return declared.Bind(m)
 }
 
 func (d Declaration) bind(value Value) Value {

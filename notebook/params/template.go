@@ -74,7 +74,10 @@ func expandField(field string, parameters Map) (string, error) {
 	if format == "" {
 		return Text(value), nil
 	}
-	if regexp.MustCompile(`^(0\d+)?(d|(\.\d+)?[efg])?$`).MatchString(format) {
+	if regexp.MustCompile(`^(0\d{1,2})?(d|(\.\d{1,2})?[efg])?$`).MatchString(format) {
+		if !strings.Contains(format, ".") {
+			format = strings.Replace(format, "g", ".6g", 1) // Go would show every digit
+		}
 		integer, isInteger := value.(*big.Int)
 		float, isFloat := value.(float64)
 		switch wantsFloat := strings.ContainsAny(format, "efg"); {

@@ -35,21 +35,19 @@ type Entry struct {
 type Map []Entry
 
 // With returns m with name set to value.
-func (m Map) With(name string, value Value) Map {
-	m = slices.Clone(m)
-	if i := slices.IndexFunc(m, func(e Entry) bool { return e.Name == name }); i >= 0 {
-		m[i].Value = value
-		return m
-	}
-	return append(m, Entry{name, value})
-}
+func (m Map) With(name string, value Value) Map { return m.Merge(Map{{name, value}}) }
 
 // Merge returns m with all of later's entries set.
-func (m Map) Merge(later Map) Map {
-	for _, entry := range later {
-		m = m.With(entry.Name, entry.Value)
+func (m Map) Merge(later Map) (merged Map) {
+	places := map[string]int{}
+	for _, entry := range slices.Concat(m, later) {
+		if place, seen := places[entry.Name]; seen {
+			merged[place] = entry
+		} else {
+			places[entry.Name], merged = len(merged), append(merged, entry)
+		}
 	}
-	return m
+	return merged
 }
 
 // Get returns a value and whether it is there.
@@ -99,17 +97,13 @@ func parseNumber(text string) (Value, bool) {
 
 // formatFloat is Python's repr.
 func formatFloat(f float64) string {
-	switch size := math.Abs(f); {
+	switch {
 	case math.IsNaN(f):
 		return "nan"
 	case math.IsInf(f, 0):
 		return strings.TrimPrefix(strings.ToLower(fmt.Sprint(f)), "+")
-	case size != 0 && (size < 1e-4 || size >= 1e16):
-		return strconv.FormatFloat(f, 'e', -1, 64)
-	case f == math.Trunc(f):
-		return strconv.FormatFloat(f, 'f', 1, 64)
 	}
-	return strconv.FormatFloat(f, 'f', -1, 64)
+	return jsonx.PythonFloat(f)
 }
 
 // Text is a value as Python's str() gives it.
@@ -142,9 +136,9 @@ func JSON(value Value) jsontext.Value {
 		}
 		return jsonx.Raw(items)
 	case Map:
-		object := jsonx.Object{}
+		object := map[string]jsontext.Value{}
 		for _, entry := range value {
-			object = object.With(entry.Name, JSON(entry.Value))
+			object[entry.Name] = JSON(entry.Value)
 		}
 		return jsonx.Raw(object)
 	}

@@ -9,10 +9,10 @@ import (
 	"omicos/notebook/params"
 )
 
-// ParamsOf converts parameters from a command line or a form.
+// ParamsOf converts parameters from a command line or a form. No default says what a word is meant as, so an ID such as 007 stays text.
 func ParamsOf(values params.Map) Params {
 	converted := Params{}
-	for _, entry := range values {
+	for _, entry := range values.KeepIDs() {
 		converted[entry.Name] = params.JSON(entry.Value)
 	}
 	return converted

@@ -109,8 +109,8 @@ func (s *Service) relock(call op.Call, in InitInput) (opened Opened, err error) 
 	return opened, err
 }
 
-func (m *Manifest) toNote(in FeedbackInput) (*Artifact, error) {
-	artifact := m.artifact(in.ArtifactPath, in.CellID)
+func (f folder) toNote(m *Manifest, in FeedbackInput) (*Artifact, error) {
+	artifact := m.artifact(f.relative(in.ArtifactPath), in.CellID)
 	if artifact == nil {
 		return nil, op.Errorf(op.NotFound, "%s has no artifact %q; give the path as its cell lists it, such as figures/cell_0001_umap.png", m.Name, in.ArtifactPath)
 	}
@@ -123,7 +123,7 @@ func (s *Service) addFeedback(call op.Call, in FeedbackInput) (noted Noted, err 
 		return noted, err
 	}
 	noted.Committed, err = f.change(func(m *Manifest) (string, error) {
-		artifact, err := m.toNote(in)
+		artifact, err := f.toNote(m, in)
 		if err != nil {
 			return "", err
 		}

@@ -40,8 +40,8 @@ func (s *Service) explain(r op.Registry) {
 	explainIn(s, r, ToolRerun, func(in *RerunInput) *ProjectRef { return &in.ProjectRef }, func(f folder, m *Manifest, in RerunInput) (op.Preview, error) {
 		return previewRun(planRerun(f, m, in))
 	})
-	explainIn(s, r, ToolFeedback, func(in *FeedbackInput) *ProjectRef { return &in.ProjectRef }, func(_ folder, m *Manifest, in FeedbackInput) (op.Preview, error) {
-		_, err := m.toNote(in)
+	explainIn(s, r, ToolFeedback, func(in *FeedbackInput) *ProjectRef { return &in.ProjectRef }, func(f folder, m *Manifest, in FeedbackInput) (op.Preview, error) {
+		_, err := f.toNote(m, in)
 		return op.Preview{Title: "Add feedback on " + in.ArtifactPath, Parts: []op.Part{{Text: in.Text}}}, err
 	})
 	explainIn(s, r, ToolMark, func(in *MarkInput) *ProjectRef { return &in.ProjectRef }, func(_ folder, m *Manifest, in MarkInput) (op.Preview, error) {

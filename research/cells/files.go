@@ -44,9 +44,22 @@ func (r *run) hash(ctx context.Context, file string) (*filehash.Entry, error) {
 	return &entry, err
 }
 
+// expand puts the files of each declared folder in its place.
+func (r *run) expand(declared []string) (files []string) {
+	for _, name := range declared {
+		inside := r.filesIn(name)
+		if len(inside) > maxDeclared {
+			inside = inside[:maxDeclared]
+			r.warn("only the first %d files in %s are recorded", maxDeclared, name)
+		}
+		files = append(files, inside...)
+	}
+	return files
+}
+
 func (r *run) hashInputs(ctx context.Context) {
 	r.inputHashes = map[string]*string{}
-	for _, file := range r.cell.Inputs {
+	for _, file := range r.expand(r.cell.Inputs) {
 		if entry, err := r.hash(ctx, file); err != nil {
 			r.inputHashes[file] = nil
 			r.warn("the declared input %s has no hash: %v", file, err)
@@ -58,14 +71,15 @@ func (r *run) hashInputs(ctx context.Context) {
 
 // atRisk lists the artifacts at the declared outputs, and the parent's.
 func (r *run) atRisk(m *Manifest) (artifacts []Artifact) {
-	files := slices.Clone(r.declared)
-	if r.parent != nil {
-		files = append(files, r.parent.Artifacts...)
+	files := map[string]bool{}
+	for _, file := range slices.Concat(r.expand(r.declared), cmp.Or(r.parent, &Cell{}).Artifacts) {
+		files[path.Clean(file)] = true
 	}
-	slices.Sort(files)
-	for _, file := range slices.Compact(files) {
-		if artifact := m.artifact(file, ""); artifact != nil && artifact.KeptAt == "" {
-			artifacts = append(artifacts, *artifact)
+	for _, artifact := range slices.Backward(m.Artifacts) {
+		if file := path.Clean(artifact.Path); files[file] {
+			if delete(files, file); artifact.KeptAt == "" {
+				artifacts = append(artifacts, artifact)
+			}
 		}
 	}
 	return artifacts
@@ -88,13 +102,24 @@ func (r *run) clearWay(earlier []Artifact) error {
 		if _, there := r.before[file]; !there {
 			continue
 		}
-		old := kept{file, r.freeName(path.Join(path.Dir(file), ".versions", SafeName(artifact.ProducedBy)+"_"+path.Base(file))), artifact.OutputHash}
+		old := kept{file, r.freeName(r.keptName(file, artifact.ProducedBy)), artifact.OutputHash}
 		if err := r.copy(file, old.copy); err != nil {
 			return fmt.Errorf("cannot keep %s of %s before it is overwritten: %w", file, artifact.ProducedBy, err)
 		}
 		r.kept = append(r.kept, old)
 	}
 	return nil
+}
+
+// keptName is beside a file or, since a script may empty a declared folder, beside that.
+func (r *run) keptName(file, producer string) string {
+	dir := path.Dir(file)
+	for _, declared := range r.declared {
+		if outer := path.Dir(declared); strings.HasPrefix(file, declared+"/") && declared != "figures" && len(outer) <= len(dir) {
+			dir = outer
+		}
+	}
+	return path.Join(dir, versionsFolder, SafeName(producer)+"_"+strings.TrimPrefix(file, dir+"/"))
 }
 
 func (f folder) copy(from, to string) error {
@@ -108,7 +133,7 @@ func (f folder) copy(from, to string) error {
 		return err
 	}
 	defer func() { _ = source.Close() }()
-	_ = os.Mkdir(filepath.Dir(to), 0o777) // Create says what is wrong
+	_ = os.MkdirAll(filepath.Dir(to), 0o777) // Create says what is wrong
 	target, err := os.Create(to)
 	if err != nil {
 		return err
@@ -127,7 +152,7 @@ func (f folder) freeName(file string) string {
 
 // stamps has the files directly in figures/, the declared outputs and some artifacts, as far as they exist.
 func (r *run) stamps(artifacts []Artifact) map[string]filehash.Stamp {
-	files, stamps := slices.Clone(r.declared), map[string]filehash.Stamp{}
+	files, stamps := r.expand(r.declared), map[string]filehash.Stamp{}
 	entries, _ := os.ReadDir(r.path("figures"))
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), ".") {
@@ -170,22 +195,24 @@ func (r *run) collect(outputs []kernel.Output, environment Environment) {
 	after := r.stamps(nil)
 	maps.DeleteFunc(after, func(file string, now filehash.Stamp) bool { return now == r.before[file] })
 	r.renamed = map[usage.Path]usage.Path{}
+	for _, declared := range r.declared {
+		if !slices.ContainsFunc(r.filesIn(declared), func(file string) bool { _, written := after[file]; return written }) {
+			r.warn("the declared output %s was not written", declared)
+		}
+	}
+	var others []string
 	for _, file := range slices.Sorted(maps.Keys(after)) {
 		if path.Dir(file) == "figures" {
 			register(r.claim(file), Figure)
+		} else {
+			others = append(others, file)
 		}
 	}
-	if len(r.made) == 0 { // it may only have shown them
-		for _, file := range r.saveShown(outputs) {
-			register(file, Figure)
-		}
+	for _, file := range r.saveShown(outputs) {
+		register(file, Figure)
 	}
-	for _, file := range r.declared {
-		if _, written := after[file]; !written {
-			r.warn("the declared output %s was not written", file)
-		} else if path.Dir(file) != "figures" {
-			register(file, kindOf(file))
-		}
+	for _, file := range others {
+		register(file, kindOf(file))
 	}
 	r.kept = slices.DeleteFunc(r.kept, r.settle)
 }
@@ -205,7 +232,15 @@ func (r *run) claim(file string) string {
 	return claimed
 }
 
+// saveShown saves the figures that were shown, unless the script has saved as many itself.
 func (r *run) saveShown(outputs []kernel.Output) (files []string) {
+	saved := map[string]bool{}
+	for _, artifact := range r.made {
+		saved[strings.TrimSuffix(artifact.Path, path.Ext(artifact.Path))] = true
+	}
+	if outputs = slices.DeleteFunc(slices.Clone(outputs), func(o kernel.Output) bool { return !isFigure(o) }); len(outputs) <= len(saved) {
+		return nil
+	}
 	for _, output := range outputs {
 		for _, extension := range []string{".png", ".jpg", ".svg", ".pdf"} {
 			if data, shown := output.Data.Bytes(mimeOf(extension)); shown {
@@ -224,8 +259,15 @@ func (r *run) saveShown(outputs []kernel.Output) (files []string) {
 
 // settle puts a copy back if its original is gone, drops it if that is the same still, and reports whether it did either.
 func (r *run) settle(old kept) bool {
-	defer func() { _ = os.Remove(filepath.Dir(r.path(old.copy))) }() // only if it is empty
-	if !r.exists(old.path) {
+	defer func() {
+		for dir := path.Dir(old.copy); strings.Contains(dir, versionsFolder) && os.Remove(r.path(dir)) == nil; { // only if it is empty
+			dir = path.Dir(dir)
+		}
+	}()
+	// Putting a file back into a folder that the script has made anew would mix two versions.
+	if !r.exists(old.path) && slices.ContainsFunc(r.declared, func(dir string) bool { return dir != "figures" && strings.HasPrefix(old.path, dir+"/") }) {
+		return false
+	} else if !r.exists(old.path) {
 		return os.Rename(r.path(old.copy), r.path(old.path)) == nil
 	}
 	if now, _ := filehash.StampOf(r.path(old.path)); now != r.before[old.path] && !slices.ContainsFunc(r.made, old.holds) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -25,6 +26,8 @@ import (
 const (
 	manifestFile = "manifest.json"
 	indexFile    = "index.md"
+	// versionsFolder keeps what a later cell has overwritten.
+	versionsFolder = ".versions"
 	// writeLock is held for one change of the manifest, and runLock for a whole run.
 	writeLock   = ".omicos-write.lock"
 	runLock     = ".omicos-run.lock"
@@ -51,6 +54,30 @@ func (f folder) own(name string) (string, error) {
 		return real, op.Errorf(op.Denied, "%s leads out of the cell project %s, to %s; data may be linked from a folder in roots under [data] in your settings", name, f.name, real)
 	}
 	return real, err
+}
+
+// relative also takes an absolute path inside the folder.
+func (f folder) relative(name string) string { return strings.TrimPrefix(name, f.root+"/") }
+
+// filesIn is name itself or, if that is a folder such as a 10x matrix or a Zarr store, the files in it.
+func (f folder) filesIn(name string) (files []string) {
+	real, err := f.data(name)
+	if info, missing := os.Stat(real); err != nil || missing != nil || !info.IsDir() {
+		return []string{name}
+	}
+	_ = fs.WalkDir(os.DirFS(real), ".", func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case len(files) > maxDeclared:
+			return fs.SkipAll
+		case entry.IsDir() && (entry.Name() == versionsFolder || entry.Name() == ".git"):
+			return fs.SkipDir
+		case !entry.IsDir():
+			files = append(files, path.Join(name, file))
+		}
+		return nil
+	})
+	return files
 }
 
 // data is own, except that a link may lead into the omicos project or a data root.

@@ -193,21 +193,27 @@ func splitID(id string) (family string, version int) {
 
 // nextID follows the highest of the used IDs: of all, or of the parent's family.
 func nextID(used []string, parent string) string {
+	const mostCells = 1_000_000_000 // an edited ID must not overflow the next
 	wanted, _ := splitID(SafeName(parent))
 	number, last := 0, 1
 	for _, id := range used {
 		family, version := splitID(id)
 		if n, err := strconv.Atoi(strings.TrimPrefix(family, "cell_")); err == nil && strings.HasPrefix(family, "cell_") {
-			number = max(number, n)
+			number = max(number, n%mostCells)
 		}
 		if family == wanted {
-			last = max(last, version)
+			last = max(last, version%mostCells)
 		}
 	}
-	if parent == "" {
-		return fmt.Sprintf("cell_%04d", number+1)
+	for step := 1; ; step++ {
+		id := fmt.Sprintf("cell_%04d", number+step)
+		if parent != "" {
+			id = fmt.Sprintf("%s_v%d", wanted, last+step)
+		}
+		if !slices.Contains(used, id) {
+			return id
+		}
 	}
-	return fmt.Sprintf("%s_v%d", wanted, last+1)
 }
 
 // SafeName replaces what may not be in a folder's name.

@@ -55,7 +55,9 @@ type run struct {
 }
 
 func (r *run) warn(format string, arguments ...any) {
-	r.cell.Warnings = append(r.cell.Warnings, fmt.Sprintf(format, arguments...))
+	if warning := fmt.Sprintf(format, arguments...); !slices.Contains(r.cell.Warnings, warning) {
+		r.cell.Warnings = append(r.cell.Warnings, warning)
+	}
 }
 
 func planNew(f folder, m *Manifest, in RunInput) (*run, error) {
@@ -100,6 +102,7 @@ func (r *run) checkPaths(paths []string) (clean []string, err error) {
 		return nil, op.Errorf(op.Invalid, "a cell can declare at most %d inputs, and as many outputs", maxDeclared)
 	}
 	for _, file := range paths {
+		file = r.relative(file)
 		if _, err := r.data(file); err != nil {
 			return nil, err
 		} else if file = path.Clean(file); !slices.Contains(clean, file) {
@@ -223,11 +226,13 @@ func (s *Service) finish(r *run, environment Environment, result kernel.Result) 
 		} else {
 			m.Cells = append(m.Cells, cell)
 		}
+		kept := map[string]kept{}
 		for _, old := range r.kept {
-			for i, artifact := range m.Artifacts {
-				if old.holds(artifact) {
-					m.Artifacts[i].KeptAt = old.copy
-				}
+			kept[old.path] = old
+		}
+		for i, artifact := range m.Artifacts {
+			if old := kept[path.Clean(artifact.Path)]; old.holds(artifact) {
+				m.Artifacts[i].KeptAt = old.copy
 			}
 		}
 		if m.Artifacts = append(m.Artifacts, r.made...); r.parent != nil {

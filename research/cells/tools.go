@@ -99,8 +99,8 @@ type (
 		Language Language `json:"language,omitempty" jsonschema:"python or R; by default the project's"`
 		Params   Params   `json:"params,omitempty" jsonschema:"reaches the code as the dict or list params"`
 		Seed     *int64   `json:"seed,omitzero" jsonschema:"seeds the random numbers; 42 by default"`
-		Inputs   []string `json:"inputs,omitempty" jsonschema:"files that it reads, relative to the cell project; hashed before the run"`
-		Outputs  []string `json:"outputs,omitempty" jsonschema:"files that it writes outside figures/"`
+		Inputs   []string `json:"inputs,omitempty" jsonschema:"files or folders that it reads, relative to the cell project; hashed before the run"`
+		Outputs  []string `json:"outputs,omitempty" jsonschema:"files or folders that it writes outside figures/"`
 	}
 	// CellRef names a cell.
 	CellRef struct {

@@ -215,3 +215,13 @@ func (s *Service) setDir(call op.Call, in DirInput) (DirResult, error) {
 		}
 	})
 }
+
+// Around returns the folder of the cell project that an absolute path lies in, or nothing.
+func Around(path string) string {
+	for ; path != "/"; path = filepath.Dir(path) {
+		if f := (folder{root: path}); f.exists(manifestFile) && f.exists(lockFile) {
+			return path
+		}
+	}
+	return ""
+}
