@@ -12,7 +12,7 @@ import (
 // Finding is one result of [Diagnose].
 type Finding struct {
 	// Name is the subject: terminal, graphics, cell size, sixel, tmux,
-	// tmux passthrough or tmux extended-keys.
+	// tmux passthrough, tmux extended-keys or tmux escape-time.
 	Name string `json:"name"`
 	// Value is what was found.
 	Value string `json:"value"`
@@ -103,7 +103,12 @@ func tmuxFindings(t detect.Tmux) []Finding {
 		keys.Problem = "Shift+Enter and Ctrl+Enter arrive as plain Enter"
 		keys.Fix = "With tmux 3.2 or later, add to ~/.tmux.conf: set -s extended-keys on"
 	}
-	return []Finding{{Name: "tmux", Value: t.Version}, passthrough, keys}
+	escape := Finding{Name: "tmux escape-time", Value: fmt.Sprint(t.EscapeTime, " ms")}
+	if t.EscapeTime > 100 {
+		escape.Problem = "Esc is slow, and a letter soon after it arrives as Alt and that letter"
+		escape.Fix = "Add to ~/.tmux.conf: set -s escape-time 10"
+	}
+	return []Finding{{Name: "tmux", Value: t.Version}, passthrough, keys, escape}
 }
 
 func yesNo(b bool) string {

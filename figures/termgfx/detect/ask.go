@@ -17,13 +17,17 @@ import (
 // A terminal that stays silent is no error: it leaves t.Answered false.
 func (t *Terminal) Ask(tty *os.File, timeout time.Duration) error {
 	replies, err := exchange(tty, tty, Query, timeout)
+	t.observeAll(replies)
+	return err
+}
+
+func (t *Terminal) observeAll(replies []byte) {
 	var decoder uv.EventDecoder
 	for len(replies) > 0 {
 		n, event := decoder.Decode(replies)
 		t.Observe(event)
 		replies = replies[max(n, 1):]
 	}
-	return err
 }
 
 // Drain discards the replies that are still on their way, which would otherwise

@@ -3,6 +3,7 @@ package detect
 import (
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 )
 
@@ -126,6 +127,8 @@ func (t Terminal) chooseInTmux() Choice {
 		return Choice{Method: ITerm2, Why: why}
 	case !t.Answered:
 		return fallback("tmux did not answer", "")
+	case !t.Sixel && !t.Tmux.OuterSixel && !drawsSixel(outer):
+		return fallback("this tmux has no sixel", "")
 	case !t.Sixel:
 		return fallback("this tmux has no sixel", "For sixel figures, use tmux 3.4 or later, built with --enable-sixel")
 	case !t.Tmux.OuterSixel:
@@ -150,6 +153,11 @@ func (t Terminal) CellSize() (size image.Point, known bool) {
 
 func speaksKitty(name string) bool  { return mentions(name, "kitty") || mentions(name, "ghostty") }
 func speaksITerm2(name string) bool { return mentions(name, "iterm2") || mentions(name, "wezterm") }
+
+// drawsSixel goes by name, since a tmux without sixel does not ask its terminal.
+func drawsSixel(name string) bool {
+	return slices.ContainsFunc([]string{"foot", "mlterm", "contour", "konsole", "mintty", "xterm("}, func(word string) bool { return mentions(name, word) })
+}
 
 func mentions(name, word string) bool { return strings.Contains(strings.ToLower(name), word) }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	uv "github.com/charmbracelet/ultraviolet"
 	"pgregory.net/rapid"
 
 	_ "omicos/internal/testenv/seeded"
@@ -64,12 +63,7 @@ func TestChoose(t *testing.T) {
 }
 
 func observeAll(replies string) (t Terminal) {
-	var decoder uv.EventDecoder
-	for replies != "" {
-		n, event := decoder.Decode([]byte(replies))
-		t.Observe(event)
-		replies = replies[n:]
-	}
+	t.observeAll([]byte(replies))
 	return t
 }
 
@@ -84,10 +78,10 @@ func TestReplies(t *testing.T) {
 }
 
 func TestParseTmux(t *testing.T) {
-	got, err := parseTmux("3.3a|42|RGB,sixel|9|19|0|always|1|41|3|2|top|700|odd|name\n")
+	got, err := parseTmux("3.3a|42|RGB,sixel|9|19|0|always|1|41|3|2|top|700|500|odd|name\n")
 	want := Tmux{
 		Version: "3.3a", Client: "42", Outer: "odd|name", OuterSixel: true, Cell: image.Pt(9, 19),
-		Discarded: 700, ExtendedKeys: true, SilentAttach: true, Visible: true, Origin: image.Pt(41, 5),
+		Discarded: 700, EscapeTime: 500, ExtendedKeys: true, SilentAttach: true, Visible: true, Origin: image.Pt(41, 5),
 	}
 	if err != nil || got != want {
 		t.Errorf("got %+v, %v", got, err)

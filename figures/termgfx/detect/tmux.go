@@ -47,6 +47,7 @@ type Tmux struct {
 	Cell         image.Point
 	Passthrough  Passthrough
 	Discarded    int // bytes that the client was too slow to take
+	EscapeTime   int // milliseconds
 	ExtendedKeys bool
 	SilentAttach bool        // a pane may get no focus event when a client attaches
 	Visible      bool        // our window is the current one
@@ -57,10 +58,10 @@ type Tmux struct {
 // one leaves it empty.
 const tmuxFormat = "#{version}|#{client_pid}|#{client_termfeatures}|#{client_cell_width}|#{client_cell_height}|" +
 	"#{allow-passthrough}|#{extended-keys}|#{window_active}|#{pane_left}|#{pane_top}|#{status}|#{status-position}|" +
-	"#{client_discarded}|#{?client_termtype,#{client_termtype},#{client_termname}}"
+	"#{client_discarded}|#{escape-time}|#{?client_termtype,#{client_termtype},#{client_termname}}"
 
 func parseTmux(line string) (Tmux, error) {
-	const fieldCount = 14
+	const fieldCount = 15
 	f := strings.SplitN(printable(line), "|", fieldCount)
 	if len(f) < fieldCount || f[0] == "" {
 		return Tmux{}, errors.New("tmux gave an unexpected answer")
@@ -80,7 +81,8 @@ func parseTmux(line string) (Tmux, error) {
 		Visible:      isOn(f[7]),
 		Origin:       image.Pt(number(f[8]), number(f[9])),
 		Discarded:    number(f[12]),
-		Outer:        f[13],
+		EscapeTime:   number(f[13]),
+		Outer:        f[14],
 		SilentAttach: f[0] < "3.6",
 	}
 	if isOn(f[10]) && f[11] == "top" {
