@@ -75,3 +75,17 @@ func TestAnyNameStaysVisibleTextInTheCode(t *testing.T) {
 		}
 	})
 }
+
+func FuzzSettings(f *testing.F) {
+	f.Add(`{"variable": "adata", "plot": "dotplot", "features": ["CD3E", "a\"b"], "groupBy": "leiden", "layer": "counts", "threshold": 0.5}`)
+	f.Add(`{"variable": "a", "axes": [1, 2], "color": "obs", "field": "n", "allCells": true}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		settings, err := ParseSettings(text)
+		if err != nil {
+			return
+		}
+		if again, err := ParseSettings(string(jsonx.Raw(settings))); err != nil || again.receiptedCode() != settings.receiptedCode() {
+			t.Fatalf("%+v came back as %+v, %v", settings, again, err)
+		}
+	})
+}

@@ -46,6 +46,9 @@ func TestTheCodeLoadsTheSameDataInPythonAndR(t *testing.T) {
 		"shifted.tsv": "id\tn\nA\t007\t1.5\nB\t010\t2\n", "unnamed.csv": ",id,n\nA,007,1.5\nB,010,2\n",
 		"spaced.csv": "n, id\n1.5, 007\n2, 010\n", "written.txt": "\"note\" \"id\" \"n\"\n\"a \\\" b\" \"007\" 1.5\n\"c\" \"010\" 2\n",
 		"short.txt": "\"n\"\t\"m\"\n\"007\"\t1.5\t0\n\"010\"\t2\t0\n", "packed.csv": gzipped(plain), "unpacked.csv.gz": plain,
+		"trailing.csv": "id,n\n007,1.5,\n010,2,\n", "trailing-names.tsv": "\tn\n007\t1.5\t\n010\t2\t\n", "inches.tsv": "id\tdish\tn\n007\t5\" x\t1.5\n010\t\"6\t2\n",
+		"depths.tsv": "id\tad\tn\n007\t10,5\t1.5\n010\t8,2\t2\n", "padded.csv": "id,n,\n007,1.5,\n  \n010,2,\n",
+		"ended.csv": strings.ReplaceAll(plain, "\n", "\r"),
 		"comments.tsv.gz": gzipped("# made today\nid\tn\tcolour\n007\t1.5\t#f00\n# batch 2\n010\t2\t#0f0\n"), "titled.csv": "# one\n\n# two\n" + plain,
 	}
 	for _, folder := range []string{"data", "notebooks"} {
@@ -116,5 +119,13 @@ func TestPathsLeadFromWhereTheKernelReallyIs(t *testing.T) {
 		if got := (Request{Root: top + "/p", Dir: top + c[0], Language: kernel.R}).path(top + c[1]); got != `"`+c[2]+`"` {
 			t.Errorf("%q gave %s", c, got)
 		}
+	}
+}
+
+func TestThereIsNoCodeForRowsThatWouldShift(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.csv")
+	_ = os.WriteFile(path, []byte("gene,note,n\nA,up, a lot,1\nB,down,2\nC,flat,3\n"), 0o600)
+	if code, err := Write(t.Context(), Request{Path: path, Language: kernel.Python}); err == nil || !strings.Contains(err.Error(), "more values than its header") {
+		t.Errorf("got %q, %v", code, err)
 	}
 }

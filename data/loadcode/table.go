@@ -39,6 +39,10 @@ func (r Request) table(ctx context.Context) (string, error) {
 	default:
 		return "", fmt.Errorf("%s holds %s, for which there is no loading code", filepath.Base(r.Path), s.Format)
 	}
+	if s.Ragged {
+		return "", fmt.Errorf("some rows of %s have more values than its header has names, which pandas and R would put in the wrong columns; "+
+			"name every column, or quote the values that hold the separator", filepath.Base(r.Path))
+	}
 	columns := table.Run(0, min(len(s.columns), sampleColumns))
 	rows, _ := file.Cells(ctx, table.Run(0, sampleRows), columns) // damage is for the reader to report
 	s.codes = slices.DeleteFunc(columns, func(column int) bool {
@@ -71,7 +75,7 @@ func (s sheet) unwanted() string {
 func (s sheet) named() bool {
 	return !s.NoHeader && !slices.ContainsFunc(s.codes, func(column int) bool {
 		name := s.columns[column]
-		return name == "" || column == 0 && s.RowNames || slices.Index(s.columns, name) != column || slices.Contains(s.columns[column+1:], name)
+		return name == "" || name != strings.TrimSpace(name) || column == 0 && s.RowNames || slices.Index(s.columns, name) != column || slices.Contains(s.columns[column+1:], name)
 	})
 }
 
@@ -116,6 +120,8 @@ func (r Request) pandasTable(s sheet) string {
 	}
 	read.add(s.Separator == " ", `sep=r"\s+", escapechar="\\"`)
 	read.add(s.Spaced, "skipinitialspace=True")
+	read.add(s.PlainQuotes, "quoting=3")
+	read.add(s.Trailing, "usecols=range(%d)", len(s.columns))
 	read.add(s.Format == table.Text && s.Separator != " " && cmp.Or(s.Separator, ",") != ",", "sep=%s", r.quote(s.Separator))
 	read.add(s.DecimalComma, `decimal=","`)
 	read.add(s.Skip > 0, "skiprows=%d", s.Skip)
@@ -148,20 +154,27 @@ func (r Request) rTable(s sheet) string {
 		return read.assign(r.variable()+" <- ", "  ")
 	}
 	encoding := strings.ToUpper(strings.Replace(strings.TrimSuffix(s.Encoding, "utf-8"), "-sig", "-bom", 1))
-	if pattern := s.unwanted(); pattern != "" {
+	if pattern := s.unwanted(); pattern != "" || s.Trailing {
 		if encoding != "" {
 			read.arguments[0] = fmt.Sprintf("file(%s, encoding = %s)", read.arguments[0], r.quote(encoding))
 		}
 		if before = "lines <- readLines(" + read.arguments[0] + ", warn = FALSE)\n"; s.Skip > 0 {
 			before += fmt.Sprintf("lines <- tail(lines, -%d)\n", s.Skip)
 		}
-		read.arguments[0], s.Skip, encoding = fmt.Sprintf("text = lines[!grepl(%s, lines, perl = TRUE)]", r.quote(pattern)), 0, ""
+		if pattern != "" {
+			before += fmt.Sprintf("lines <- lines[!grepl(%s, lines, perl = TRUE)]\n", r.quote(pattern))
+		}
+		if s.Trailing {
+			before += fmt.Sprintf("lines <- sub(%s, \"\", lines)\n", r.quote("["+s.Separator+"]+$"))
+		}
+		read.arguments[0], s.Skip, encoding = "text = lines", 0, ""
 	}
 	if s.Separator == "\t" {
 		read.function = "read.delim"
 	}
 	read.add(!strings.Contains(",\t", s.Separator), "sep = %s", r.quote(strings.TrimSpace(s.Separator)))
 	read.add(s.Spaced, "strip.white = TRUE")
+	read.add(s.PlainQuotes, `quote = ""`)
 	read.add(encoding != "", "fileEncoding = %s", r.quote(encoding))
 	read.add(s.DecimalComma, `dec = ","`)
 	read.add(s.Skip > 0, "skip = %d", s.Skip)

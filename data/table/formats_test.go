@@ -58,6 +58,11 @@ func TestFilesFromPyarrowAndOpenpyxl(t *testing.T) {
 			t.Errorf("%s gave %s", codec, got)
 		}
 	}
+	// The first page's header begins with its type, two sizes and its count of values. Each is made to ask for 1 GB.
+	for _, at := range []int{7, 9, 12} {
+		types := content("types.parquet")
+		testenv.Contains(t, read(write(t, dir, "greedy.parquet", types[:at]+"\xfe\xff\xff\xff\x07"+types[at+1:]), Options{}), "larger than its column")
+	}
 	rapid.Check(t, func(t *rapid.T) { // a changed byte must not make the reader panic
 		name := rapid.SampledFrom([]string{"types.parquet", "book.xlsx"}).Draw(t, "name")
 		data := []byte(content(name))

@@ -40,6 +40,11 @@ type Layout struct {
 	// RowNames says that the first column names the rows. With ShortHeader, as from R's write.table, the header has no field for it.
 	RowNames    bool `json:"rowNames,omitzero"`
 	ShortHeader bool `json:"shortHeader,omitzero"`
+	// Trailing says that rows end in separators past the last column, and Ragged that some have more fields than the header, and values in them.
+	Trailing bool `json:"trailing,omitzero"`
+	Ragged   bool `json:"ragged,omitzero"`
+	// PlainQuotes says that there are quotes, and that all are part of a value, as in 5" dish.
+	PlainQuotes bool `json:"plainQuotes,omitzero"`
 	// Sheet is the one being read, of a workbook's Sheets.
 	Sheet  string   `json:"sheet,omitempty"`
 	Sheets []string `json:"sheets,omitempty"`

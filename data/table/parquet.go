@@ -41,6 +41,9 @@ func (f *File) openParquet(file *io.SectionReader) (err error) {
 	}
 	c.addLeaves(c.file.Root())
 	for _, element := range c.file.Metadata().Schema {
+		if element.TypeLength.V > harmless {
+			return explained("Parquet", errors.New("a column's values are impossibly long"))
+		}
 		if _, half := element.LogicalType.Value.(*format.Float16Type); element.Type.Valid {
 			c.halves[len(c.halves)] = half
 		}
@@ -94,10 +97,10 @@ func (c *columnar) columnsAtOnce() int { return 16 }
 func (c *columnar) walk(ctx context.Context, w walk) (err error) {
 	defer recovered(&err)
 	start := 0
-	for _, group := range c.file.RowGroups() {
+	for at, group := range c.file.RowGroups() {
 		end := start + int(group.NumRows())
 		if w.first < min(end, w.until) {
-			if w.first, err = c.walkGroup(ctx, group, start, min(end, w.until), w); err != nil {
+			if w.first, err = c.walkGroup(ctx, at, start, min(end, w.until), w); err != nil {
 				return err
 			}
 		}
@@ -106,11 +109,12 @@ func (c *columnar) walk(ctx context.Context, w walk) (err error) {
 	return nil
 }
 
-func (c *columnar) walkGroup(ctx context.Context, group parquet.RowGroup, start, end int, w walk) (row int, err error) {
+func (c *columnar) walkGroup(ctx context.Context, group, start, end int, w walk) (row int, err error) {
 	cursors, cells := make([]cursor, len(w.columns)), make([][]byte, len(w.columns))
 	for i, column := range w.columns {
 		leaf := c.leaves[column]
-		cursors[i] = cursor{leaf: leaf, show: valueWriter(leaf.Type()), pages: group.ColumnChunks()[leaf.Index()].Pages(), row: start}
+		cursors[i] = cursor{leaf: leaf, show: valueWriter(leaf.Type()), pages: c.file.RowGroups()[group].ColumnChunks()[leaf.Index()].Pages(), row: start}
+		cursors[i].check = newPageCheck(c.file, &c.file.Metadata().RowGroups[group].Columns[leaf.Index()].MetaData)
 		if c.halves[leaf.Index()] {
 			cursors[i].show = appendHalf
 		}

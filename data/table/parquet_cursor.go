@@ -13,6 +13,7 @@ type cursor struct {
 	leaf   *parquet.Column
 	show   func([]byte, parquet.Value) []byte
 	pages  parquet.Pages
+	check  pageCheck
 	page   parquet.Page
 	values parquet.ValueReader
 	buffer [128]parquet.Value
@@ -30,6 +31,9 @@ func (c *cursor) close() {
 func (c *cursor) fill(row int) (err error) {
 	for len(c.unread) == 0 {
 		if c.values == nil {
+			if err := c.check.next(); err != nil {
+				return err
+			}
 			parquet.Release(c.page)
 			if c.page, err = c.pages.ReadPage(); err != nil {
 				return err

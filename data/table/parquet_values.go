@@ -13,6 +13,9 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
+// mostDecimals is far above what any writer allows.
+const mostDecimals = 1000
+
 const timestamp = time.DateTime + ".999999999"
 
 // valueWriter gives the way to write a type's values as a person would.
@@ -32,6 +35,9 @@ func valueWriter(kind parquet.Type) func([]byte, parquet.Value) []byte {
 		}
 		return timeWriter(logical.Unit.Value.Duration(), timestamp)
 	case *format.DecimalType:
+		if logical.Scale > mostDecimals {
+			break
+		}
 		scale := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(logical.Scale)), nil)
 		return func(to []byte, v parquet.Value) []byte {
 			return append(to, new(big.Rat).SetFrac(unscaled(v), scale).FloatString(int(logical.Scale))...)

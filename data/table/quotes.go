@@ -41,7 +41,7 @@ func (r *records) splitQuoted() bool {
 		if bytes.IndexByte(value, '"') >= 0 {
 			value = bytes.ReplaceAll(value, []byte{escape, '"'}, []byte{'"'})
 		}
-		if r.fields, r.rest, r.unclosed = append(r.fields, value), nil, false; after < len(r.line) {
+		if r.fields, r.rest, r.enclosed, r.unclosed = append(r.fields, value), nil, true, false; after < len(r.line) {
 			r.rest = r.line[after+1:]
 		}
 		return true

@@ -36,10 +36,10 @@ type records struct {
 	offset int64
 	size   int
 	line   []byte
-	// unclosed says that a quote was still open when the text ended.
-	unclosed bool
-	fields   [][]byte
-	rest     []byte // not split yet; nil when there is no more
+	// enclosed says that some field was in quotes, and unclosed that one was still open when the text ended.
+	enclosed, unclosed bool
+	fields             [][]byte
+	rest               []byte // not split yet; nil when there is no more
 }
 
 func (r *records) reset(in io.Reader, offset int64) {
@@ -118,7 +118,7 @@ func (r *records) parse() bool {
 	if !r.lineEnd(0) {
 		return false
 	}
-	r.fields, r.rest, r.unclosed = r.fields[:0], r.line, false
+	r.fields, r.rest, r.enclosed, r.unclosed = r.fields[:0], r.line, false, false
 	for r.quotes && bytes.IndexByte(r.rest, '"') >= 0 {
 		for r.rest != nil && !r.opensQuote() {
 			r.split()

@@ -20,6 +20,8 @@ type line struct {
 	// fractional says that every field is a number, and some could not be a label.
 	fractional bool
 	afterGap   bool
+	// encloses says that some field is in quotes.
+	encloses bool
 }
 
 // remark reports whether the line could hardly be a row.
@@ -32,7 +34,7 @@ func describeLine(r *records) line {
 		start: r.offset, end: r.offset + int64(r.size), width: r.width(), used: r.used(), first: string(r.field(0)),
 		quoted: begins(r.line, `"`), prose: bytes.ContainsRune(r.field(0), ' '), hash: begins(r.field(0), "#", "```", "!Series_", "!Sample_", "!series_"),
 	}
-	l.sentence = r.separator == ' ' || begins(r.field(1), " ")
+	l.sentence, l.encloses = r.separator == ' ' || begins(r.field(1), " "), r.enclosed
 	if r.separator == ' ' && l.first == "#" {
 		l.first = "# "
 	}

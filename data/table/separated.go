@@ -1,13 +1,10 @@
 package table
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
 // openSeparated reads text whose header and separator have to be worked out.
@@ -38,8 +35,14 @@ func (f *File) openSeparated(t *text, head []byte, options Options) error {
 		names = slices.Insert(names, 0, "")
 	}
 	width := len(names)
+	fields := 0
 	for _, row := range s.rows {
-		width = max(width, row.used)
+		if width = max(width, row.used); !row.hash {
+			fields = max(fields, row.width)
+		}
+	}
+	if isText && !s.headless {
+		f.Layout.Trailing, f.Layout.Ragged = width == len(names) && fields > width, width > len(names) && fields > max(s.header.width, len(names))
 	}
 	if width == 0 {
 		return errOnlyComments
@@ -55,6 +58,7 @@ func (f *File) openSeparated(t *text, head []byte, options Options) error {
 	f.Layout.Skip, f.Layout.NoHeader, f.Layout.RowNames, f.Layout.ShortHeader = s.header.index, s.headless, t.known.RowNames, s.short
 	f.keepPreamble(t, s.header.start)
 	f.begin(t, names, start)
+	f.Layout.PlainQuotes = f.Layout.PlainQuotes && !s.header.encloses
 	if t.separator == oneColumn[0] {
 		f.Layout.Separator = "\t"
 	}
@@ -86,40 +90,4 @@ func (f *File) keepPreamble(t *text, length int64) {
 	if preamble, _ := beginning(t.content, min(length, most)); !blank(preamble) {
 		f.Preamble = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(preamble))
 	}
-}
-
-// begin reads the first rows, for how they are written and how many may follow.
-func (f *File) begin(t *text, names []string, start int64) {
-	const mostBytes = 128 << 10
-	t.known.Columns, t.known.Estimated, t.marks = names, true, []mark{{0, start}}
-	last, commas, points, valid := t.marks[0], 0, 0, !strings.ContainsRune(strings.Join(names, ""), utf8.RuneError)
-	_ = t.lines(start, func(r *records) bool {
-		switch {
-		case r.empty():
-			f.Layout.EmptyRows = f.Layout.EmptyRows || r.width() > 1
-		case t.aside(r):
-			f.Layout.Comment = string(r.field(0)[:1])
-		default:
-			last, valid = mark{last.row + 1, r.offset + int64(r.size)}, valid && utf8.Valid(r.line)
-			for _, field := range r.all() {
-				_, withPoint := number(field, false)
-				_, withComma := number(field, true)
-				switch {
-				case withComma && (!withPoint || t.separator == ';' && bytes.IndexByte(field, ',') >= 0):
-					commas++
-				case withPoint && bytes.IndexByte(field, '.') >= 0:
-					points++
-				}
-			}
-		}
-		return r.offset < start+mostBytes
-	})
-	t.known.DecimalComma = f.Layout.Format == Text && commas > points
-	f.reader, f.Layout.Separator, f.Layout.DecimalComma = t, string(t.separator), t.known.DecimalComma
-	if !valid {
-		f.Notes = append(f.Notes, "some text is not UTF-8, and shows as \uFFFD; save the file as UTF-8")
-	}
-	t.estimate(last, t.content.size())
-	_ = t.walk(context.Background(), walk{first: last.row, until: stop, visit: func(int, [][]byte) int { return stop }})
-	t.checkEnd()
 }

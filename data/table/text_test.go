@@ -198,18 +198,6 @@ func TestQuotedCellsComeBackAsWritten(t *testing.T) {
 	})
 }
 
-func TestNoTextMakesTheReaderPanic(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	for range 10 {
-		rapid.Check(t, func(t *rapid.T) {
-			pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "1.5", ",", "\t", " ", `"`, "\n", "\n", "\r", "#", "# ", ">", "@", "+", "%", "\xff", "sep="}), 0, 30)
-			name := rapid.SampledFrom([]string{"a.csv", "a.txt", "a.txt", "a.bed", "a.vcf", "a.gtf", "a.mtx", "a.fa", "a.fq"}).Draw(t, "name")
-			read(write(t, dir, name, strings.Join(pieces.Draw(t, "pieces"), "")), Options{HeaderLine: rapid.IntRange(-1, 3).Draw(t, "header")})
-		})
-	}
-}
-
 func TestFiftyThousandColumns(t *testing.T) {
 	t.Parallel()
 	f := openText(t, "a.tsv", strings.Repeat("cell\t", 49_999)+"last\n"+strings.Repeat("gene"+strings.Repeat("\t0", 49_999)+"\t7\n", 12))

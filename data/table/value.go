@@ -34,6 +34,10 @@ func number(cell []byte, comma bool) (float64, bool) {
 		return 0, false
 	case bytes.IndexByte(cell, ',') >= 0:
 		cell = ungrouped(cell, comma)
+	case comma:
+		if plain := ungrouped(cell, comma); bytes.IndexByte(cell, '.') >= 0 && len(bytes.Trim(plain, "+-0123456789")) == 1 {
+			cell = plain // 1.234 is then a whole number, and 1.25 is not
+		}
 	}
 	value, err := strconv.ParseFloat(string(cell), 64)
 	return value, err == nil
