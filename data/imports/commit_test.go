@@ -5,9 +5,10 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"omicos/feature"
-	"omicos/internal/atomicfile"
+	"omicos/internal/filehash"
 	"omicos/internal/op"
 	"omicos/internal/project"
 	"omicos/internal/testenv"
@@ -44,9 +45,13 @@ func TestWhatANewHostMakesOfADeadOnesImport(t *testing.T) {
 		"before cleaning": {func(t *testing.T, r *record) { must(t, link(r)); r.end(Completed) }, Completed, Completed, content},
 		"halfway":         {func(t *testing.T, r *record) { must(t, halfway(r)) }, Paused, Completed, content},
 		"another source":  {func(t *testing.T, r *record) { must(t, halfway(r), write(r.Source, content+"!")) }, Paused, Paused, ""},
+		"a source changed past the offset, with its time set back": {func(t *testing.T, r *record) {
+			time.Sleep(20 * time.Millisecond) // the file system's clock has ticks
+			must(t, halfway(r), write(r.Source, "gene,COUNT\n"), os.Chtimes(r.Source, time.Time{}, time.Unix(0, r.SourceStamp.Modified)))
+		}, Paused, Paused, ""},
 		"a disguised source": {func(t *testing.T, r *record) {
 			must(t, halfway(r), write(r.Source, "GENE,count\n"))
-			r.SourceStamp = atomicfile.StampOf(r.Source)
+			r.SourceStamp, _ = filehash.StampOf(r.Source)
 		}, Paused, Paused, ""},
 	} {
 		t.Run(name, func(t *testing.T) {

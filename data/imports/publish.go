@@ -3,7 +3,6 @@ package imports
 import (
 	"cmp"
 	"context"
-	"crypto/md5"
 	"errors"
 	"fmt"
 	"hash"
@@ -15,15 +14,15 @@ import (
 	"omicos/internal/atomicfile"
 )
 
-// publish reads the staged file back into sum, which must come to want, and gives it its name.
+// publish reads the staged file back into sum, which must come to want, and into also, and gives it its name.
 // It never writes to the file, which after a crash may be the project's already.
-func (a attempt) publish(sum hash.Hash, want string) error {
+func (a attempt) publish(sum hash.Hash, want string, also io.Writer) error {
 	if !a.publishing() {
 		if err := a.save(func(r *record) { r.State = Finalizing }); err != nil {
 			return err
 		}
 	}
-	if err := a.verify(sum, want); err != nil {
+	if err := a.verify(sum, want, also); err != nil {
 		return err
 	}
 	if err := a.save(func(r *record) { r.State, r.TransferComplete, r.SHA256 = Committing, true, r.ManifestSHA256 }); err != nil {
@@ -56,7 +55,7 @@ func (a attempt) publish(sum hash.Hash, want string) error {
 	return err
 }
 
-func (a attempt) verify(sum hash.Hash, want string) error {
+func (a attempt) verify(sum hash.Hash, want string, also io.Writer) error {
 	file, err := a.folder.Open(a.staged())
 	if errors.Is(err, fs.ErrNotExist) {
 		return errDamaged()
@@ -64,10 +63,6 @@ func (a attempt) verify(sum hash.Hash, want string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	legacySum, also := md5.New(), io.Discard
-	if a.ExpectedMD5 != "" {
-		also = legacySum
-	}
 	err = a.hashConfirmed(file, sum, also)
 	info, statErr := file.Stat()
 	const mismatch = "the file's %s is %s, not the expected %s; nothing was published"
@@ -78,8 +73,8 @@ func (a attempt) verify(sum hash.Hash, want string) error {
 		return errDamaged()
 	case a.ExpectedSHA256 != "" && a.ManifestSHA256 != a.ExpectedSHA256:
 		return hopeless(mismatch, "SHA-256", a.ManifestSHA256, a.ExpectedSHA256)
-	case a.ExpectedMD5 != "" && hexSum(legacySum) != a.ExpectedMD5:
-		return hopeless(mismatch, "MD5", hexSum(legacySum), a.ExpectedMD5)
+	case a.ExpectedMD5 != "" && hexSum(a.md5) != a.ExpectedMD5:
+		return hopeless(mismatch, "MD5", hexSum(a.md5), a.ExpectedMD5)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"omicos/internal/atomicfile"
+	"omicos/internal/filehash"
 	"omicos/internal/safepath"
 	"omicos/store"
 )
@@ -19,7 +20,7 @@ type record struct {
 	// Folder is the resolved destination.
 	Folder      string           `json:"folder"`
 	FolderInode uint64           `json:"folderInode,string"`
-	SourceStamp atomicfile.Stamp `json:"sourceStamp,omitzero"`
+	SourceStamp filehash.Stamp   `json:"sourceStamp,omitzero"`
 	TargetStamp atomicfile.Stamp `json:"targetStamp,omitzero"`
 	// Staged is set before the staging folder is made.
 	Staged bool `json:"staged,omitzero"`

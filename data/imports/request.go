@@ -14,8 +14,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"omicos/internal/atomicfile"
 	"omicos/internal/download"
+	"omicos/internal/filehash"
 	"omicos/internal/op"
 	"omicos/internal/safepath"
 )
@@ -129,7 +129,7 @@ func (r *record) takeFile() error {
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a regular file; pipe it in, with - as the source", r.Source)
 	}
-	r.SourceStamp = atomicfile.StampOf(r.Source)
+	r.SourceStamp, _ = filehash.StampOf(r.Source) // if it has just gone, opening it says so
 	r.Total = new(r.SourceStamp.Size)
 	return nil
 }

@@ -2,10 +2,13 @@ package imports
 
 import (
 	"context"
+	"crypto/md5"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash/crc32"
+	"hash"
+	"hash/maphash"
+	"io"
 	"io/fs"
 	"log"
 	"os"
@@ -24,11 +27,12 @@ type attempt struct {
 	*job
 	service *Service
 	folder  *os.Root
+	md5     hash.Hash
 }
 
 // run takes a job as far as it can go.
 func (s *Service) run(ctx context.Context, j *job) (err error) {
-	a := attempt{Context: ctx, job: j, service: s}
+	a := attempt{Context: ctx, job: j, service: s, md5: md5.New()}
 	if a.folder, err = os.OpenRoot(j.Folder); err != nil {
 		return a.folderChanged()
 	}
@@ -37,15 +41,24 @@ func (s *Service) run(ctx context.Context, j *job) (err error) {
 		return err
 	}
 	if j.BodyComplete {
-		return a.publish(sha256.New(), j.ManifestSHA256)
+		return a.publish(sha256.New(), j.ManifestSHA256, a.withMD5())
 	}
-	// SHA-256 is slower than a disk. The transfer takes it, and a CRC of the same bytes then shows that the file holds them.
-	castagnoli := crc32.MakeTable(crc32.Castagnoli)
-	copied := crc32.New(castagnoli)
-	if err := a.transfer(copied); err != nil {
+	// SHA-256 is slower than a disk. The transfer takes it, and a quick hash of the same bytes then shows that the file
+	// holds them. That one has a secret seed, so no change can be made to suit it.
+	var copied, staged maphash.Hash
+	staged.SetSeed(copied.Seed())
+	if err := a.transfer(io.MultiWriter(&copied, a.withMD5())); err != nil {
 		return err
 	}
-	return a.publish(crc32.New(castagnoli), hexSum(copied))
+	return a.publish(&staged, hexSum(&copied), io.Discard)
+}
+
+// withMD5 takes the file's bytes, if their MD5 is wanted.
+func (a attempt) withMD5() io.Writer {
+	if a.ExpectedMD5 == "" {
+		return io.Discard
+	}
+	return a.md5
 }
 
 func (a attempt) save(change func(*record)) error {

@@ -8,8 +8,8 @@ import (
 	"io"
 	"os"
 
-	"omicos/internal/atomicfile"
 	"omicos/internal/download"
+	"omicos/internal/filehash"
 )
 
 // openSource returns the source from the confirmed offset on, once it has shown that it is still the same.
@@ -40,11 +40,11 @@ var errSourceDiffers = errors.New("the source is not what it was when the import
 type steadyFile struct {
 	io.ReadCloser
 	path  string
-	stamp atomicfile.Stamp
+	stamp filehash.Stamp
 }
 
-func openSteady(path string, stamp atomicfile.Stamp) (io.ReadCloser, error) {
-	if now := atomicfile.StampOf(path); now != stamp && now != (atomicfile.Stamp{}) {
+func openSteady(path string, stamp filehash.Stamp) (io.ReadCloser, error) {
+	if now, err := filehash.StampOf(path); err == nil && now != stamp {
 		return nil, errSourceDiffers
 	}
 	file, err := os.Open(path)
@@ -53,7 +53,10 @@ func openSteady(path string, stamp atomicfile.Stamp) (io.ReadCloser, error) {
 
 func (f steadyFile) Read(buffer []byte) (int, error) {
 	n, err := f.ReadCloser.Read(buffer)
-	if errors.Is(err, io.EOF) && atomicfile.StampOf(f.path) != f.stamp {
+	if !errors.Is(err, io.EOF) {
+		return n, err
+	}
+	if now, _ := filehash.StampOf(f.path); now != f.stamp {
 		err = hopeless("the source changed while it was copied; import it again when nothing writes to it")
 	}
 	return n, err

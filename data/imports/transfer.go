@@ -35,7 +35,7 @@ type mark struct {
 }
 
 // transfer appends the rest of the source to the staged file. copied gets all of the file's bytes.
-func (a attempt) transfer(copied hash.Hash) error {
+func (a attempt) transfer(copied io.Writer) error {
 	if err := a.save(func(r *record) { r.State, r.Staged = Uploading, true }); err != nil {
 		return err
 	}

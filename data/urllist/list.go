@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -159,16 +160,20 @@ func (r *row) addSum(text string) error {
 
 // parseLine reads a line that has no header to explain it.
 func parseLine(line string) (r row, err error) {
-	words := strings.Fields(strings.NewReplacer(`"`, " ", "'", " ").Replace(line))
+	words, unbalanced := shellquote.Split(line)
+	command := unbalanced == nil && len(words) > 0 && (words[0] == "curl" || words[0] == "wget")
+	if !command {
+		words = strings.Fields(strings.ReplaceAll(line, `"`, " "))
+	}
 	if comment := slices.Index(words, "#"); comment >= 0 {
 		words = words[:comment]
 	}
 	for i, word := range words {
-		if i+1 < len(words) && (words[0] == "curl" && word == "-o" || words[0] == "wget" && word == "-O") {
-			r.name = words[i+1]
+		if command && i > 0 {
+			r.name = cmp.Or(outputName(words[0], words[i-1], word), r.name)
 		}
 		for _, item := range items(word) {
-			if IsLink(item) {
+			if item = strings.Trim(item, "'"); IsLink(item) {
 				r.links = append(r.links, item)
 			} else if looksLikeSum(item) {
 				err = cmp.Or(err, r.addSum(item))
@@ -178,18 +183,39 @@ func parseLine(line string) (r row, err error) {
 	return r, err
 }
 
+// outputName is the name that a word of a curl or wget command gives its file, or empty.
+func outputName(program, before, word string) string {
+	short, long := "o", "--output"
+	if program == "wget" {
+		short, long = "O", "--output-document"
+	}
+	if before == long || strings.HasPrefix(before, "-") && !strings.HasPrefix(before, "--") && strings.HasSuffix(before, short) {
+		return word
+	}
+	if name, given := strings.CutPrefix(word, long+"="); given {
+		return name
+	}
+	return ""
+}
+
 // items splits at commas and semicolons, other than those that seem to be part of a URL.
 func items(word string) (found []string) {
-	inLink := false
-	for rest := "," + strings.TrimRight(word, ",;"); rest != ""; {
-		end := strings.IndexAny(rest[1:]+",", ",;") + 1
-		item := rest[1:end]
-		if inLink && !IsLink(item) && !looksLikeSum(item) {
-			found[len(found)-1] += rest[:end]
-		} else {
-			found, inLink = append(found, item), IsLink(item)
+	word = strings.TrimRight(word, ",;")
+	link := -1 // where the last item begins, if it is one
+	for start := 0; start <= len(word); {
+		end := len(word)
+		if length := strings.IndexAny(word[start:], ",;"); length >= 0 {
+			end = start + length
 		}
-		rest = rest[end:]
+		switch item := word[start:end]; {
+		case IsLink(strings.TrimLeft(item, "'")):
+			found, link = append(found, item), start
+		case link >= 0 && !looksLikeSum(strings.Trim(item, "'")):
+			found[len(found)-1] = word[link:end]
+		default:
+			found, link = append(found, item), -1
+		}
+		start = end + 1
 	}
 	return found
 }

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"omicos/data/imports"
+	"omicos/internal/download"
 	_ "omicos/internal/testenv/seeded"
 )
 
@@ -48,6 +49,8 @@ func TestLists(t *testing.T) {
 		{"run\tfastq_md5\tfastq_ftp\tfastq_galaxy\tsubmitted_md5\tsubmitted_ftp\nE1\tM1;M2\tH/a.gz;H/b.gz\tH/a.gz;H/b.gz\tM2\tH/c.bam", pair},
 		{"Run,FASTQ_MD5,FASTQ_FTP,submitted_md5,submitted_ftp\nE1,M1,H/a.gz,,\nE2,,,M2,H/b.gz", pair},
 		{"run;fastq_ftp;fastq_md5\nE1;\"H/a.gz;H/b.gz\";\"M1;M2\"", pair},
+		{"curl -sLo 'left lobe.gz' \"https://H/a.gz?x=1&y=2\"\nwget --output-document=b2.gz https://H/b.gz", "left lobe.gz https://H/a.gz?x=1&y=2 ;b2.gz https://H/b.gz ;"},
+		{"https://H/5'UTR.fa\n'https://H/b.gz','M2'", "5'UTR.fa https://H/5'UTR.fa ;b.gz https://H/b.gz M2;"},
 		{"fastq_ftp\nH/a.gz;H/b.gz", "a.gz https://H/a.gz ;b.gz https://H/b.gz ;"},
 		{"sample,fastq_1,fastq_2,md5_1,md5_2\n\"liver,\nleft\",https://H/a.gz,https://H/b.gz,M1,M2", pair},
 		{"Size\tmd5sum\tFile download URL\tS3 URL\n5\tM1\thttps://H/a.gz\thttps://H/s3/a.gz", "a.gz https://H/a.gz M1;"},
@@ -105,4 +108,23 @@ func TestSums(t *testing.T) {
 	if _, err := AddSums(lone, strings.NewReader(fill("S1\n"))); err != nil || lone[0].ExpectedSHA256 != fill("S1") {
 		t.Errorf("a bare sum gave %s; %v", describe(lone), err)
 	}
+}
+
+// Whatever is taken is a file that may be fetched, with sums of the right length.
+func FuzzLists(f *testing.F) {
+	for _, seed := range []string{
+		"https://H/a.gz?sig=1 M1\ncurl -o 'b c' ftp://H/b", "Run;fastq_ftp;fastq_md5\nE1;\"H/a.gz;\nH/b.gz\";\"M1;M2\"", "MD5 (a.gz) = M1\n\\S1 *./b", "!Sample_supplementary_file\tftp://H/a",
+	} {
+		f.Add(fill(seed))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		list, _ := Read(strings.NewReader(text))
+		files := append(list.Files, imports.Request{Source: "/a.gz"})
+		_, _ = AddSums(files, strings.NewReader(text))
+		for _, file := range files {
+			if _, err := download.Parse(file.URL); err != nil && file.Source == "" || len(file.ExpectedMD5)%32+len(file.ExpectedSHA256)%64 != 0 {
+				t.Fatalf("it gave %+v", file)
+			}
+		}
+	})
 }
