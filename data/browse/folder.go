@@ -2,14 +2,12 @@
 package browse
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 
 	"omicos/internal/safepath"
@@ -48,34 +46,18 @@ func ReadFolder(scope safepath.Scope, path string) ([]Name, error) {
 	}
 	defer func() { _ = folder.Close() }()
 	entries, err := folder.ReadDir(-1)
-	type keyed struct {
-		Name
-		key string
-	}
-	sorted := make([]keyed, 0, len(entries))
+	names := make([]Name, 0, len(entries))
 	for _, entry := range entries {
 		name := Name{entry.Name(), entry.IsDir(), entry.Type() == fs.ModeSymlink}
 		if name.Link {
 			target, err := os.Stat(path + "/" + name.Name)
 			name.Folder = err == nil && target.IsDir()
 		}
-		if !name.Folder {
-			sorted = append(sorted, keyed{name, "f" + strings.ToLower(name.Name)})
-		} else if !scope.Private(filepath.Join(path, name.Name)) {
-			sorted = append(sorted, keyed{name, "d" + strings.ToLower(name.Name)})
+		if !name.Folder || !scope.Private(filepath.Join(path, name.Name)) {
+			names = append(names, name)
 		}
 	}
-	slices.SortFunc(sorted, func(a, b keyed) int {
-		if order := strings.Compare(a.key, b.key); order != 0 {
-			return order
-		}
-		return cmp.Compare(a.Name.Name, b.Name.Name)
-	})
-	names := make([]Name, len(sorted))
-	for i := range sorted {
-		names[i] = sorted[i].Name
-	}
-	return names, err
+	return inOrder(names), err
 }
 
 // Walk gives found the paths below top, relative to it, a folder at a time and the nearest first,
