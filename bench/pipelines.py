@@ -1,4 +1,4 @@
-"""Runs the same chain of one-line Python steps in omicos and in Snakemake.
+"""Runs the same chain of one-line Python steps, and the same fan-out, in omicos and in Snakemake.
 
 Usage: pipelines.py OMICOS
 
@@ -15,7 +15,7 @@ from statistics import median
 
 from measure import seconds
 
-STEPS = 50
+STEPS, SAMPLES = 50, 200
 ROUNDS = int(os.environ.get("BENCH_ROUNDS", "3"))
 ENVIRONMENTS = Path(os.environ.get("OMICOS_TEST_ENV", Path.home() / ".cache/omicos-test"))
 SNAKEMAKE = [str(ENVIRONMENTS / "snakemake/bin/snakemake"), "--cores", "1", "--quiet", "all"]
@@ -67,6 +67,29 @@ def rerun(case: str, omicos: str, ours: Path, theirs: Path) -> bool:
     return report(case, median(t[0] for t in times), median(t[1] for t in times), 10)
 
 
+def fan_out(omicos: str, scratch: Path) -> bool:
+    """A shell command for each sample, two at a time."""
+    samples = [f"S{i}" for i in range(SAMPLES)]
+    for name in ("omicos-fan", "snakemake-fan"):
+        (scratch / name).mkdir()
+    ours, theirs = scratch / "omicos-fan", scratch / "snakemake-fan"
+    (ours / "s.csv").write_text("\n".join(["sample", *samples, ""]))
+    (ours / "fan.toml").write_text(
+        "[[steps]]\nid = 'a'\neach = 's.csv'\nshell = 'echo $sample > out/$sample'\n"
+        "outputs = ['out/{sample}']\n"
+    )
+    (theirs / "Snakefile").write_text(
+        f"rule all:\n    input: {[f'out/{sample}' for sample in samples]}\n"
+        "rule a:\n    output: 'out/{sample}'\n    shell: 'echo {wildcards.sample} > {output}'\n"
+    )
+    took = seconds([omicos, "pipeline", "run", "fan.toml", "-j", "2"], ours)
+    seconds([omicos, "stop"], ours)
+    peer = seconds([*SNAKEMAKE, "--cores", "2"], theirs)
+    if any(len(list(folder.glob("out/S*"))) != SAMPLES for folder in (ours, theirs)):
+        raise SystemExit("the fan-out left samples out")
+    return report(f"{SAMPLES} samples", took, peer, 2)
+
+
 def main(omicos: str, scratch: Path) -> bool:
     firsts = []
     for turn in range(ROUNDS):
@@ -79,6 +102,7 @@ def main(omicos: str, scratch: Path) -> bool:
     threaded = seconds([*SNAKEMAKE, "--force-use-threads"], scratch / "threads")
     holds &= report("  with --force-use-threads", median(firsts), threaded, 2)
     holds &= rerun("nothing to do", omicos, ours, theirs)
+    holds &= fan_out(omicos, scratch)
 
     # Sparse, since neither program reads them in a rerun.
     reads = [f"reads{i}.bin" for i in range(5)]

@@ -1,25 +1,15 @@
 package environment
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"slices"
 
 	"omicos/execution"
 	"omicos/internal/op"
 	"omicos/kernel"
 )
 
-// Change is a fact or a package that differs. An empty side lacks it.
-type Change struct {
-	Name   string `json:"name"`
-	Before string `json:"before"`
-	After  string `json:"after"`
-}
-
 // Diff compares the environments of two receipts, each of an execution or of a venv's install.
-func Diff(ctx context.Context, client op.Client, first, second string) ([]Change, error) {
+func Diff(ctx context.Context, client op.Client, first, second string) ([]kernel.Change, error) {
 	a, err := environmentOf(ctx, client, first)
 	if err != nil {
 		return nil, err
@@ -28,19 +18,7 @@ func Diff(ctx context.Context, client op.Client, first, second string) ([]Change
 	if err != nil {
 		return nil, err
 	}
-	changes := []Change{
-		{"(language)", a.Language.Title() + " " + a.Version, b.Language.Title() + " " + b.Version},
-		{"(interpreter)", a.Executable, b.Executable},
-	}
-	if a.Platform != "" && b.Platform != "" {
-		changes = append(changes, Change{"(platform)", a.Platform, b.Platform})
-	}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(a.Packages)), maps.Keys(b.Packages))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		changes = append(changes, Change{name, *cmp.Or(a.Packages[name], new("")), *cmp.Or(b.Packages[name], new(""))})
-	}
-	return slices.DeleteFunc(changes, func(change Change) bool { return change.Before == change.After }), nil
+	return a.Changes(*b), nil
 }
 
 func environmentOf(ctx context.Context, client op.Client, id string) (*kernel.Environment, error) {

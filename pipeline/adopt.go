@@ -99,6 +99,9 @@ func (l *live) adopt() error {
 		return err
 	})
 	written, missing := segment.ReadJob(job.Folder)
+	if missing == nil && len(written.Units) != len(job.Units) {
+		missing = fmt.Errorf("the job in %s is damaged", job.Folder)
+	}
 	if err = errors.Join(err, missing); err != nil {
 		return errors.Join(fmt.Errorf("its job cannot be adopted: %w", err), l.closeOut())
 	}

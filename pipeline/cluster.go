@@ -49,7 +49,7 @@ func (l *live) submit(p *part, spec kernel.Spec, courses []*course) error {
 	shared := project.Project{Root: l.host.Project.Root}
 	if _, refusal := l.reviewMethods(l.References); cmp.Or(err, refusal) != nil {
 		return cmp.Or(err, refusal)
-	} else if lookPath(spec.Env, "sbatch") == "" {
+	} else if _, missing := kernel.LookPath(spec.Env, "sbatch"); missing != nil {
 		return fmt.Errorf("step %s is to run on Slurm, but %w; --local runs it here", l.Steps[p.first].ID, slurm.ErrMissing)
 	}
 	job := &submission{Folder: shared.Private("pipeline-jobs", uuid.NewString()), Step: p.first, Basis: courses[0].basis}

@@ -141,8 +141,11 @@ func (t *trial) stale(ctx context.Context, u unit) (why, unsure string) {
 	})
 	trail := checkpoint.Trail{Own: segment.IsOwn, Hashes: t.hashes}
 	if m.unobserved() {
-		// Its listings are guesses, which the outputs of later steps must not upset.
+		// Its listings, and the files within its reach, are guesses, which the outputs of later steps must not upset.
 		trail.Own = func(path string) bool { return segment.IsOwn(path) || t.isMade(path) }
+		files = slices.DeleteFunc(files, func(file checkpoint.File) bool {
+			return !file.Read && !file.Wrote && !file.Listed && t.isMade(string(file.Path))
+		})
 		for i, file := range files {
 			files[i].Names = slices.DeleteFunc(slices.Clone(file.Names), func(name []byte) bool { return t.isMade(filepath.Join(string(file.Path), string(name))) })
 		}

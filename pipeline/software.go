@@ -1,11 +1,9 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,15 +50,6 @@ func (l *layout) specs(ctx context.Context, root string, launcher kernel.Launche
 	return specs, nil
 }
 
-func lookPath(environment []string, program string) string {
-	for _, folder := range filepath.SplitList(proc.Getenv(environment, "PATH")) {
-		if info, err := os.Stat(filepath.Join(folder, program)); err == nil && filepath.IsAbs(folder) && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
-			return filepath.Join(folder, program)
-		}
-	}
-	return ""
-}
-
 // softwareOf identifies what neither a fingerprint nor observation shows: the interpreter's own file and
 // which personal libraries exist; for a shell command, the programs that it names and the packages beside them.
 func softwareOf(spec kernel.Spec, code string) string {
@@ -76,11 +65,8 @@ func softwareOf(spec kernel.Spec, code string) string {
 	default:
 		words := segment.CommandWords(code)
 		for _, word := range slices.Compact(slices.Sorted(slices.Values(words))) {
-			path := word
-			if !filepath.IsAbs(word) {
-				path = lookPath(spec.Env, word)
-			}
-			if filepath.Base(filepath.Dir(path)) != "bin" {
+			path, _ := kernel.LookPath(spec.Env, word)
+			if !filepath.IsAbs(path) || filepath.Base(filepath.Dir(path)) != "bin" {
 				continue
 			}
 			programs[path] = true
@@ -108,20 +94,8 @@ func softwareOf(spec kernel.Spec, code string) string {
 
 // differences lists what has changed between two environments.
 func differences(before, after kernel.Environment) (changes []string) {
-	note := func(name, old, now string) {
-		if old != now {
-			changes = append(changes, fmt.Sprintf("%s %s → %s", name, cmp.Or(old, "absent"), cmp.Or(now, "absent")))
-		}
-	}
-	note(before.Language.Title(), before.Version, after.Version)
-	note("interpreter", before.Executable, after.Executable)
-	note("platform", before.Platform, after.Platform)
-	version := func(environment kernel.Environment, name string) string {
-		return *cmp.Or(environment.Packages[name], new(string))
-	}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(before.Packages)), maps.Keys(after.Packages))
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		note(name, version(before, name), version(after, name))
+	for _, change := range before.Changes(after) {
+		changes = append(changes, change.String())
 	}
 	return changes
 }

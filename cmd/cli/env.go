@@ -70,7 +70,7 @@ func newEnv(app *app) *cobra.Command {
 			Long:    "Compare the interpreters and packages of two executions, as omicos history lists them, or of\nmanaged environments.",
 			Example: "  omicos env diff 3f9a1c2e b07d55aa", Args: cobra.ExactArgs(2),
 		}, func(s envSession, ids []string) error {
-			return printResult(s.asJSON, func(changes []environment.Change) error { return printChanges(ids, changes) })(environment.Diff(s, s, ids[0], ids[1]))
+			return printResult(s.asJSON, func(changes []kernel.Change) error { return printChanges(ids, changes) })(environment.Diff(s, s, ids[0], ids[1]))
 		}),
 		newEnvHistory(app),
 	)
@@ -238,7 +238,7 @@ func printInstall(d environment.Detail) error {
 	return table.Flush()
 }
 
-func printChanges(ids []string, changes []environment.Change) error {
+func printChanges(ids []string, changes []kernel.Change) error {
 	if len(changes) == 0 {
 		_, err := fmt.Println("The environments are the same.")
 		return err

@@ -243,3 +243,28 @@ func TestANotebookGivesItsTypesToTheSamples(t *testing.T) {
 	s.WriteNotebook("report.ipynb", "python3", "sample = 'A'")
 	s.Fails(1, []string{"no cell tagged parameters"}, "pipeline", "run", "p.toml")
 }
+
+func TestWithoutObservationWhatAProgramFindsByItselfCounts(t *testing.T) {
+	s := newStudy(t)
+	changes := [][2]string{
+		{"ref/genome.fa.bwt", "beside"}, {"ref/genome.dict", "beside"}, {"ref/hg38.1.bt2", "prefix"}, {"star/deep/SA", "folder"},
+		{"bams/a.bam", "list"}, {"bams/a.bam.bai", "list"}, {"ref/other.fa", ""}, {"ref/genome.ipynb", ""},
+	}
+	for _, change := range append(changes, [2]string{"ref/genome.fa"}) {
+		s.Write(change[0], "1")
+	}
+	s.Write("bams.txt", "bams/a.bam\n")
+	s.Write("s.csv", "sample\nA\nB\n")
+	s.Write("p.toml", "observe = false\n[parameters]\nindex = 'ref/hg38'\n"+shell("beside", "true ref/genome.fa")+
+		python("prefix", "import subprocess; subprocess.run(['true', pipeline_parameters['index']])")+
+		shell("folder", "true --genomeDir star")+shell("list", "true -b bams.txt")+
+		shell("qc", `mkdir -p qc; touch "qc/$sample"`, "each = 's.csv'"))
+	for _, sample := range []string{"A", "B"} {
+		s.Write("qc/"+sample, "")
+	}
+	s.runs("beside prefix folder list qcA qcB")
+	for _, change := range changes {
+		s.Write(change[0], "22")
+		s.runs(change[1])
+	}
+}

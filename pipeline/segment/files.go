@@ -1,13 +1,16 @@
 package segment
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"omicos/internal/filehash"
+	"omicos/internal/proc"
 	"omicos/internal/project"
 	"omicos/internal/safepath"
 	"omicos/kernel/observe"
@@ -24,6 +27,7 @@ type tracker struct {
 	unit     Unit
 	used     checkpoint.Trail
 	programs []string
+	began    time.Time
 	// leftover has the outputs that were there before the unit began.
 	leftover map[string]filehash.Stamp
 }
@@ -34,7 +38,7 @@ func IsOwn(path string) bool {
 }
 
 func (r *Runner) newTracker(unit Unit) *tracker {
-	t := &tracker{Runner: r, unit: unit, used: checkpoint.Trail{Own: IsOwn, Hashes: r.Hashes}, leftover: map[string]filehash.Stamp{}}
+	t := &tracker{Runner: r, unit: unit, began: time.Now(), used: checkpoint.Trail{Own: IsOwn, Hashes: r.Hashes}, leftover: map[string]filehash.Stamp{}}
 	for _, task := range unit.Tasks {
 		for _, path := range task.Replaces {
 			if stamp, err := filehash.StampOf(r.path(path)); err == nil {
@@ -116,13 +120,9 @@ func (t *tracker) add(records []*observe.Record) (read, wrote []string) {
 func (t *tracker) trail() *Trail {
 	if t.used.Gap != "" {
 		t.used.Add(t.named())
+		t.used.Add(t.withinReach())
 	}
-	temporary := []string{"/tmp", "/var/tmp", "/dev/shm"}
-	for _, variable := range t.Spec.Env {
-		if folder, found := strings.CutPrefix(variable, "TMPDIR="); found {
-			temporary = append(temporary, filepath.Clean(folder))
-		}
-	}
+	temporary := t.temporaryFolders()
 	files := slices.DeleteFunc(slices.Clone(t.used.Files()), func(file checkpoint.File) bool {
 		path := string(file.Path)
 		_, inProject := safepath.Within(t.Spec.Dir, path)
@@ -132,4 +132,8 @@ func (t *tracker) trail() *Trail {
 		})
 	})
 	return &Trail{files, slices.Compact(slices.Sorted(slices.Values(t.programs))), t.used.Gap}
+}
+
+func (t *tracker) temporaryFolders() []string {
+	return []string{"/tmp", "/var/tmp", "/dev/shm", filepath.Clean(cmp.Or(proc.Getenv(t.Spec.Env, "TMPDIR"), "/tmp"))}
 }

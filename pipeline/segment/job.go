@@ -57,6 +57,9 @@ func ReadJob(folder string) (job Job, err error) {
 		return Job{}, fmt.Errorf("the job in %s has format %d, which this omicos does not know", folder, job.Format)
 	}
 	for _, unit := range job.Units {
+		if len(unit.Tasks) != len(job.Code) {
+			return Job{}, fmt.Errorf("the job in %s is damaged", folder)
+		}
 		for i := range unit.Tasks {
 			unit.Tasks[i].Code = job.Code[i]
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"omicos/internal/proc"
 	"omicos/internal/safepath"
 	"omicos/kernel"
 	"omicos/kernel/observe"
@@ -60,24 +61,28 @@ func (t *tracker) seenOtherwise() *observe.Record {
 	return record
 }
 
+func (t *tracker) isShell() bool { return t.Spec.Language == kernel.Shell }
+
 // code is the unit's, with a shell command's variables filled in.
 func (t *tracker) code() (code string) {
 	for _, task := range t.unit.Tasks {
 		code += task.Code + "\n"
 	}
-	if t.Spec.Language != kernel.Shell {
+	if !t.isShell() {
 		return code
 	}
 	parameters := t.unit.parameters()
 	return os.Expand(strings.NewReplacer(`"`, "", "'", "").Replace(code), func(name string) string {
-		value, _ := params.Expand("{"+name+"}", parameters)
-		return value
+		if value, given := parameters.Get(name); given {
+			return params.Text(value)
+		}
+		return proc.Getenv(t.Spec.Env, name)
 	})
 }
 
 // appends reports whether a shell command adds to a file with >>.
 func (t *tracker) appends(path string) bool {
-	return t.Spec.Language == kernel.Shell && slices.ContainsFunc(strings.Split(t.code(), ">>")[1:], func(rest string) bool {
+	return t.isShell() && slices.ContainsFunc(strings.Split(t.code(), ">>")[1:], func(rest string) bool {
 		words := CommandWords(rest)
 		return len(words) > 0 && usage.Path(words[0]).In(t.Spec.Dir) == path
 	})
@@ -86,7 +91,7 @@ func (t *tracker) appends(path string) bool {
 // named is what only system calls would have shown: the files behind a shell command's variables
 // and patterns, and the folders that the code may have listed.
 func (t *tracker) named() *observe.Record {
-	record, code, shell := &observe.Record{}, t.code(), t.Spec.Language == kernel.Shell
+	record, code, shell := &observe.Record{}, t.code(), t.isShell()
 	words := Words(code)
 	if !shell && !slices.ContainsFunc(strings.Fields("glob rglob iglob listdir scandir iterdir walk dir dir_ls"), func(name string) bool { return words[name] }) &&
 		!strings.Contains(code, "list.files") && !strings.Contains(code, "list.dirs") {

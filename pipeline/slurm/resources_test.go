@@ -64,3 +64,31 @@ func TestOutOfMemoryInTheWordsOfSeveralReleases(t *testing.T) {
 		}
 	}
 }
+
+func FuzzResources(f *testing.F) {
+	f.Add("1.5 GiB", "2d12h")
+	f.Add("500M", "1-12:30")
+	f.Fuzz(func(t *testing.T, memory, time string) {
+		flags, _ := Resources{Memory: memory, Time: time}.Flags()
+		for _, flag := range flags {
+			// Slurm would take zero for no limit.
+			if _, value, _ := strings.Cut(strings.TrimSuffix(flag, "M"), "="); value == "" || value[0] == '0' || strings.Trim(value, "0123456789") != "" {
+				t.Fatalf("it asks for %s", flag)
+			}
+		}
+	})
+}
+
+func FuzzListing(f *testing.F) {
+	f.Add("7_[0-3,9%2]|PENDING||Priority|name\n8|CANCELLED by 0|n1|None|name.1\nsrun: job 9 queued and waiting")
+	f.Fuzz(func(t *testing.T, said string) {
+		QueuedAs(said)
+		rows := parseListing(said)
+		job := &Job{manifest: manifest{Name: "name", Tasks: 8, PartSize: 4}}
+		for task := range job.Tasks {
+			if row := job.lookIn(rows)(Status{Task: task}); row.Words() == "" || row.Task < 0 {
+				t.Fatalf("it gave %+v", row)
+			}
+		}
+	})
+}
