@@ -1,6 +1,6 @@
 """Times creating a scanpy environment beside the bare installers, and its check at a start.
 
-Usage: environments.py OMICOS [pip]. With "pip" it also times that installer, which takes minutes.
+Usage: environments.py OMICOS. pip is slow, so it installs only pandas, and only once.
 The wheels are fetched once, so that the network is in no figure.
 """
 
@@ -31,23 +31,23 @@ def fetch_wheels(folder: Path) -> None:
     shutil.copytree(wheels, folder / "wheels")
 
 
-def bare(installer: str, folder: Path) -> float:
+def bare(installer: str, package: str, folder: Path) -> float:
     """The same job without omicos: no cache, and compiled modules."""
     python = str(folder / installer / "bin/python")
     install = [PYTHON, "-m", "pip", "--python", python, "install", "--no-cache-dir"]
     if installer == "uv":
         install = [str(UV), "pip", "install", "-p", python, "--no-cache", "--compile-bytecode"]
     took = seconds([PYTHON, "-m", "venv", "--without-pip", installer], folder)
-    return took + seconds([*install, "--no-index", "--find-links", "wheels", "scanpy"], folder)
+    return took + seconds([*install, "--no-index", "--find-links", "wheels", package], folder)
 
 
-def in_turn(installer: str, create: list[str], folder: Path) -> tuple[float, float]:
+def in_turn(installer: str, package: str, create: list[str], folder: Path) -> tuple[float, float]:
     """Each starts on a clean disk, or its syncs would pay for the other's writes."""
     shutil.rmtree(folder / installer, ignore_errors=True)
     os.sync()
-    floor = bare(installer, folder)
+    floor = bare(installer, package, folder)
     os.sync()
-    return floor, seconds([*create, "scanpy"], folder)
+    return floor, seconds([*create, package], folder)
 
 
 def check_cost(omicos: str, folder: Path) -> float:
@@ -59,7 +59,7 @@ def check_cost(omicos: str, folder: Path) -> float:
     return statistics.median(seconds(run, folder) - seconds(unchecked, folder) for _ in range(15))
 
 
-def main(omicos: str, installers: list[str]) -> int:
+def main(omicos: str) -> int:
     met = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "study")
@@ -67,10 +67,11 @@ def main(omicos: str, installers: list[str]) -> int:
         os.environ.update(XDG_STATE_HOME=f"{scratch}/state", XDG_CONFIG_HOME=f"{scratch}/config")
         create = [omicos, "env", "create", "-y", "--use", "--python", PYTHON, "--wheels", "wheels"]
         try:
-            for installer in installers:
+            for installer, package, rounds in (("pip", "pandas", 1), ("uv", "scanpy", 3)):
                 os.environ["PATH"] = "/usr/bin:/bin" + (f":{UV.parent}" * (installer == "uv"))
-                floor, ours = map(min, zip(*(in_turn(installer, create, folder) for _ in range(3))))
-                what = f"create ({ours:.1f} s) over bare {installer} ({floor:.1f} s)"
+                turns = [in_turn(installer, package, create, folder) for _ in range(rounds)]
+                floor, ours = map(min, zip(*turns))
+                what = f"create {package} ({ours:.1f} s) over bare {installer} ({floor:.1f} s)"
                 met.append(under(what, ours / floor, 1.2))
             met.append(under("ms added to a start", 1000 * check_cost(omicos, folder), 100))
         finally:
@@ -79,4 +80,4 @@ def main(omicos: str, installers: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(os.path.abspath(sys.argv[1]), ["uv", *sys.argv[2:]]))
+    sys.exit(main(os.path.abspath(sys.argv[1])))

@@ -115,9 +115,7 @@ func (j *job) verifyBase(ctx context.Context, shop workshop) error {
 	if err := errors.Join(j.Spec.matches(probe, j.tree()), unpacked.Check(ctx)); err != nil {
 		return err
 	}
-	// It will run with -B, so what is not compiled now would be at every start. Test files that do not compile are no fault.
-	shop.log = io.Discard
-	_, _ = shop.run(ctx, deadline, python, "-I", "-B", "-m", "compileall", "-qq", "-j", "4", "-x", "/(test|idlelib|turtledemo)/[^/]*$", j.path(archiveRoot, "lib"))
+	shop.compile(ctx, python, j.path(archiveRoot, "lib"))
 	j.Interpreter, j.PythonVersion = python, probe.Version
 	_, err = j.takeInventory(ctx)
 	return err

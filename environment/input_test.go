@@ -92,6 +92,9 @@ func TestLocksAsOtherToolsWriteThem(t *testing.T) {
 	if again, err := parseLock(lock.Text()); err != nil || !reflect.DeepEqual(again, lock) {
 		t.Error(again, err)
 	}
+	_ = os.WriteFile(path, []byte("# the export failed\n"), 0o600)
+	_, err = ReadLock(path)
+	refused(t, err, "pins no package")
 }
 
 func TestWheelFoldersThatAreRefused(t *testing.T) {

@@ -1,6 +1,7 @@
 package environment
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -145,7 +146,11 @@ func ReadLock(path string) (Lock, error) {
 	if err != nil {
 		return Lock{}, err
 	}
-	lock, err := parseLock(string(tomlfile.Clean(data)))
+	text := strings.ReplaceAll(string(tomlfile.Clean(data)), "\r", "\n")
+	lock, err := parseLock(text)
+	if err == nil && len(lock.Packages) == 0 && !strings.HasPrefix(text, formatNote) {
+		err = errors.New("it pins no package; omicos env create makes a bare environment")
+	}
 	if err != nil {
 		return lock, op.Errorf(op.Invalid, "%s: %v", path, err)
 	}

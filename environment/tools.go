@@ -96,6 +96,13 @@ func (w workshop) probe(ctx context.Context, python string, modules ...string) (
 	return found, err
 }
 
+// compile fills the caches of all modules in a folder. The interpreter will run with -B, so what is not compiled now
+// would be at every start. Files that do not compile are no fault.
+func (w workshop) compile(ctx context.Context, python, library string) {
+	w.log = io.Discard
+	_, _ = w.run(ctx, deadline, python, "-I", "-B", "-m", "compileall", "-qq", "-j", "4", "-x", `/python3[^/]*/(test|idlelib|turtledemo)/`, library)
+}
+
 func archName(machine string) string {
 	switch machine {
 	case "amd64", "x86_64":

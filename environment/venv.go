@@ -98,7 +98,7 @@ func (s *Service) resolve(call op.Call, in ResolveInput) (lock Lock, err error) 
 		lock, err = tool.resolve(call, requested, earlier)
 	}
 	lock.Requested, lock.Python = requested, tool.platform()
-	return lock, err
+	return lock, from.explain(err)
 }
 
 const resolvingPrefix = "resolving-"
@@ -137,7 +137,7 @@ func (s *Service) create(call op.Call, in CreateInput) (Receipt, error) {
 		if err != nil {
 			return err
 		}
-		if err = j.build(ctx, tool, from, in.Lock); err != nil && in.Python != "" && in.Python != tool.platform() {
+		if err = from.explain(j.build(ctx, tool, from, in.Lock)); err != nil && in.Python != "" && in.Python != tool.platform() {
 			err = fmt.Errorf("%w\nThe lock was made for Python %s, and this is %s; name a matching one with --python", err, in.Python, tool.platform())
 		}
 		if err == nil && in.WriteLock {

@@ -36,12 +36,14 @@ func withWheels(t *testing.T, installer string) *testenv.Project {
 	return p
 }
 
-func wheel(p *testenv.Project, name, metadata string) {
+func wheel(p *testenv.Project, name, metadata string) { release(p, name, "1.0", metadata) }
+
+func release(p *testenv.Project, name, version, metadata string) {
 	var data strings.Builder
-	archive, info := zip.NewWriter(&data), name+"-1.0.dist-info/"
+	archive, info := zip.NewWriter(&data), name+"-"+version+".dist-info/"
 	for path, text := range map[string]string{
 		name + ".py":      "answer = 42\n",
-		info + "METADATA": fmt.Sprintf("Metadata-Version: 2.1\nName: %s\nVersion: 1.0\n%s", name, metadata),
+		info + "METADATA": fmt.Sprintf("Metadata-Version: 2.1\nName: %s\nVersion: %s\n%s", name, version, metadata),
 		info + "WHEEL":    "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
 		info + "RECORD":   fmt.Sprintf("%s.py,,\n%[2]sMETADATA,,\n%[2]sWHEEL,,\n%[2]sRECORD,,\n", name, info),
 	} {
@@ -49,7 +51,7 @@ func wheel(p *testenv.Project, name, metadata string) {
 		_, _ = io.WriteString(file, text)
 	}
 	_ = archive.Close()
-	p.Write("wheels/"+name+"-1.0-py3-none-any.whl", data.String())
+	p.Write("wheels/"+name+"-"+version+"-py3-none-any.whl", data.String())
 }
 
 func state(p *testenv.Project) (now environment.Overview) {

@@ -200,3 +200,20 @@ func TestExistingEnvironmentsAreFoundWithoutRunningThem(t *testing.T) {
 	p.Must("env", "use", "lab")
 	testenv.Contains(t, p.Must("exec", which+"; import os; print(os.environ['LAB'], os.path.exists('ran'))"), "bare/bin", "yes True")
 }
+
+func TestAddingAPackageUpgradesOnlyWhatItMust(t *testing.T) {
+	t.Parallel()
+	for _, installer := range []string{"uv", "pip"} {
+		t.Run(installer, func(t *testing.T) {
+			p := withWheels(t, installer)
+			p.Must("env", "create", "-y", "--wheels", "wheels", "alpha")
+			if compiled, _ := filepath.Glob(filepath.Dir(state(p).Environments[0].Interpreter) + "/../lib/*/site-packages/__pycache__/beta.*"); len(compiled) != 1 {
+				t.Errorf("the compiled modules are %q", compiled)
+			}
+			release(p, "beta", "2.0", "")
+			wheel(p, "delta", "Requires-Dist: beta>=2\n")
+			p.AtTerminal("n\n", "env", "add", "--wheels", "wheels", "gamma").Expect(t, 1, "beta 1.0", "gamma 1.0")
+			p.AtTerminal("n\n", "env", "add", "--wheels", "wheels", "delta").Expect(t, 1, "beta 2.0")
+		})
+	}
+}
