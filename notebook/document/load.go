@@ -94,7 +94,7 @@ func (d *document) lastRevision() (known *revision, cells []Cell, err error) {
 			return nil
 		}
 		if known, err = revisions.Get(tx, d.id); err == nil {
-			cells, err = getCells(tx, known.Cells)
+			cells, _ = getCells(tx, known.Cells) // if they were lost, the file is still the truth
 		}
 		return err
 	})

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +22,7 @@ type revision struct {
 	UpdatedAt time.Time       `json:"updatedAt"`
 	Cause     string          `json:"cause"`
 	By        string          `json:"by,omitempty"`
-	// Cells is the blob that lists each cell's blob, so a revision stores only what changed.
+	// Cells is the blob that lists blobs of runs of cells' blobs, so a revision stores only what changed.
 	Cells string `json:"cells"`
 	// Share is the other kernel that the owner chose.
 	Share string `json:"share,omitempty"`
@@ -75,26 +76,36 @@ func (c Cell) Equal(other Cell) bool {
 	return c.ID == other.ID && c.Kind == other.Kind && c.Source == other.Source && slices.Equal(c.Tags, other.Tags)
 }
 
-func putCells(tx store.Tx, cells []Cell) (_ string, err error) {
-	hashes := make([]string, len(cells))
+// putCells ends a run where a hash says so, not at a count, so that inserting a cell changes only one run.
+func putCells(tx store.Tx, cells []Cell) (string, error) {
+	var runs, run []string
 	for i, cell := range cells {
-		if hashes[i], err = tx.PutBlob(cell); err != nil {
+		hash, err := tx.PutBlob(cell)
+		if run = append(run, hash); err == nil && (hash[0] == '0' || i == len(cells)-1) {
+			hash, err = tx.PutBlob(run)
+			runs, run = append(runs, hash), nil
+		}
+		if err != nil {
 			return "", err
 		}
 	}
-	return tx.PutBlob(hashes)
+	return tx.PutBlob(runs)
 }
 
-func getCells(tx store.Tx, list string) ([]Cell, error) {
-	var hashes []string
-	if err := tx.GetBlob(list, &hashes); err != nil {
-		return nil, err
-	}
-	cells := make([]Cell, len(hashes))
-	for i, hash := range hashes {
-		if err := tx.GetBlob(hash, &cells[i]); err != nil {
-			return nil, err
+func getCells(tx store.Tx, list string) (cells []Cell, err error) {
+	var runs []string
+	err = tx.GetBlob(list, &runs)
+	for _, run := range runs {
+		var hashes []string
+		err = cmp.Or(err, tx.GetBlob(run, &hashes))
+		for _, hash := range hashes {
+			var cell Cell
+			err = cmp.Or(err, tx.GetBlob(hash, &cell))
+			cells = append(cells, cell)
 		}
+	}
+	if err != nil {
+		return nil, err
 	}
 	return cells, nil
 }
