@@ -176,6 +176,24 @@ func (c *Checker) asked(ctx context.Context, name string) (*File, error) {
 			file.Status = Unverified
 		}
 	}
+	if file.Origin == nil && execution.MimeOf(path) != "" {
+		file.Origin = c.showed(s.SHA256)
+	}
 	file.Bytes, file.SHA256 = s.Size, s.SHA256
 	return file, nil
+}
+
+// showed finds the last execution that displayed an image, which may have been saved from a notebook by any program.
+func (c *Checker) showed(hash string) *Origin {
+	for query := (execution.CaptureQuery{}); ; {
+		page, _ := c.host.Executions.Captures(query)
+		for _, capture := range page.Items {
+			if capture.Artifact.SHA256 == hash {
+				return &Origin{Execution: capture.ExecutionID, Match: SameContent}
+			}
+		}
+		if query.Before = page.Next; page.Next == "" {
+			return nil
+		}
+	}
 }

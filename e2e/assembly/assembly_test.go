@@ -141,6 +141,10 @@ func TestFiguresMustBeApprovedFirst(t *testing.T) {
 	p.Must("figure", "export", figure.ID, "line.svg")
 	testenv.Contains(t, p.Must("why", "out.pdf"), "used panel a from python [1]", "plt.plot([1, 3, 2])")
 	testenv.Contains(t, p.Must("why", "line.svg"), "used figure-1 from python [1]")
+	var shown struct{ Artifacts []struct{ Path string } }
+	p.JSON(&shown, "history", receipt.ID, "--json")
+	p.Write("copied.png", p.Read(shown.Artifacts[0].Path))
+	testenv.Contains(t, p.Must("why", "copied.png"), "written by python [1]", "matched by content")
 	approve := []string{"figure", "assembly", "review", a.ID, "approved", "--note", "good"}
 	p.AtTerminal("", approve...).Expect(t, 1, "its figure is draft")
 	p.AtTerminal("y\n", "figure", "review", figure.ID, "approved", "--revision", "1", "--note", "good").Expect(t, 0)
