@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ type use struct {
 
 // reserve resolves links, ignores letter case as some file systems do, and knows an existing file by its inode too.
 func (l *layout) reserve(resolve func(string) (string, error)) (reservation, error) {
-	reserved := reservation{}
+	reserved, inputs := reservation{}, map[string]string{}
 	add := func(paths []string, writes bool) error {
 		for _, path := range paths {
 			resolved, err := resolve(path)
@@ -33,12 +34,17 @@ func (l *layout) reserve(resolve func(string) (string, error)) (reservation, err
 			if stamp, err := filehash.StampOf(resolved); err == nil {
 				keys = append(keys, fmt.Sprint(stamp))
 			}
-			for _, key := range keys {
-				other, known := reserved[key]
-				if known && writes && !other.writes && slices.Contains(l.inputs, other.path) && !strings.EqualFold(path, other.path) {
-					return op.Errorf(op.Invalid, "the output %s is the same file as the input %s", path, other.path)
+			if !writes && slices.Contains(l.inputs, path) {
+				inputs[resolved] = path
+			} else if writes && len(inputs) > 0 {
+				// A link at the output's own name is set aside before the step runs, so only its folder can lead to an input.
+				folder, _ := resolve(filepath.Dir(path))
+				if input := inputs[filepath.Join(folder, filepath.Base(path))]; input != "" {
+					return op.Errorf(op.Invalid, "the output %s is the same file as the input %s", path, input)
 				}
-				if !other.writes {
+			}
+			for _, key := range keys {
+				if !reserved[key].writes {
 					reserved[key] = use{path, writes}
 				}
 			}

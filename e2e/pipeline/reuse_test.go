@@ -268,3 +268,20 @@ func TestWithoutObservationWhatAProgramFindsByItselfCounts(t *testing.T) {
 		s.runs(change[1])
 	}
 }
+
+func TestAnOutputThatIsALinkNeverTouchesWhatItLeadsTo(t *testing.T) {
+	s := newStudy(t)
+	s.Write("raw/a.fq", "precious")
+	s.Write("p.toml", "inputs = ['raw/a.fq']\n"+shell("a", "test -e raw/a.fq; ln -s ../raw/a.fq out/soft; ln raw/a.fq out/hard", "outputs = ['out/hard', 'out/soft']"))
+	for range 2 {
+		s.Must("pipeline", "run", "p.toml", "--force")
+	}
+	equal(t, s.ran(), "a a")
+	s.edit("p.toml", "ln -s ../raw/a.fq out/soft; ln raw/a.fq out/hard", "echo trimmed | tee out/soft > out/hard")
+	s.runs("a")
+	equal(t, s.Read("raw/a.fq")+" "+s.Read("out/soft"), "precious trimmed\n")
+
+	equal(t, os.Symlink("raw", s.Path("alias")), nil)
+	s.edit("p.toml", "'out/soft'", "'alias/a.fq'")
+	s.Fails(1, []string{"same file as the input"}, "pipeline", "run", "p.toml")
+}

@@ -2,20 +2,16 @@ package segment
 
 import (
 	"cmp"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"omicos/internal/filehash"
 	"omicos/internal/proc"
 	"omicos/internal/project"
 	"omicos/internal/safepath"
 	"omicos/kernel/observe"
 	"omicos/notebook/checkpoint"
-	"omicos/store"
 )
 
 // maxListed bounds the paths that an Event lists as read, and as written.
@@ -28,8 +24,6 @@ type tracker struct {
 	used     checkpoint.Trail
 	programs []string
 	began    time.Time
-	// leftover has the outputs that were there before the unit began.
-	leftover map[string]filehash.Stamp
 }
 
 // IsOwn reports whether a path is no concern of a step's code.
@@ -38,52 +32,7 @@ func IsOwn(path string) bool {
 }
 
 func (r *Runner) newTracker(unit Unit) *tracker {
-	t := &tracker{Runner: r, unit: unit, began: time.Now(), used: checkpoint.Trail{Own: IsOwn, Hashes: r.Hashes}, leftover: map[string]filehash.Stamp{}}
-	for _, task := range unit.Tasks {
-		for _, path := range task.Replaces {
-			if stamp, err := filehash.StampOf(r.path(path)); err == nil {
-				t.leftover[path] = stamp
-			}
-		}
-	}
-	return t
-}
-
-// clearWay makes the folders of a task's files and sets its old outputs aside, so that neither the code nor
-// we can take a stale or half-written file for its work. settle puts back those that it did not replace,
-// also the ones that an attempt which was killed had set aside.
-func (t *tracker) clearWay(task Task) (settle func(), err error) {
-	var paths []string
-	settle = func() {
-		for _, path := range paths {
-			for _, aside := range t.asides(path) {
-				if _, err := os.Lstat(path); err == nil {
-					_ = os.Remove(aside)
-				} else {
-					_ = os.Rename(aside, path)
-				}
-			}
-		}
-	}
-	for _, declared := range task.Files {
-		path, err := safepath.Real(t.path(declared))
-		if err == nil {
-			paths, err = append(paths, path), os.MkdirAll(filepath.Dir(path), 0o777)
-		}
-		if now, missing := filehash.StampOf(path); err == nil && missing == nil && now == t.leftover[declared] && os.Rename(path, t.asides(path)[0]) != nil {
-			err = os.Rename(path, t.asides(path)[1])
-		}
-		if err != nil {
-			return settle, fmt.Errorf("cannot prepare the output %s: %w", declared, err)
-		}
-	}
-	return settle, nil
-}
-
-// asides are where an old output waits: out of the code's sight or, on another file system, beside itself.
-func (t *tracker) asides(path string) [2]string {
-	name := ".omicos-save-" + store.Hash([]byte(path))[:16]
-	return [2]string{project.Project{Root: t.Spec.Dir}.Private(name), filepath.Join(filepath.Dir(path), name)}
+	return &tracker{Runner: r, unit: unit, began: time.Now(), used: checkpoint.Trail{Own: IsOwn, Hashes: r.Hashes}}
 }
 
 // add takes what one task touched, and lists the files that it read and wrote.

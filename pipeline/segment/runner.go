@@ -61,13 +61,13 @@ func (r *Runner) path(relative string) string { return filepath.Join(r.Spec.Dir,
 
 // Run runs a unit's tasks in order, until one does not succeed.
 func (r *Runner) Run(ctx context.Context, unit Unit, listener Listener) error {
-	files := r.newTracker(unit)
+	files, old := r.newTracker(unit), findLeftovers(r.Spec.Dir, unit)
 	for i, task := range unit.Tasks {
 		if err := listener.Admit(task); err != nil {
 			return err
 		}
 		end := Event{ExecutionID: task.ExecutionID, State: execution.Succeeded}
-		if err := r.attempt(ctx, &attempt{Task: task, unit: unit, last: i == len(unit.Tasks)-1, listener: listener, files: files}, &end); err != nil {
+		if err := r.attempt(ctx, &attempt{Task: task, unit: unit, last: i == len(unit.Tasks)-1, listener: listener, files: files, old: old}, &end); err != nil {
 			end.State, end.Error = execution.Failed, err.Error()
 			if _, died := errors.AsType[*kernel.Death](err); ctx.Err() != nil {
 				end.State, end.Error = execution.Canceled, context.Cause(ctx).Error()
@@ -93,6 +93,7 @@ type attempt struct {
 	last     bool
 	listener Listener
 	files    *tracker
+	old      leftovers
 	log      logFile
 }
 
@@ -100,7 +101,7 @@ func (r *Runner) attempt(ctx context.Context, a *attempt, end *Event) (err error
 	if end.Inputs, err = r.pin(ctx, "input", a.Inputs); err != nil {
 		return err
 	}
-	settle, err := a.files.clearWay(a.Task)
+	settle, err := a.old.clearWay(a.Task)
 	defer settle()
 	if err != nil {
 		return err
