@@ -107,7 +107,7 @@ func (w workspace) sourceOf(path string) string {
 
 func printPlan(title string, plan pipeline.Plan) error {
 	if plan.Unobserved {
-		defer note("some steps ran without file observation; a file that they neither declare nor name may have changed unseen")
+		defer note("some steps ran without file observation; declare in inputs any file that their programs find with no path to lead there")
 	}
 	table := newTable()
 	switch {

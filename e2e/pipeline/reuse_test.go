@@ -277,7 +277,7 @@ func TestAnOutputThatIsALinkNeverTouchesWhatItLeadsTo(t *testing.T) {
 		s.Must("pipeline", "run", "p.toml", "--force")
 	}
 	equal(t, s.ran(), "a a")
-	s.edit("p.toml", "ln -s ../raw/a.fq out/soft; ln raw/a.fq out/hard", "echo trimmed | tee out/soft > out/hard")
+	s.edit("p.toml", "test -e raw/a.fq; ln -s ../raw/a.fq out/soft; ln raw/a.fq out/hard", "echo trimmed | tee out/soft > out/hard")
 	s.runs("a")
 	equal(t, s.Read("raw/a.fq")+" "+s.Read("out/soft"), "precious trimmed\n")
 
