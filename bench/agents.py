@@ -38,16 +38,22 @@ TOOLS: list[tuple[str, str, Arguments, float]] = [
 ]
 
 
-def grant(omicos: str) -> None:
-    """Approves the next request as a person would, at a terminal."""
-    listing = [omicos, "approvals", "--json"]
-    while not (waiting := json.loads(subprocess.check_output(listing))["waiting"]):
-        time.sleep(0.05)
+def at_terminal(*command: str) -> None:
     keyboard, terminal = pty.openpty()
-    approval = [omicos, "approve", waiting[0]["id"], "--yes", "--for", "10m"]
-    subprocess.run(approval, stdin=terminal, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(command, stdin=terminal, stdout=subprocess.DEVNULL, check=True)
     os.close(keyboard)
     os.close(terminal)
+
+
+def grant(omicos: str, *tools: str) -> None:
+    """Approves an agent's next call as a person would, and grants the tools, or else its own."""
+    while True:
+        waiting = json.loads(subprocess.check_output([omicos, "approvals", "--json"]))["waiting"]
+        if calls := [request["id"] for request in waiting if "tool" in request]:
+            break
+        time.sleep(0.05)
+    granted = (f"--tools={tool}" for tool in tools)
+    at_terminal(omicos, "approve", calls[0], "--yes", "--for", "1h", *granted)
 
 
 class Wire:

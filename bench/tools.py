@@ -12,7 +12,6 @@ from __future__ import annotations
 import asyncio
 import json
 import os
-import pty
 import sqlite3
 import statistics
 import subprocess
@@ -24,6 +23,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from agents import at_terminal, grant
 from mcp import Client, StdioServerParameters
 from measure import under, verdict
 
@@ -46,21 +46,6 @@ INSERT INTO frames SELECT 'f' || i, 'p' || (i % 100), 'f' || i, 'open', i FROM n
 INSERT INTO runs SELECT i, 'p' || (i % 100), 'align', 'shell', 'done', 0, i, i FROM n LIMIT 5000;
 INSERT INTO messages SELECT 'f' || (i / 20), 'user', hex(zeroblob(200)), i, i FROM n;
 """
-
-
-def at_terminal(*command: str) -> None:
-    keyboard, terminal = pty.openpty()
-    subprocess.run(command, stdin=terminal, stdout=subprocess.DEVNULL, check=True)
-    os.close(keyboard)
-    os.close(terminal)
-
-
-def grant(omicos: str, tools: list[str]) -> None:
-    listing = [omicos, "approvals", "--json"]
-    while not (waiting := json.loads(subprocess.check_output(listing))["waiting"]):
-        time.sleep(0.05)
-    request = waiting[0]["id"]
-    at_terminal(omicos, "approve", request, "--yes", "--for", "1h", "--tools", ",".join(tools))
 
 
 class Agent:
@@ -210,7 +195,7 @@ async def cells_and_atlas(a: Agent) -> None:
     await a.call("bio_add_feedback", artifactPath="figures/cell_0001_a.png", text=PROSE)
     await a.call("bio_mark_cell", cellId="cell_0001")
     await a.call("bio_rerun_cell", cellId="cell_0001", editedCode="1")
-    await a.call("bio_delete_cell", cellId="cell_0002")
+    await a.call("bio_delete_cell", cellId="cell_0001")
     write = "research_atlas_write"
     await a.call(write, operation="create_project", data_json={"title": "Liver", "project_id": "p"})
     task = {
@@ -237,7 +222,7 @@ async def use_every_tool(omicos: str) -> tuple[Agent, int]:
         asking = [t.name for t in tools if t.annotations and t.annotations.destructive_hint]
         a = Agent(client, {name for name in required if "operation_id" in required[name]})
         first = a.call("omicos_run_python", code="1")
-        await asyncio.gather(first, asyncio.to_thread(grant, omicos, asking))
+        await asyncio.gather(first, asyncio.to_thread(grant, omicos, *asking))
         drawn = await kernels(a)
         await records(a, drawn)
         await science(a, drawn)

@@ -77,3 +77,31 @@ func TestOnlyCapturedFiguresBecomeImages(t *testing.T) {
 	}
 	testenv.Contains(t, got.Text, `"imagesLeftOut":"2;`)
 }
+
+func TestAPageKeepsAllItsItemsAndAListItsEnds(t *testing.T) {
+	long := strings.Repeat("word ", 300)
+	var items []object
+	for i := range 200 {
+		items = append(items, object{"id": fmt.Sprint("item-", i), "code": long, "output": long, "error": long, "review": object{"state": "draft"}, "trace": object{"files": []string{long}}})
+	}
+	got, _ := Of(project.Project{}, object{"items": items[:50], "next": "7"})
+	if len(got.Text) > MaxText || strings.Count(got.Text, `"item-`) != 50 || strings.Count(got.Text, "draft") != 50 {
+		t.Errorf("%d bytes, %d items", len(got.Text), strings.Count(got.Text, `"item-`))
+	}
+	got, _ = Of(project.Project{}, object{"experiments": items, "memory": object{"entries": []object{{"text": long}}}})
+	testenv.Contains(t, got.Text, `"item-0"`, `"item-199"`, "of 200 left out", long)
+}
+
+func FuzzAnyJSONFits(f *testing.F) {
+	f.Add(`{"items": [{"a": {"session": 1}}, 2, []], "memory": {"x": ["\u0000"]}, "output": "", "stdout": 1, "operationId": [], "source": 1, "runs": 1, "result": 1}`, 300)
+	f.Fuzz(func(t *testing.T, text string, times int) {
+		tree, err := parse([]byte(`{"items":[` + strings.Repeat(text+",", min(max(times, 0), 300)) + `0],"memory":` + text + "}"))
+		if err != nil {
+			return
+		}
+		tree.thin()
+		if fitted := tree.within(2000); len(fitted) > 2000 || !json.Valid([]byte(fitted)) {
+			t.Fatal(fitted)
+		}
+	})
+}

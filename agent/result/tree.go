@@ -3,9 +3,7 @@ package result
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"slices"
-	"sort"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -21,6 +19,8 @@ type node struct {
 	// text is a string's content, or the JSON of another scalar.
 	text     string
 	children []*node
+	// page marks a list that must keep all its items, since its cursor would pass those left out. spared marks text that is cut last.
+	page, spared bool
 }
 
 func parse(encoded []byte) (*node, error) {
@@ -98,62 +98,4 @@ func (n *node) thin() {
 			})
 		}
 	}
-}
-
-// within writes the tree in at most limit bytes. It shortens the longest strings first, since
-// that keeps every record in sight, and the longest lists only if that is not enough.
-func (n *node) within(limit int) string {
-	const shortest = 200
-	if whole := n.write(nil, limit, limit, limit); len(whole) <= limit {
-		return string(whole)
-	}
-	largest := func(over func(int) bool) int { return sort.Search(limit, over) - 1 }
-	items := limit
-	text := largest(func(text int) bool { return len(n.write(nil, text, items, limit)) > limit })
-	if text < shortest {
-		text = shortest
-		items = largest(func(items int) bool { return len(n.write(nil, text, items, limit)) > limit })
-	}
-	return string(n.write(nil, text, max(items, 0), limit))
-}
-
-// write appends JSON whose strings have at most text bytes, and whose lists and objects at most
-// that many items. It gives up once it is past limit.
-func (n *node) write(out []byte, text, items, limit int) []byte {
-	switch n.kind {
-	case '"':
-		return quote(out, human.Cut(n.text, text))
-	case '{', '[':
-	default:
-		return append(out, n.text...)
-	}
-	// A record keeps all its fields; only an object as large as a table is cut.
-	const fields = 64
-	kept, closing := min(len(n.children), items), byte(']')
-	if n.kind == '{' {
-		kept, closing = min(len(n.children), max(items, min(fields, items*fields))), '}'
-	}
-	shown := slices.Clip(n.children[:kept])
-	if rest := len(n.children) - kept; rest > 0 {
-		shown = append(shown, &node{name: "…", kind: '"', text: fmt.Sprintf("[… %d more left out …]", rest)})
-	}
-	out = append(out, byte(n.kind))
-	for i, child := range shown {
-		if len(out) > limit {
-			break
-		}
-		if i > 0 {
-			out = append(out, ',')
-		}
-		if n.kind == '{' {
-			out = append(quote(out, child.name), ':')
-		}
-		out = child.write(out, text, items, limit)
-	}
-	return append(out, closing)
-}
-
-func quote(out []byte, text string) []byte {
-	out, _ = jsontext.AppendQuote(out, text) // it replaces what is not UTF-8
-	return out
 }
