@@ -35,12 +35,15 @@ type Project struct {
 const (
 	mainline  = " exploration_id IS NULL "
 	isSession = mainline + `AND parent_frame_id = frames.id AND (trim(coalesce(title, ''), char(32, 9, 10, 13)) != ''
-		OR EXISTS (SELECT 1 FROM messages WHERE frame_id = frames.id AND role = 'user')) `
+		OR frames.id IN (SELECT frame_id FROM messages WHERE role = 'user')) `
 )
 
 func (db *database) projects() []Project {
-	count := func(table, filter string) string {
-		return ", (SELECT count(*) FROM " + table + " WHERE project_id = projects.id AND" + filter + ")"
+	// Each table is read once, whichever indexes it has.
+	var counts, joins string
+	for _, counted := range [][2]string{{"frames", isSession}, {"artifacts", mainline}, {"runs", mainline}, {"research_nodes", mainline}} {
+		counts += fmt.Sprintf(", coalesce(of_%s.n, 0)", counted[0])
+		joins += fmt.Sprintf(" LEFT JOIN (SELECT project_id, count(*) n FROM %s WHERE %s GROUP BY 1) of_%[1]s ON of_%[1]s.project_id = id", counted[0], counted[1])
 	}
 	projects := rows(db, func(p *Project) []any {
 		return []any{
@@ -48,8 +51,7 @@ func (db *database) projects() []Project {
 			&p.Sessions, &p.Artifacts, &p.Runs, &p.ResearchNodes,
 		}
 	}, "SELECT id, coalesce(name, ''), coalesce(description, ''), coalesce(workspace_dir, ''), "+iso("created_at")+", "+iso("updated_at")+
-		count("frames", isSession)+count("artifacts", mainline)+count("runs", mainline)+count("research_nodes", mainline)+
-		" FROM projects WHERE id NOT GLOB 'scratch:*' AND coalesce(ephemeral, 0) = 0 ORDER BY updated_at DESC, id")
+		counts+" FROM projects"+joins+" WHERE id NOT GLOB 'scratch:*' AND coalesce(ephemeral, 0) = 0 ORDER BY updated_at DESC, id")
 	for i := range projects {
 		projects[i].WorkspaceDirLocal = localFolder(projects[i].WorkspaceDir, "/mnt")
 	}
