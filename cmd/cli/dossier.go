@@ -17,7 +17,7 @@ import (
 )
 
 const dossierFields = "A dossier has a title, a finding, limitations, tags and 1 to 10 sources. A source is an execution's ID,\n" +
-	"a notebook's path, or figure:, pipeline-run:, import:, method: or plan: and an ID."
+	"a notebook's path, or figure:, assembly:, pipeline-run:, import:, method: or plan: and an ID."
 
 type dossierSession = recordSession[*dossier.Entry]
 

@@ -14,7 +14,7 @@ import (
 const (
 	planFields = "A plan has a title, an objective and 1 to 100 [[steps]]. Each step has an id, a title, a risk and\n" +
 		"an acceptance (what shows that it is done), and may list inputs, outputs and methods."
-	citeHelp = "cite `EVIDENCE`: an execution's ID, a notebook's path, or figure:, pipeline-run:, import:, method: or plan: and an ID"
+	citeHelp = "cite `EVIDENCE`: an execution's ID, a notebook's path, or figure:, assembly:, pipeline-run:, import:, method: or plan: and an ID"
 )
 
 type planSession = recordSession[*plan.Plan]

@@ -12,7 +12,7 @@ import (
 func newReport(app *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "report [FILE]", Short: "Write where the research stands, for a reader without omicos",
-		Long: "Write the question, hypotheses, findings, figures, plans, artifacts, methods and software, with each\n" +
+		Long: "Write the question, hypotheses, findings, figures, plans, artifacts, methods, data and software, with each\n" +
 			"piece of evidence checked now. FILE.html is self-contained; FILE.md gets a folder of figures beside it.\n" +
 			"With no FILE, Markdown goes to standard output. Memory and withdrawn records are left out.",
 		Example: "  omicos report meeting.html\n  omicos report | less", Args: cobra.MaximumNArgs(1),

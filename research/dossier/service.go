@@ -26,7 +26,7 @@ type Integrity struct {
 
 // ProposeInput is the arguments of omicos_dossier_propose.
 type ProposeInput struct {
-	Entry string `json:"entry_json" jsonschema:"{operationId, id?, revision?, title, finding, limitations, tags[], sources: [{kind, id, runId?}]}; kind is execution, pipeline-execution, pipeline-run, import, method, figure, notebook or plan"`
+	Entry string `json:"entry_json" jsonschema:"{operationId, id?, revision?, title, finding, limitations, tags[], sources: [{kind, id, runId?}]}; kind is execution, pipeline-execution, pipeline-run, import, method, figure, assembly, notebook or plan"`
 }
 
 // The operations.

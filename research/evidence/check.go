@@ -37,6 +37,8 @@ func (s Status) String() string {
 var (
 	// OpCheck says how pins stand, in their order. It changes nothing.
 	OpCheck = op.Def[[]Pin, []Status]{Name: "evidence.check", Class: op.Read}
+	// OpTrace is OpCheck with the executions behind each pin.
+	OpTrace = op.Def[[]Pin, []Traced]{Name: "evidence.trace", Class: op.Read}
 	// OpChangedInputs says, as in "data/counts.csv has changed", what an execution depended on that differs now.
 	OpChangedInputs = op.Def[string, []string]{Name: "evidence.changedInputs", Class: op.Read}
 )
@@ -80,6 +82,21 @@ func (c *Checker) Check(pins []Pin) (statuses []Status, _ error) {
 		statuses = append(statuses, c.status(pin))
 	}
 	return statuses, c.call.Err()
+}
+
+// Traced is a Status with the executions that made its source.
+type Traced struct {
+	Status
+	Executions []string `json:"executions"`
+}
+
+// Trace is OpTrace.
+func (c *Checker) Trace(pins []Pin) (traced []Traced, _ error) {
+	for _, pin := range pins {
+		status := c.status(pin)
+		traced = append(traced, Traced{status, c.sources[pin.Source].executions})
+	}
+	return traced, c.call.Err()
 }
 
 func (c *Checker) status(pin Pin) Status {

@@ -26,6 +26,7 @@ const (
 	Import            Kind = "import"
 	Method            Kind = "method"
 	Figure            Kind = "figure"
+	Assembly          Kind = "assembly"
 	Notebook          Kind = "notebook"
 	Plan              Kind = "plan"
 )

@@ -1,9 +1,6 @@
 package evidence
 
 import (
-	"slices"
-	"strings"
-
 	"omicos/execution"
 	"omicos/internal/human"
 	"omicos/internal/op"
@@ -30,19 +27,7 @@ func OfReceipt(r execution.Receipt, more map[string]any) (Found, error) {
 		data[name] = value
 	}
 	return Found{
-		Source: Source{Kind: Execution, ID: r.ID}, Title: titleOf(r.Code), Data: data, Outcome: string(r.State), Executions: []string{r.ID},
+		Source: Source{Kind: Execution, ID: r.ID}, Title: human.CodeHeadline(r.Code, 80), Data: data, Outcome: string(r.State), Executions: []string{r.ID},
 		Scope: "the receipt: its state, its environment, and the hashes of its code, output and figures",
 	}, nil
-}
-
-// titleOf passes over the imports that most cells begin with.
-func titleOf(code string) string {
-	for line := range strings.Lines(code) {
-		word, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimSpace(line), "(", " "), " ")
-		if !slices.Contains([]string{"", "import", "from", "library"}, word) {
-			code = line
-			break
-		}
-	}
-	return human.Headline(code, 80)
 }

@@ -46,7 +46,7 @@ type FindingsInput struct {
 	Finding      string   `json:"finding" jsonschema:"what was seen"`
 	Conclusion   string   `json:"conclusion,omitempty" jsonschema:"supported, refuted or inconclusive; closes the experiment"`
 	NextQuestion string   `json:"nextQuestion,omitempty" jsonschema:"begins the next round with this question"`
-	Evidence     []string `json:"evidence,omitempty" jsonschema:"what shows it: an execution's ID, a notebook's path, or figure:ID, import:ID, pipeline-run:ID"`
+	Evidence     []string `json:"evidence,omitempty" jsonschema:"what shows it: an execution's ID, a notebook's path, or figure:ID, assembly:ID, import:ID, pipeline-run:ID"`
 }
 
 // PhaseInput is the arguments of research_phase.

@@ -84,7 +84,7 @@ func (s scan) history(tx store.Tx, before string) (store.Page[Hit], error) {
 	hits := store.Page[Hit]{Next: page.Next, Scanned: page.Scanned}
 	for _, r := range page.Items {
 		hits.Items = append(hits.Items, Hit{
-			ID: r.ID, Revision: r.Revision, Title: human.Headline(r.Code, 80), Preview: s.preview(r.Code, r.Output, r.Error), State: string(r.State), Digest: r.Digest,
+			ID: r.ID, Revision: r.Revision, Title: human.CodeHeadline(r.Code, 80), Preview: s.preview(r.Code, r.Output, r.Error), State: string(r.State), Digest: r.Digest,
 		})
 	}
 	return hits, err

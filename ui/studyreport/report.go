@@ -27,15 +27,17 @@ type writer struct {
 	text   strings.Builder
 	// pictures is the folder for figures, as the text names it, inside beside. Without one they are left out.
 	beside, pictures string
-	// executions are those whose software the report lists.
+	// executions are behind the evidence and the figures. The report lists their data and software.
 	executions []string
-	flagged    int
+	// anchors has the IDs of the figures that evidence can link to.
+	anchors map[string]bool
+	flagged int
 }
 
 // Write writes the report to path: as one HTML file, or if that ends in .md as Markdown, with its figures
 // in a folder beside it. The path - is Markdown on standard output. title is for a project that has none.
 func Write(ctx context.Context, client op.Client, title, path string) error {
-	w := &writer{ctx: ctx, client: client}
+	w := &writer{ctx: ctx, client: client, anchors: map[string]bool{}}
 	extension := strings.ToLower(filepath.Ext(path))
 	switch {
 	case path == "-":
@@ -100,9 +102,12 @@ func (w *writer) table(columns ...string) {
 
 // literal puts text on one line, in which nothing is markup.
 func literal(text string) string {
+	text = strings.Join(strings.Fields(human.Text(text)), " ")
+	number := len(text) - len(strings.TrimLeft(text, "0123456789"))
 	var escaped strings.Builder
-	for i, r := range strings.Join(strings.Fields(human.Text(text)), " ") {
-		if strings.ContainsRune("\\`*_[]<>#|&$~{", r) || i == 0 && strings.ContainsRune("-+=", r) {
+	for i, r := range text {
+		beginsList := i == 0 && strings.ContainsRune("-+=", r) || i == number && i > 0 && strings.ContainsRune(".)", r) && (text + " ")[i+1] == ' '
+		if beginsList || strings.ContainsRune("\\`*_[]<>#|&$~{", r) {
 			escaped.WriteByte('\\')
 		}
 		escaped.WriteRune(r)
@@ -110,20 +115,23 @@ func literal(text string) string {
 	return escaped.String()
 }
 
-// evidence lists pins with how each stands today.
-func (w *writer) evidence(pins []evidence.Pin) {
+// checked lists pins with how each stands today.
+func (w *writer) checked(pins []evidence.Pin) {
 	if len(pins) == 0 {
 		return
 	}
-	w.table("Evidence", "Today", "SHA-256")
-	for i, status := range ask(w, evidence.OpCheck, pins) {
-		pin, state := pins[i], "%s%s"
+	w.table("Evidence", "Kind", "Today", "SHA-256")
+	for i, status := range ask(w, evidence.OpTrace, pins) {
+		pin, title, state := pins[i], "%s", "%s%s"
+		if w.anchors[pin.Source.ID] {
+			title = "[%s](#" + anchor(pin.Source.ID) + ")"
+		}
 		if status.State != evidence.Intact {
 			w.flagged, state = w.flagged+1, "**%s** %s"
 		}
-		w.line("| %s (%s) | "+state+" | `%s` |", cmp.Or(pin.Title, pin.Source.Short()), pin.Source.Short(), status.State, status.Reason, pin.SHA256)
-		if status.State != evidence.Missing && (pin.Source.Kind == evidence.Execution || pin.Source.Kind == evidence.PipelineExecution) {
-			w.executions = append(w.executions, pin.Source.ID)
-		}
+		kind := map[evidence.Kind]string{evidence.Execution: "code", evidence.PipelineExecution: "pipeline step", evidence.PipelineRun: "pipeline run", evidence.Assembly: "figure"}
+		w.line("| "+title+" | %s %s | "+state+" | `%.12s` |",
+			cmp.Or(pin.Title, pin.Source.ID), cmp.Or(kind[pin.Source.Kind], string(pin.Source.Kind)), evidence.ShortID(pin.Source.ID), status.State, status.Reason, pin.SHA256)
+		w.executions = append(w.executions, status.Executions...)
 	}
 }

@@ -3,24 +3,16 @@ package studyreport
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"omicos/execution"
-	"omicos/figures/studio"
-	"omicos/internal/atomicfile"
 	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/internal/version"
 	"omicos/record"
 	"omicos/research/artifact"
 	"omicos/research/dossier"
-	"omicos/research/evidence"
 	"omicos/research/lab"
 	"omicos/research/loop"
 	"omicos/research/method"
@@ -30,23 +22,25 @@ import (
 	"omicos/store"
 )
 
-// all puts the summary first, though it is known only at the end.
-func (w *writer) all(title string) (body string) {
+// all writes the figures first, for the evidence to link to, and last the summary, which counts what is flagged.
+func (w *writer) all(title string) string {
 	m := ask(w, loop.OpManifest, lab.At{})
-	for _, section := range []struct {
-		heading string
-		write   func()
-	}{
-		{"Hypotheses and experiments", func() { w.rounds(m) }}, {"Findings", w.dossiers}, {"Figures", w.figures}, {"Plans", w.plans},
-		{"Artifacts", w.artifacts}, {"Methods", w.methods}, {"Software", w.software},
-	} {
-		if section.write(); w.text.Len() > 0 {
-			body += "\n## " + section.heading + "\n" + w.text.String()
-		}
-		w.text.Reset()
-	}
+	figures := w.section("Figures", w.figures)
+	body := w.section("Hypotheses and experiments", func() { w.rounds(m) }) + w.section("Findings", w.dossiers) + figures +
+		w.section("Plans", w.plans) + w.section("Artifacts", w.artifacts) + w.section("Methods", w.methods)
+	steps := w.steps()
+	body += w.section("Data", func() { w.data(steps) }) + w.section("Software", func() { w.software(steps) })
 	w.summary(title, m)
 	return w.text.String() + body
+}
+
+// section is empty if write has nothing to say.
+func (w *writer) section(heading string, write func()) string {
+	defer w.text.Reset()
+	if write(); w.text.Len() == 0 {
+		return ""
+	}
+	return "\n## " + heading + "\n" + w.text.String()
 }
 
 func (w *writer) summary(title string, m *loop.Manifest) {
@@ -55,7 +49,9 @@ func (w *writer) summary(title string, m *loop.Manifest) {
 	}
 	if w.line("# %s", title); m != nil {
 		w.prose("**Question.** ", m.Question.Text)
-		w.line("\nRound %d, phase %s.", m.Loop.Iteration+1, m.Loop.Phase)
+		if m.Loop.Phase != loop.Phases()[0] {
+			w.line("\nThe work has reached the phase %s, in round %d.", m.Loop.Phase, m.Loop.Iteration+1)
+		}
 	}
 	now := ask(w, overview.OpOverview, op.None{})
 	w.line("")
@@ -85,7 +81,7 @@ func (w *writer) rounds(m *loop.Manifest) {
 		w.line("\n### %s: %s (%s)", e.ID, e.Title, e.Status)
 		for _, finding := range e.Findings {
 			w.prose("**"+literal(cmp.Or(finding.Conclusion, "noted"))+", "+literal(fmt.Sprintf("%.10s", finding.At))+".** ", finding.Text)
-			w.evidence(finding.Evidence)
+			w.checked(finding.Evidence)
 		}
 		if len(e.Findings) == 0 && e.Status == "concluded" {
 			w.line("\nIts findings are in %s.", e.Folder()+"/log.md")
@@ -130,33 +126,7 @@ func (w *writer) dossiers() {
 		w.prose("", d.Finding)
 		w.prose("**Limitations.** ", d.Limitations)
 		w.verdict(d.Review)
-		w.evidence(d.Sources)
-	}
-}
-
-func (w *writer) figures() {
-	for _, f := range every(func(query record.Query) store.Page[*studio.Figure] { return ask(w, studio.OpList, query) }) {
-		if f.Review.State == studio.Withdrawn {
-			continue
-		}
-		w.line("\n### %s", f.Title)
-		if data, err := studio.OpContent.Call(w.ctx, w.client, studio.ContentInput{Ref: f.Ref()}); err != nil {
-			w.flagged++
-			w.line("\n**The image cannot be shown:** %s", err)
-		} else if w.pictures != "" {
-			name := filepath.Join(w.pictures, f.Artifact.SHA256[:12]+filepath.Ext(f.Artifact.Path))
-			w.err = cmp.Or(w.err, os.MkdirAll(filepath.Join(w.beside, w.pictures), 0o777), atomicfile.WriteBytes(filepath.Join(w.beside, name), data, 0o666))
-			w.text.WriteString("\n![" + literal(f.Title) + "](<" + (&url.URL{Path: name}).EscapedPath() + ">)\n")
-		}
-		w.prose("", f.Caption)
-		w.prose("**Methods, as declared.** ", strings.Join(f.Methods, "; "))
-		w.verdict(&f.Review)
-		w.line("\nRevision %d, drawn by the execution %s; SHA-256 `%s`.", f.Revision, f.Execution.ID[:8], f.Artifact.SHA256)
-		if changed, _ := evidence.OpChangedInputs.Call(w.ctx, w.client, f.Execution.ID); len(changed) > 0 {
-			w.flagged++
-			w.line("\n**Stale:** %s.", strings.Join(changed, "; "))
-		}
-		w.executions = append(w.executions, f.Execution.ID)
+		w.checked(d.Sources)
 	}
 }
 
@@ -170,7 +140,7 @@ func (w *writer) plans() {
 			assessment := p.Assessment(step.ID)
 			w.line("| %d | %s | %s | %s |", i+1, step.Title, step.Acceptance, strings.TrimSuffix(assessment.State+": "+assessment.Note, ": "))
 		}
-		w.evidence(p.Pins())
+		w.checked(p.Pins())
 	}
 }
 
@@ -191,7 +161,7 @@ func (w *writer) artifacts() {
 		w.prose("**Command.** ", a.Provenance.Command)
 		w.table("File", "Size", "SHA-256")
 		for _, file := range a.Files[:min(len(a.Files), mostFiles)] {
-			w.line("| %s | %s | `%s` |", file.Path, human.Bytes(file.Bytes()), file.SHA256)
+			w.line("| %s | %s | `%.12s` |", file.Path, human.Bytes(file.Bytes()), file.SHA256)
 		}
 		if len(a.Files) > mostFiles {
 			w.line("| and %d more | | |", len(a.Files)-mostFiles)
@@ -205,34 +175,5 @@ func (w *writer) methods() {
 		w.line("\n%s, by %s; SHA-256 `%s`.", m.Method.Name(), strings.Join(m.Method.Authors, ", "), m.ID)
 		w.prose("", m.Method.Description)
 		w.text.WriteString("\n    " + strings.ReplaceAll(strings.TrimSpace(human.Text(m.Method.Body)), "\n", "\n    ") + "\n")
-	}
-}
-
-// software lists each environment behind the evidence, the figures and the latest executions.
-func (w *writer) software() {
-	listed, recents := map[string]bool{"": true}, map[string]bool{}
-	for _, language := range []string{"python", "r"} {
-		for _, recent := range ask(w, execution.OpPage, execution.HistoryInput{Language: language}).Items {
-			// A history's receipt names its environment, which spares reading the packages again.
-			if e := recent.Environment; e != nil && !recents[e.Fingerprint] {
-				w.executions, recents[e.Fingerprint] = append(w.executions, recent.ID), true
-			}
-		}
-	}
-	for _, id := range w.executions {
-		receipt, _ := execution.OpGet.Call(w.ctx, w.client, execution.ID{ID: id}) // a missing one is flagged where it is cited
-		e := receipt.Environment
-		if e == nil || listed[e.Fingerprint] || len(e.Packages) == 0 {
-			continue
-		}
-		listed[e.Fingerprint] = true
-		var packages []string
-		for _, name := range slices.Sorted(maps.Keys(e.Packages)) {
-			if release := e.Packages[name]; release != nil {
-				packages = append(packages, name+" "+*release)
-			}
-		}
-		w.line("\n**%s %s** on %s, as in the execution %s; fingerprint `%s`.", e.Language.Title(), e.Version, e.Platform, id[:8], e.Fingerprint)
-		w.prose("", strings.Join(packages, ", "))
 	}
 }

@@ -1,4 +1,4 @@
-// Package kinds makes executions, imports and notebooks citable, and checks pins. The other kinds are provided where they live.
+// Package kinds makes executions, imports, notebooks and assemblies citable, and checks pins. The other kinds are provided where they live.
 package kinds
 
 import (
@@ -10,6 +10,7 @@ import (
 	"omicos/data/imports"
 	"omicos/execution"
 	"omicos/feature"
+	"omicos/figures/assembly"
 	"omicos/internal/jsonx"
 	"omicos/internal/op"
 	"omicos/internal/safepath"
@@ -31,7 +32,11 @@ func (s Service) Register(r op.Registry) {
 	evidence.Provide(r, evidence.Execution, s.execution)
 	evidence.Provide(r, evidence.Import, s.imported)
 	evidence.Provide(r, evidence.Notebook, s.notebook)
+	evidence.Provide(r, evidence.Assembly, s.assembly)
 	evidence.OpChangedInputs.Handle(r, s.changedInputs)
+	evidence.OpTrace.Handle(r, func(call op.Call, pins []evidence.Pin) ([]evidence.Traced, error) {
+		return evidence.NewChecker(call, r).Trace(pins)
+	})
 	evidence.OpCheck.Handle(r, func(call op.Call, pins []evidence.Pin) ([]evidence.Status, error) {
 		return evidence.NewChecker(call, r).Check(pins)
 	})
@@ -106,4 +111,22 @@ func (s Service) notebook(call op.Call, source evidence.Source) (evidence.Found,
 		Source: evidence.Source{Kind: evidence.Notebook, ID: path}, Title: filepath.Base(path), Scope: "the text of the notebook's cells, not their outputs",
 		Data: map[string]any{"path": path, "cells": len(cells), "cellsSha256": store.Hash(jsonx.Raw(cells))},
 	}, nil
+}
+
+func (s Service) assembly(call op.Call, source evidence.Source) (evidence.Found, error) {
+	detail, err := evidence.Ask(call, s.host.Registry, assembly.OpDetail, assembly.Ref{ID: source.ID})
+	if err != nil {
+		return evidence.Found{}, err
+	}
+	a, intact := detail.Assembly, true
+	found := evidence.Found{
+		Source: evidence.Source{Kind: evidence.Assembly, ID: a.ID}, Title: a.Title, Scope: "the assembly's revision, with its caption, its review and the hashes of its panels",
+	}
+	for _, panel := range detail.Integrity.Sources {
+		if intact = intact && panel.State != assembly.Unavailable; panel.Execution != "" {
+			found.Executions = append(found.Executions, panel.Execution)
+		}
+	}
+	found.Data = map[string]any{"revision": a.Revision, "digest": a.Digest, "intact": intact}
+	return found, nil
 }
