@@ -2,6 +2,7 @@ package connections
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -110,4 +111,17 @@ func TestAReplayedEnableGrantsNothingAndLimitsHold(t *testing.T) {
 			t.Errorf("enabling number %d: %v", i+1, err)
 		}
 	}
+}
+
+func FuzzReferences(f *testing.F) {
+	f.Add("Authorization: Bearer ${TOKEN}", "A=$B")
+	f.Fuzz(func(t *testing.T, first, second string) {
+		read, err := ParseReferences([]string{first, second})
+		if err != nil {
+			return
+		}
+		if again, err := ParseReferences(read.Spelled()); err != nil || !maps.Equal(again, read) {
+			t.Fatal(read, again, err)
+		}
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"pgregory.net/rapid"
 
 	"omicos/feature"
@@ -210,4 +211,28 @@ func TestIndexingOfUnknownOutcomeWaitsToBeReconciled(t *testing.T) {
 			t.Errorf("%s found %v", text, hits)
 		}
 	}
+}
+
+// A manifest that is taken has one fingerprint, however it is spaced and escaped.
+func FuzzManifest(f *testing.F) {
+	seed := string(jsonx.Raw(Manifest{
+		SchemaVersion, "p", "t", "r", 0, "k", "active", succeeded, Handoff{Completed: []string{"线"}},
+		[]Artifact{{"a", "a.md", "", 0, generated, "2026-08-01 10:00"}}, []Claim{{Locator: []byte(`{"b":1.0,"a":"线"}`)}}, []Search{{}},
+	}))
+	escaped := strings.ReplaceAll(seed, "线", `\u7ebf`) // as Python writes it
+	if err := decodeExactly([]byte(escaped), new(Manifest), "CODE"); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(seed)
+	f.Add(escaped)
+	f.Fuzz(func(t *testing.T, text string) {
+		var m, again Manifest
+		if decodeExactly([]byte(text), &m, "CODE") != nil {
+			return
+		}
+		_ = m.check()
+		if err := decodeExactly(must(jsonx.Marshal(m, jsontext.WithIndent(" "))), &again, "CODE"); err != nil || again.fingerprint() != m.fingerprint() {
+			t.Fatal(err, m, again)
+		}
+	})
 }

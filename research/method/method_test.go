@@ -8,6 +8,8 @@ import (
 	"github.com/google/uuid"
 	"pgregory.net/rapid"
 
+	"omicos/internal/jsonx"
+	"omicos/internal/tomlfile"
 	"omicos/record"
 	"omicos/research/review"
 	"omicos/research/review/reviewtest"
@@ -102,4 +104,21 @@ func TestTheChecklistsAreAPack(t *testing.T) {
 	if pack := Checklists(); pack.Check() != nil || len(pack.Methods) != 4 || pack.Methods[0].Name() != "builtin.anndata-audit@1.0.0" {
 		t.Fatalf("%d methods, %v", len(pack.Methods), pack.Check())
 	}
+}
+
+// What a file gives is refused, or else is the same once it has been exported and read again.
+func FuzzPack(f *testing.F) {
+	f.Add("\ufeffKey = 'qc'\r\nversion = '1'\ntitle = 'T'\nbody = \"\"\"\nB\"\"\"\nauthors = ['a']\n[license]\nid = 'MIT'")
+	f.Add(`{"schema": "omicos.methods/1", "methods": [{"key": 1}], "originReceipts": [{}]}`)
+	f.Add("[[methods]]\nversion = 1.0\nsources = [2026-01-01, nan]")
+	f.Fuzz(func(t *testing.T, text string) {
+		var file, again File
+		if tomlfile.Read("file", []byte(text), &file) != nil || file.Pack().Check() != nil {
+			return
+		}
+		m := file.Pack().Methods[0]
+		if err := tomlfile.Read("file", jsonx.Raw(Export(&Entry{Method: m})), &again); err != nil || again.Pack().Methods[0].id() != m.id() {
+			t.Fatal(err, m, again)
+		}
+	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"omicos/agent/chat/llm/scripted"
 	"omicos/internal/config"
+	"omicos/internal/jsonx"
 	_ "omicos/internal/testenv/seeded"
 )
 
@@ -124,4 +125,24 @@ func TestAnAddressMayBeGivenAsAnyDocumentationGivesIt(t *testing.T) {
 			t.Errorf("%s: got %s", base, got)
 		}
 	}
+}
+
+// Whatever a server streams, the conversation can be stored and sent back.
+func FuzzStream(f *testing.F) {
+	f.Add(`data: {"choices":[{"delta":{"content":"a","tool_calls":[{"index":0,"id":"c","function":{"name":"t","arguments":{"a":1}}}]},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n")
+	f.Add(`data: {"type":"content_block_start","content_block":{"type":"thinking","input":{}}}` + "\r\n\r\n" +
+		`data: {"type":"content_block_delta","index":0,"delta":{"thinking":"t","signature":"s"}}` + "\n\n" + `data: {"type":"error","error":"x"}` + "\n\n")
+	f.Fuzz(func(t *testing.T, stream string) {
+		for _, wire := range []format{new(openAI), new(anthropic)} {
+			_ = events(strings.NewReader(stream), func(data []byte) error {
+				_, _, err := wire.take(data)
+				return err
+			})
+			reply := wire.reply().Message
+			_, body := wire.prepare(Client{}, asking(reply), http.Header{})
+			if _, err := jsonx.Marshal([]any{reply, body}); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
 }

@@ -124,7 +124,7 @@ func (o *openAI) take(data []byte) (text string, size int, err error) {
 		size += len(choice.Delta.Reasoning)
 		for _, delta := range choice.Delta.Calls {
 			o.grow(delta)
-			size += len(delta.ID) + len(delta.Function.Name) + len(delta.Function.Arguments)
+			size += 1 + len(delta.ID) + len(delta.Function.Name) + len(delta.Function.Arguments)
 		}
 		switch choice.Finish {
 		case "":
