@@ -91,7 +91,7 @@ func atlasReads(app *app) []*cobra.Command {
 		}, func(resumed atlas.Resumed) error { return printResumed(resumed, file) }),
 		calling(app, &cobra.Command{
 			Use: "delivery DELIVERY", Short: "Show a delivered package", Long: "Show all of a package that was delivered, also one that lost a race.",
-			Example: "  omicos atlas delivery delivery_9f2c… --json", Args: cobra.ExactArgs(1),
+			Example: "  omicos atlas delivery delivery_9f2c --json", Args: cobra.ExactArgs(1),
 		}, atlas.OpPackage, func(a []string) atlas.DeliveryRef { return atlas.DeliveryRef{DeliveryID: a[0]} }, func(stage atlas.Package) error {
 			say(os.Stdout, "%s, from revision %d", stage.Manifest.TaskID, stage.Manifest.BaseRevision)
 			printParts(stage.Parts())

@@ -34,7 +34,7 @@ func atlasWrites(app *app) []*cobra.Command {
 		calling(app, submit, atlas.OpSubmit, func(a []string) atlas.Submission { return atlas.Submission{Package: a[0], DryRun: *dry} }, printAtlasOutcome),
 		calling(app, &cobra.Command{
 			Use: "retry DELIVERY", Short: "Publish a delivery that was kept but not published", Long: "Publish a delivery whose host died after it was accepted, if its task has not moved on.",
-			Example: "  omicos atlas retry delivery_9f2c…", Args: cobra.ExactArgs(1),
+			Example: "  omicos atlas retry delivery_9f2c", Args: cobra.ExactArgs(1),
 		}, atlas.OpRetry, func(a []string) atlas.DeliveryRef { return atlas.DeliveryRef{DeliveryID: a[0]} }, printAtlasOutcome),
 		calling(app, index, atlas.OpIndex, withRevision(index), printAtlasOutcome),
 		calling(app, reconcile, atlas.OpReconcile, withRevision(reconcile), printAtlasOutcome),
