@@ -19,6 +19,8 @@ func TestParametersFollowTheNotebooksDefaults(t *testing.T) {
 	equal(t, output.Cells[2].Text(), "'007' nan False ['007', '010'] 1e-05\n")
 	equal(t, fmt.Sprint(output.Cells[1].Metadata.Tags), "[injected-parameters]")
 
+	p.Write("empty.yaml", "")
+	p.Fails(1, says("empty.yaml", "it is empty"), "run", "in.ipynb", "-f", "empty.yaml")
 	p.Fails(0, says(`no "cutof"; did you mean "cutoff"?`), "run", "in.ipynb", "-p", "cutof", "-1")
 	testenv.Contains(t, p.Must("run", "in.ipynb", "--help-notebook"), `sample: Unknown type (default "001")`, "an ID")
 }

@@ -156,7 +156,9 @@ func (f *runFlags) parameters() (all params.Map, err error) {
 		for _, given := range source.given {
 			var more params.Map
 			data, err := source.read(given)
-			if err == nil {
+			if err == nil && len(data) == 0 && source.flag == "-f" && !f.Papermill {
+				err = errors.New("it is empty, as after a failed export; write {} in it to run with the defaults")
+			} else if err == nil {
 				more, err = params.ParseYAML(data)
 			}
 			if err != nil {

@@ -85,3 +85,11 @@ func TestTheGeneralFormatHasSixDigitsAsInPython(t *testing.T) {
 		t.Error(path, err)
 	}
 }
+
+func TestParametersInASecondDocumentAreNotLost(t *testing.T) {
+	for text, refused := range map[string]bool{"a: 1\n---\nb: 2": true, `{"a": 1} {"b": 2}`: true, "---\na: 1\n---\n": false, "# none": false} {
+		if _, err := ParseYAML([]byte(text)); refused != (err != nil) {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}

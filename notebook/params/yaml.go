@@ -1,8 +1,10 @@
 package params
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/big"
 	"regexp"
@@ -18,9 +20,13 @@ const maxNodes = 5_000_000
 
 // ParseYAML reads a YAML or JSON mapping. Bare words are typed as in YAML 1.1, without dates.
 func ParseYAML(data []byte) (Map, error) {
-	var document yaml.Node
-	if err := yaml.Unmarshal(data, &document); err != nil {
+	var document, another yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+	}
+	if err := decoder.Decode(&another); !errors.Is(err, io.EOF) && (err != nil || another.Content[0].ShortTag() != "!!null") {
+		return nil, errors.New("more follows its first mapping, as after a line ---; put all parameters in one")
 	}
 	if len(document.Content) == 0 {
 		return nil, nil

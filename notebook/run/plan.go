@@ -67,7 +67,7 @@ type Options struct {
 	Reporter Reporter
 }
 
-// Plan is a notebook with its parameters in place, ready to run.
+// Plan is a notebook with its parameters, ready to run.
 type Plan struct {
 	Options
 	// Input, Output and Dir are now real paths, and Parameters are typed.
@@ -77,6 +77,9 @@ type Plan struct {
 	Warnings []string
 
 	language kernel.Language
+	// assignments is the code that sets the Parameters.
+	assignments string
+	hasDefaults bool
 	// stamp is the state of the output file that the run may replace.
 	stamp atomicfile.Stamp
 	// toDevice is true when the output is a device or a pipe, which is written once.
@@ -99,8 +102,8 @@ func Load(options Options) (*Plan, error) {
 	if p.Notebook, err = read(p.Input); err != nil {
 		return nil, err
 	}
-	if at := p.tagged(parametersTag); at >= 0 {
-		p.Declared = params.ParseDeclared(p.Notebook.Cells[at].Source())
+	if at := tagged(p.Notebook, parametersTag); at >= 0 {
+		p.Declared, p.hasDefaults = params.ParseDeclared(p.Notebook.Cells[at].Source()), true
 	}
 	return p, p.findLanguage()
 }
@@ -149,22 +152,22 @@ func (p *Plan) findLanguage() (err error) {
 }
 
 // HasParametersCell reports whether a cell is tagged as holding the defaults.
-func (p *Plan) HasParametersCell() bool { return p.tagged(parametersTag) >= 0 }
+func (p *Plan) HasParametersCell() bool { return p.hasDefaults }
 
-func (p *Plan) tagged(tag string) int {
-	return slices.IndexFunc(p.Notebook.Cells, func(c notebook.Cell) bool { return c.HasTag(tag) })
+func tagged(content *notebook.Notebook, tag string) int {
+	return slices.IndexFunc(content.Cells, func(c notebook.Cell) bool { return c.HasTag(tag) })
 }
 
 // Prepare returns a copy of a loaded plan with these parameters added, and its paths settled.
+// It shares the notebook until it runs, so a sweep of many samples holds only one.
 func (p *Plan) Prepare(more params.Map) (*Plan, error) {
 	next := *p
-	next.Notebook = p.Notebook.Clone()
 	types := p.Declared
 	if p.Papermill {
 		types = nil
 	}
 	next.Parameters = types.Bind(p.Parameters).Merge(more)
-	for _, step := range []func() error{next.settleOutput, next.settleDir, next.inject} {
+	for _, step := range []func() error{next.settleOutput, next.settleDir, next.settleParameters} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -250,31 +253,35 @@ func (p *Plan) injectedPaths() (paths params.Map) {
 	return paths
 }
 
-func (p *Plan) inject() error {
-	content := p.Notebook
-	content.Cells = slices.DeleteFunc(content.Cells, func(c notebook.Cell) bool { return c.HasTag(errorMarkerTag) })
-	if p.Papermill || content.HasStrayIDs() {
-		content.Upgrade()
-	}
+func (p *Plan) settleParameters() (err error) {
 	if p.Parameters = p.injectedPaths().Merge(p.Parameters); len(p.Parameters) == 0 {
 		return nil
-	}
-	source, err := params.Source(string(p.language), p.Parameters)
-	if err != nil {
-		return err
-	}
-	cell := notebook.NewCell(notebook.NewID(), notebook.Code, source)
-	cell.SetTags([]string{injectedTag})
-	if p.HasParametersCell() {
+	} else if p.hasDefaults {
 		p.Warnings = p.Declared.Doubts(p.Parameters)
 	} else {
 		p.Warnings = []string{`no cell is tagged "parameters", so they go first, and a later assignment overrides them`}
 	}
-	if at := p.tagged(injectedTag); at >= 0 {
+	p.assignments, err = params.Source(string(p.language), p.Parameters)
+	return err
+}
+
+// injected is a copy of the notebook with the parameters in place.
+func (p *Plan) injected() *notebook.Notebook {
+	content := p.Notebook.Clone()
+	content.Cells = slices.DeleteFunc(content.Cells, func(c notebook.Cell) bool { return c.HasTag(errorMarkerTag) })
+	if p.Papermill || content.HasStrayIDs() {
+		content.Upgrade()
+	}
+	if p.assignments == "" {
+		return content
+	}
+	cell := notebook.NewCell(notebook.NewID(), notebook.Code, p.assignments)
+	cell.SetTags([]string{injectedTag})
+	if at := tagged(content, injectedTag); at >= 0 {
 		cell.ID = content.Cells[at].ID
 		content.Cells[at] = cell
 	} else {
-		content.Cells = slices.Insert(content.Cells, p.tagged(parametersTag)+1, cell)
+		content.Cells = slices.Insert(content.Cells, tagged(content, parametersTag)+1, cell)
 	}
-	return nil
+	return content
 }

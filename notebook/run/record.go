@@ -66,9 +66,9 @@ func RecordOf(content *notebook.Notebook) (record Record) {
 	return record
 }
 
-func (p *Plan) codeHash() string {
+func (p *Plan) codeHash(content *notebook.Notebook) string {
 	var sources []string
-	for _, cell := range p.Notebook.Cells {
+	for _, cell := range content.Cells {
 		if p.runs(cell) {
 			sources = append(sources, cell.Source())
 		}

@@ -51,7 +51,7 @@ func (p *Plan) Run(ctx context.Context) error {
 	for _, warning := range p.Warnings {
 		p.Reporter.Warn(warning)
 	}
-	if p.PrepareOnly {
+	if p.Notebook = p.injected(); p.PrepareOnly {
 		p.describe()
 		return p.write(p.Notebook)
 	}
@@ -119,7 +119,7 @@ func (r *runner) start(ctx context.Context) error {
 	clearing.Go(func() {
 		r.describe()
 		r.Notebook.Metadata = r.Notebook.Metadata.Without("widgets")
-		r.record = Record{Format: recordFormat, ID: uuid.NewString(), Status: string(Running), Code: r.codeHash(), Release: version.Number}
+		r.record = Record{Format: recordFormat, ID: uuid.NewString(), Status: string(Running), Code: r.codeHash(r.Notebook), Release: version.Number}
 		r.cells = make([]cellRun, len(r.Notebook.Cells))
 		for i := range r.cells {
 			r.cells[i].status = Pending

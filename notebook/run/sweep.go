@@ -94,7 +94,7 @@ func (p *Plan) DoneAlready() bool {
 		return false
 	}
 	record := RecordOf(earlier)
-	return record.Status == succeeded && record.Code == p.codeHash()
+	return record.Status == succeeded && record.Code == p.codeHash(p.injected())
 }
 
 // Sweep runs the samples, that many at a time, and calls ended after each.
