@@ -13,6 +13,8 @@ import (
 	"omicos/store"
 )
 
+const grantFormat = 1
+
 // grants are the user's permissions for one project's connections, a file each. They lie outside
 // the project and name a record's digest, so that no copy or earlier state of a project has one.
 type grants struct{ root string }
@@ -22,7 +24,7 @@ func (g grants) path(id string) string {
 }
 
 func (g grants) content(c *Connection) []byte {
-	return jsonx.Raw(map[string]any{"format": 1, "project": g.root, "connection": c.ID, "digest": c.Digest})
+	return jsonx.Raw(map[string]any{"format": grantFormat, "project": g.root, "connection": c.ID, "digest": c.Digest})
 }
 
 func (g grants) allow(c *Connection) bool {
