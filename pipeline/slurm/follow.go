@@ -51,14 +51,15 @@ func (j *Job) Touched() (when time.Time) {
 }
 
 // Glance tells how the tasks of some jobs stand now, with one question to the controller. It waits for no late file.
+// If the controller is silent, it goes by what the tasks have recorded.
 func (c Cluster) Glance(ctx context.Context, jobs ...*Job) (all [][]Status, err error) {
 	rows, err := c.queue(ctx, time.Now())
-	if err != nil {
+	if err != nil && !unanswered(err) {
 		return nil, err
 	}
 	for _, job := range jobs {
 		f := job.follower(0)
-		f.update(ctx, rows, true)
+		f.update(ctx, rows, err == nil)
 		all = append(all, f.tasks)
 	}
 	return all, nil
@@ -101,7 +102,7 @@ func (f *follower) update(ctx context.Context, queue listing, answered bool) (ne
 			now.JobID = f.taskID(task)
 		}
 		switch {
-		case !answered:
+		case !answered && (f.patience > 0 || !now.State.Ended()):
 			now.State, now.Reason, now.Ended = unfinished(now), NoAnswer, time.Time{}
 		case row.Reason == completing && now.State.Ended() && f.overdue(task): // a node can hang there for days
 			now = f.verdict(now, "")

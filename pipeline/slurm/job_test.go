@@ -214,3 +214,16 @@ func TestLateFiles(t *testing.T) {
 		t.Errorf("%v is missing", missing)
 	}
 }
+
+func TestAGlanceWithoutTheControllerGoesByTheRecords(t *testing.T) {
+	r := &rig{t: t, scripts: t.TempDir()}
+	r.Cluster.Env = []string{"PATH=" + r.scripts}
+	r.shadow("squeue", "echo 'squeue: error: Unable to contact slurm controller' >&2; exit 1")
+	job := &Job{r.Cluster, t.TempDir(), manifest{manifestVersion, "test", 2, 10}}
+	for name, line := range map[string]string{"0.started": "7_0 1 n1\n", "0.ended": "0 2\n", "1.started": "7_1 1 n1\n"} {
+		_ = os.WriteFile(job.path(name), []byte(line), 0o600)
+	}
+	if all, err := r.Glance(t.Context(), job); err != nil || Summary(all[0]) != "1 completed, 1 running" || all[0][1].Reason != NoAnswer {
+		t.Errorf("got %+v, %v", all, err)
+	}
+}
