@@ -147,7 +147,7 @@ func FuzzParquet(f *testing.F) {
 	type row struct {
 		Gene  string    `parquet:"gene,dict"`
 		Count *float64  `parquet:"count,snappy"`
-		Price int64     `parquet:"price,decimal(2:9)"`
+		Price int64     `parquet:"price,decimal(2:12)"`
 		At    time.Time `parquet:"at"`
 		List  []int32   `parquet:"list,list"`
 	}

@@ -47,3 +47,20 @@ func TestOriginsAreExact(t *testing.T) {
 		}
 	}
 }
+
+// What is shown of a link has its origin, and no query.
+func FuzzLink(f *testing.F) {
+	f.Add("https://Example.org:443/a%20b/c.gz?sig=1#top", "cdn.example.org:8443/")
+	f.Fuzz(func(t *testing.T, text, other string) {
+		link, err := Parse(text)
+		if err != nil {
+			return
+		}
+		if strings.ContainsAny(Public(link), "?#") {
+			t.Fatalf("it shows %s", Public(link))
+		}
+		if origins, err := Origins(link, []string{other}); err == nil && !strings.HasPrefix(Public(link), origins[0]) {
+			t.Fatalf("%s is not from %q", Public(link), origins)
+		}
+	})
+}
