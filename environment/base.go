@@ -26,7 +26,7 @@ type BaseInput struct {
 }
 
 func (s *Service) installBase(call op.Call, in BaseInput) (Receipt, error) {
-	first := Receipt{OperationID: in.OperationID, Title: in.Spec.Title, State: Downloading, Spec: &in.Spec}
+	first := Receipt{OperationID: in.OperationID, Title: in.Spec.Title, State: Downloading, Spec: new(in.Spec.public())}
 	return s.begin(bases(), first, in, in.Spec.check, func(ctx context.Context, j *job) error {
 		ctx, cancel := context.WithTimeoutCause(ctx, deadline, errors.New("it did not end within 30 minutes"))
 		defer cancel()
@@ -35,7 +35,7 @@ func (s *Service) installBase(call op.Call, in BaseInput) (Receipt, error) {
 			return err
 		}
 		defer func() { _ = archive.Close() }()
-		if err := j.fetch(ctx, call.Caller, archive); err != nil {
+		if err := j.fetch(ctx, call.Caller, in.Spec, archive); err != nil {
 			return cmp.Or(context.Cause(ctx), err)
 		}
 		if err := j.enter(Extracting); err != nil {
@@ -71,8 +71,8 @@ func (d Descriptor) open(ctx context.Context, caller *op.Caller) (io.ReadCloser,
 }
 
 // fetch copies even a local archive, so that what is unpacked is what was hashed.
-func (j *job) fetch(ctx context.Context, caller *op.Caller, into io.Writer) error {
-	source, err := j.Spec.open(ctx, caller)
+func (j *job) fetch(ctx context.Context, caller *op.Caller, from Descriptor, into io.Writer) error {
+	source, err := from.open(ctx, caller)
 	if err != nil {
 		return err
 	}

@@ -1,18 +1,14 @@
 package environment
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 
-	"github.com/BurntSushi/toml"
-
 	"omicos/internal/download"
 	"omicos/internal/human"
-	"omicos/internal/jsonx"
 	"omicos/internal/op"
 	"omicos/internal/tomlfile"
 	"omicos/record"
@@ -70,8 +66,8 @@ func LoadDescriptor(file, archive string) (d Descriptor, err error) {
 		d = Builtin()
 	} else if data, err := os.ReadFile(file); err != nil {
 		return d, err
-	} else if err := d.decode(tomlfile.Clean(data)); err != nil {
-		return d, tomlfile.Locate(file, tomlfile.Clean(data), err)
+	} else if err := tomlfile.Read(file, data, &d); err != nil {
+		return d, err
 	}
 	if archive != "" {
 		if d.ArchiveFile, err = filepath.Abs(archive); err != nil {
@@ -82,14 +78,12 @@ func LoadDescriptor(file, archive string) (d Descriptor, err error) {
 	return d, d.check()
 }
 
-func (d *Descriptor) decode(data []byte) (err error) {
-	if !tomlfile.IsJSON(data) {
-		var document map[string]any
-		if err = toml.Unmarshal(data, &document); err == nil {
-			data, err = jsonx.Marshal(document)
-		}
+// public is the descriptor as it may be kept and shown: without a signed link's query.
+func (d Descriptor) public() Descriptor {
+	if link, err := download.Parse(d.URL); err == nil {
+		d.URL = download.Public(link)
 	}
-	return cmp.Or(err, tomlfile.Decode(data, d))
+	return d
 }
 
 func (d Descriptor) check() error {
@@ -141,7 +135,7 @@ func (d Descriptor) Facts() [][2]string {
 	if d.ArchiveFile != "" {
 		facts = append(facts, [2]string{"Archive", d.ArchiveFile})
 	} else {
-		facts = append(facts, [2]string{"URL", d.URL}, [2]string{"Origins", strings.Join(d.AllowedOrigins, " ")})
+		facts = append(facts, [2]string{"URL", d.public().URL}, [2]string{"Origins", strings.Join(d.AllowedOrigins, " ")})
 	}
 	return append(facts, [][2]string{{"Size", size}, {"SHA-256", d.SHA256}, {"Interpreter", d.Entrypoint}, {"Licence", d.License.ID + " " + d.License.URL}}...)
 }

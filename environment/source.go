@@ -3,7 +3,6 @@ package environment
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/internal/safepath"
+	"omicos/internal/web"
 )
 
 const (
@@ -38,7 +38,7 @@ func (s *Service) sourceFor(call op.Call, wheels string) (source, error) {
 	}
 	index := cmp.Or(call.Settings.Environments.Index, pypi)
 	link, err := url.Parse(index)
-	if err != nil || link.Host == "" || link.Scheme != "https" && (link.Scheme != "http" || !net.ParseIP(link.Hostname()).IsLoopback()) {
+	if err != nil || !web.Private(link) {
 		return source{}, op.Errorf(op.Invalid, "index, under [environments] in your settings, must be an https:// URL")
 	}
 	return source{name: link.Scheme + "://" + link.Host + link.Path, index: index}, nil

@@ -133,6 +133,9 @@ func (s envSession) choose(scope selection.Scope, target string) (made selection
 	if scope == selection.R {
 		return made, printFacts(os.Stdout, standingFacts("R", now.R))
 	}
+	if scope == selection.Python && made.Interpreter != "" && now.Python.Origin == "--python" { // which was for this command alone
+		now.Python.Next, now.Python.Origin = made.Interpreter, fmt.Sprintf("the selection %q", made.Title)
+	}
 	return made, printFacts(os.Stdout, standingFacts("Python", now.Python))
 }
 
@@ -220,8 +223,15 @@ func printFacts(to *os.File, facts [][2]string) error {
 }
 
 func printInstallState(r environment.Receipt) error {
-	say(os.Stdout, "%s (%s) is %s.", r.Title, r.ID, r.State)
+	say(os.Stdout, "%s (%s) %s.", r.Title, r.ID, installVerb(r.State))
 	return nil
+}
+
+func installVerb(state environment.State) string {
+	if state == environment.Failed {
+		return "has failed"
+	}
+	return "is " + string(state)
 }
 
 func printInstall(d environment.Detail) error {

@@ -175,7 +175,7 @@ func (f *installFlags) follow(s envSession, begun environment.Receipt, useComman
 	case err != nil:
 		return err
 	case now.State != environment.Ready:
-		return fmt.Errorf("%s\nThe install is %s, and nothing else has changed. Delete its files with: omicos env clean %s", cmp.Or(now.Error, "stopped"), now.State, now.ID)
+		return fmt.Errorf("%s\nThe install %s, and nothing else has changed. Delete its files with: omicos env clean %s", cmp.Or(now.Error, "stopped"), installVerb(now.State), now.ID)
 	}
 	err = printResult(s.asJSON, printInstallState)(now.Receipt, nil)
 	if !f.use {

@@ -57,6 +57,10 @@ func TestARealBasePython(t *testing.T) {
 			http.Redirect(w, r, "/loop", http.StatusFound)
 		case "/away":
 			http.Redirect(w, r, "https://127.0.0.1:1/", http.StatusFound)
+		case "/signed":
+			if r.URL.RawQuery != "" {
+				_, _ = w.Write(archive)
+			}
 		case "/stall":
 			_, _ = w.Write(archive[:1<<20])
 			stalled <- true
@@ -84,8 +88,11 @@ func TestARealBasePython(t *testing.T) {
 	if unpacked, _ := filepath.Glob(p.Home + "/.local/state/omicos/*/*/python"); len(unpacked) > 0 {
 		t.Error(unpacked)
 	}
-	describe(p, "3.99.0", server.URL, len(archive), archive)
-	p.Fails(1, []string{"not 3.99.0"}, install...)
+	describe(p, "3.99.0", server.URL+"/signed?sig=SECRET", len(archive), archive)
+	failed := p.Run(install...)
+	if failed.Expect(t, 1, "not 3.99.0"); strings.Contains(failed.String()+p.Must("env", "--json"), "SECRET") {
+		t.Error("a signed link's query is shown")
+	}
 	testenv.Contains(t, p.Must("env", "clean", "Site Python"), "removed")
 
 	describe(p, version, server.URL+"/stall", len(archive), archive)
