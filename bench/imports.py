@@ -30,7 +30,8 @@ def host_peak_mb(omicos: str, project: Path) -> float:
 
 def time_copies(omicos: str, project: Path, mebibytes: int) -> tuple[float, float, float, float]:
     """The median seconds of the floor, an import and an artifact, and the host's peak memory."""
-    source, copy = project.parent / "reads.bin", project / "reads.bin"
+    source, copy = project / "raw/reads.bin", project / "reads.bin"
+    source.parent.mkdir(exist_ok=True)
     block = os.urandom(1 << 20)
     with source.open("wb") as file:
         file.writelines(block for _ in range(mebibytes))
@@ -40,19 +41,19 @@ def time_copies(omicos: str, project: Path, mebibytes: int) -> tuple[float, floa
     commands = (
         ["sh", "-c", floor],
         [omicos, "data", "import", str(source), ".", "--sha256", digest],
-        [omicos, "artifact", "save", "reads", copy.name],
+        [omicos, "artifact", "save", "reads", str(source)],
     )
     times: tuple[list[float], ...] = ([], [], [])
     for _ in range(ROUNDS):
         for command, taken in zip(commands, times):
-            if "artifact" not in command:
-                copy.unlink(missing_ok=True)
+            # Each gets the last copy's pages, since new ones cost a virtual machine far more.
+            copy.unlink(missing_ok=True)
             shutil.rmtree(project / "artifacts", ignore_errors=True)
             os.sync()
             taken.append(seconds(command, project))
     peak = host_peak_mb(omicos, project)
     seconds([omicos, "stop"], project)
-    copy.unlink()
+    shutil.rmtree(source.parent)
     shutil.rmtree(project / "artifacts")
     bare, imported, saved = map(statistics.median, times)
     return bare, imported, saved, peak

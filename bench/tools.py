@@ -25,7 +25,7 @@ from typing import Any
 
 from agents import at_terminal, grant
 from mcp import Client, StdioServerParameters
-from measure import under, verdict
+from measure import seconds, under, verdict
 
 MOST_BYTES, MOST_MS, PAGE = 40_000, 100, 55
 # Their time is that of an interpreter or of the disk.
@@ -257,6 +257,7 @@ def main() -> int:
         try:
             at_terminal(omicos, "atlas", "init")
             a, listed = asyncio.run(use_every_tool(omicos))
+            report = seconds([omicos, "report", "report.html"], Path.cwd())
         finally:
             subprocess.run([omicos, "stop", "--force"], capture_output=True, check=False)
     medians = {case: statistics.median(times) for case, times in a.times.items()}
@@ -268,6 +269,7 @@ def main() -> int:
     met = [
         under("the slowest tool whose time is ours", max(ours), MOST_MS, " ms"),
         under("the largest answer", max(a.sizes.values()), MOST_BYTES + 1, " bytes"),
+        under("a report of it all, with 110 figures", report, 5, " s"),
         verdict(f"no page leaves out items {sorted(a.skipping) or ''}", not a.skipping),
     ]
     return 0 if all(met) else 1
