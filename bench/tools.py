@@ -28,8 +28,8 @@ from mcp import Client, StdioServerParameters
 from measure import seconds, under, verdict
 
 MOST_BYTES, MOST_MS, PAGE = 40_000, 100, 55
-# Their time is that of an interpreter or of the disk.
-NOT_OURS = ("anndata", "run_cell", "rerun_cell", "artifact_save")
+# Their time is that of an interpreter, of git or of the disk.
+NOT_OURS = ("anndata", "run_cell", "init_project", "artifact_save")
 PROSE = "Clusters were compared between donors after normalising by library size. " * 6
 CODE = "".join(f"genes_{i} = list(range({i}))  # markers of cluster {i}\n" for i in range(20))
 DRAW = "import matplotlib.pyplot as plt; plt.figure(figsize=(2, 1)); plt.plot([1, 2])\n"

@@ -10,6 +10,7 @@ import (
 	"omicos/feature"
 	"omicos/internal/op"
 	"omicos/internal/safepath"
+	"omicos/internal/secret"
 )
 
 const maxEntries = 300
@@ -85,8 +86,8 @@ func List(scope safepath.Scope, path string) (Listing, error) {
 		listing.Entries, listing.Preview = []Entry{entryOf(listing.Path, info)}, &Preview{Kind: KindOf(resolved)}
 		if listing.Preview.Kind == Text {
 			*listing.Preview, err = ReadText(resolved, PreviewBytes)
-			if listing.Withheld = withheld(innerPath(scope, resolved), listing.Preview.Text); listing.Withheld != "" {
-				*listing.Preview = Preview{Kind: Text}
+			if why := secret.Suspect(innerPath(scope, resolved), listing.Preview.Text); why != "" {
+				*listing.Preview, listing.Withheld = Preview{Kind: Text}, "it "+why+"; code that the owner approves can read it"
 			}
 		}
 		listing.Truncated = listing.Preview.Truncated

@@ -21,6 +21,7 @@ func TestReadToolsKeepToThePathRules(t *testing.T) {
 	}
 	_ = os.Symlink(outside, filepath.Join(p.Dir, "folder"))
 	_ = os.Symlink(filepath.Join(outside, "s.py"), filepath.Join(p.Dir, "link.py"))
+	p.Write("api_keys.py", "key = 'planted'")
 	agent := client.Connect(p, "--toolsets", "all")
 	want := func(allowed bool, tool string, arguments object) {
 		t.Helper()
@@ -28,7 +29,7 @@ func TestReadToolsKeepToThePathRules(t *testing.T) {
 			t.Errorf("%s %v: %s", tool, arguments, r.Text())
 		}
 	}
-	for _, path := range []string{"link.py", "folder/s.py", ".ssh/s.py", ".hidden/s.py"} {
+	for _, path := range []string{"link.py", "folder/s.py", ".ssh/s.py", ".hidden/s.py", "api_keys.py"} {
 		want(false, "omicos_notebook_run", object{"id": path, "revision": 9, "cell_id": "a", "operation_id": "a"})
 		want(false, "omicos_notebook_update", object{"id": path, "revision": 9, "action": "save", "title": "a"})
 		want(false, "omicos_notebook_state", object{"id": path})

@@ -1,10 +1,9 @@
 package document
 
 import (
-	"strings"
-
 	"omicos/internal/op"
 	"omicos/internal/safepath"
+	"omicos/internal/secret"
 	"omicos/store"
 )
 
@@ -21,8 +20,9 @@ func (s *Service) reachable(call op.Call, reference string) error {
 	if opened {
 		return nil
 	}
-	if _, err = safepath.New(s.project, call.Settings.Data).Resolve(path); err == nil && strings.Contains("/"+path, "/.") {
-		err = op.Errorf(op.Denied, "%q is hidden, or in a hidden folder; its owner can open it for you", reference)
+	_, err = safepath.New(s.project, call.Settings.Data).Resolve(path)
+	if why := secret.Suspect(path, ""); err == nil && why != "" {
+		err = op.Errorf(op.Denied, "%q %s; its owner can open it for you", reference, why)
 	}
 	return err
 }
