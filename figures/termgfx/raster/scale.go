@@ -2,7 +2,6 @@ package raster
 
 import (
 	"image"
-	"image/color"
 	"math"
 
 	"golang.org/x/image/draw"
@@ -54,20 +53,4 @@ func resample(dst *image.RGBA, area image.Rectangle, src image.Image, crop image
 		src, crop = smaller, smaller.Rect
 	}
 	draw.CatmullRom.Scale(dst, area, src, crop, draw.Over, nil)
-}
-
-// average returns the mean colour of one tile, when img is cut into a grid.
-func average(img *image.RGBA, grid, tile image.Point) color.RGBA {
-	w, h := img.Rect.Dx(), img.Rect.Dy()
-	left, top := tile.X*w/grid.X, tile.Y*h/grid.Y
-	right, bottom := max(left+1, (tile.X+1)*w/grid.X), max(top+1, (tile.Y+1)*h/grid.Y)
-	var r, g, b int
-	for y := top; y < bottom; y++ {
-		row := img.Pix[y*img.Stride:]
-		for x := left; x < right; x++ {
-			r, g, b = r+int(row[4*x]), g+int(row[4*x+1]), b+int(row[4*x+2])
-		}
-	}
-	n := (right - left) * (bottom - top)
-	return color.RGBA{uint8(r / n), uint8(g / n), uint8(b / n), 0xff}
 }

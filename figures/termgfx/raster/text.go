@@ -30,7 +30,7 @@ func Grid(size image.Point, cellAt func(x, y int) Cell) [][]Cell {
 func HalfBlocks(canvas *image.RGBA, size image.Point) [][]Cell {
 	grid := image.Pt(size.X, 2*size.Y)
 	return Grid(size, func(x, y int) Cell {
-		upper, lower := average(canvas, grid, image.Pt(x, 2*y)), average(canvas, grid, image.Pt(x, 2*y+1))
+		upper, lower := tileOf(canvas, grid, x, 2*y).emphasized(), tileOf(canvas, grid, x, 2*y+1).emphasized()
 		style := ansi.Style{}.ForegroundColor(upper).BackgroundColor(lower).String()
 		if upper == lower {
 			// Many fonts leave hairlines around a block. A plain space would be
@@ -54,7 +54,7 @@ func Braille(canvas *image.RGBA, size image.Point) [][]Cell {
 		glyph := '\u2800'
 		for dy := range 4 {
 			for dx := range 2 {
-				ink := brightness(average(canvas, grid, image.Pt(2*x+dx, 4*y+dy))) - paper
+				ink := brightness(tileOf(canvas, grid, 2*x+dx, 4*y+dy).mean()) - paper
 				if max(ink, -ink) > threshold[dy][dx] {
 					glyph |= dotBit[dy][dx]
 				}
