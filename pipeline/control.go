@@ -14,6 +14,17 @@ import (
 // gateKey is how the gate that a run waits at is known in the approval queue.
 func (r Run) gateKey() string { return fmt.Sprintf("pipeline/%s/%d/%d", r.ID, r.Epoch, r.NextStep) }
 
+// BehindGate names the steps that opening the gate lets run: those up to the next one.
+func (r Run) BehindGate() (ids []string) {
+	for i, step := range r.Steps[r.NextStep:] {
+		if i > 0 && step.Gate {
+			break
+		}
+		ids = append(ids, step.ID)
+	}
+	return ids
+}
+
 func (r Run) approvalOf(step int) string { return fmt.Sprint(r.Epoch, ":", r.Steps[step].ID) }
 
 // passGate returns once a step may run.

@@ -26,6 +26,8 @@ type follower struct {
 	asJSON, quiet, detach *bool
 
 	client *rpc.Client
+	// own says that this command started the run.
+	own bool
 	// next is the first step that has not been told in full, and told the last line about it.
 	next   int
 	told   string
@@ -46,7 +48,7 @@ func addFollowFlags(command *cobra.Command) *follower {
 
 // follow fails unless the run succeeds. With own, Ctrl+C cancels it.
 func (f *follower) follow(client *rpc.Client, id string, own bool) error {
-	f.client = client
+	f.client, f.own = client, own
 	ctx, stopWatching := context.WithCancel(context.Background())
 	defer stopWatching()
 	defer resetColours()
@@ -203,8 +205,14 @@ func (f *follower) ask(ctx context.Context, run pipeline.Run) {
 		return
 	}
 	request, err := approval.OpGet.Call(ctx, f.client, approval.ID{ID: run.Approval})
-	if err != nil || printRequest(os.Stderr, request) != nil {
+	if err != nil {
 		return
+	}
+	// Whoever started the run knows its code, and needs to see what the steps so far have printed.
+	if !f.own {
+		_ = printRequest(os.Stderr, request)
+	} else {
+		say(os.Stderr, "  It runs %s; omicos approvals %s shows the code.", strings.Join(run.BehindGate(), ", "), run.Approval)
 	}
 	fmt.Fprint(os.Stderr, "\nGo on? y runs it, n ends the run: ")
 	if f.answers == nil {

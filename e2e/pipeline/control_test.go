@@ -49,7 +49,7 @@ func TestAGateIsReleasedOnlyWhileItsFilesAreUnchanged(t *testing.T) {
 func TestAFollowingTerminalIsAsked(t *testing.T) {
 	s := newStudy(t)
 	gated(s)
-	s.AtTerminal("n\n", "pipeline", "run", "p.toml").Expect(t, 1, "Go on?", "the gate of step b was rejected")
+	s.AtTerminal("n\n", "pipeline", "run", "p.toml").Expect(t, 1, "It runs b;", "Go on?", "the gate of step b was rejected")
 	s.AtTerminal("what\ny\n", "pipeline", "run", "p.toml").Expect(t, 0)
 	equal(t, s.ran(), "a restore b")
 	testenv.Contains(t, s.Must("approvals"), "Nothing waits")
