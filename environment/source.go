@@ -38,8 +38,8 @@ func (s *Service) sourceFor(call op.Call, wheels string) (source, error) {
 	}
 	index := cmp.Or(call.Settings.Environments.Index, pypi)
 	link, err := url.Parse(index)
-	if err != nil || !web.Private(link) {
-		return source{}, op.Errorf(op.Invalid, "index, under [environments] in your settings, must be an https:// URL")
+	if err != nil || !web.Private(link) || link.RawQuery != "" {
+		return source{}, op.Errorf(op.Invalid, "index, under [environments] in your settings, must be an https:// URL without a query; put a token before the host, as in https://TOKEN@HOST")
 	}
 	return source{name: link.Scheme + "://" + link.Host + link.Path, index: index}, nil
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"omicos/data/anndata"
+	"omicos/data/loadcode"
 	"omicos/data/table"
 	"omicos/internal/op"
 	"omicos/internal/proc"
@@ -47,13 +48,13 @@ func newDataInfo(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "info FILE", Short: "Describe an h5ad file or a table without loading it",
 		Long: "Describe an .h5ad, .h5mu or 10x .h5 file: its shape, matrices, columns, embeddings and uns.\n" +
-			"That needs a Python with h5py, and takes no lock. For a table, give its format, columns and rows.",
+			"That needs a Python with h5py, and takes no lock. For a table, or a 10x folder's matrix,\ngive its format, columns and rows.",
 		Example: "  omicos data info atlas.h5ad\n  omicos data info atlas.h5ad --json | jq '.obs[].name'\n  omicos data info counts.tsv.gz",
 		Args:    cobra.ExactArgs(1),
 	}
 	options, asJSON := addTableFlags(command), addJSONFlag(command)
 	command.RunE = func(_ *cobra.Command, arguments []string) error {
-		ctx, path := command.Context(), arguments[0]
+		ctx, path := command.Context(), cmp.Or(loadcode.MatrixIn(arguments[0]), arguments[0])
 		if !anndata.Handles(strings.TrimSuffix(path, ".gz")) && !anndata.IsHDF5(path) {
 			return printResult(*asJSON, func(d table.Description) error {
 				say(os.Stdout, "%s", d)

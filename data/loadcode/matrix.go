@@ -26,7 +26,15 @@ func findTriplet(folder, prefix string) triplet {
 func (t triplet) whole() bool { return t.matrix != "" && t.barcodes != "" && t.features != "" }
 
 // Is10x reports whether a folder holds a matrix with its barcodes and features.
-func Is10x(folder string) bool { return findTriplet(folder, "").whole() }
+func Is10x(folder string) bool { return MatrixIn(folder) != "" }
+
+// MatrixIn is the matrix file of a 10x folder, or empty.
+func MatrixIn(folder string) string {
+	if files := findTriplet(folder, ""); files.whole() {
+		return files.matrix
+	}
+	return ""
+}
 
 // asCellRanger reports whether the files are as one of Cell Ranger's versions writes them, which the readers of folders insist on.
 func (t triplet) asCellRanger() bool {

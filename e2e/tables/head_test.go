@@ -58,3 +58,12 @@ func TestEveryWayThatRWritesATable(t *testing.T) {
 	p.Fails(1, []string{"cut.csv.gz", "truncated"}, "data", "head", "cut.csv.gz", "--json")
 	p.Fails(2, []string{"needs a terminal"}, "data", "view", "a.csv")
 }
+
+func TestA10xFolderIsDescribedByItsMatrix(t *testing.T) {
+	t.Parallel()
+	p := testenv.NewProject(t)
+	p.Write("pbmc/barcodes.tsv", "x-1\ny-1\n")
+	p.Write("pbmc/genes.tsv", "A\nB\nC\n")
+	p.Write("pbmc/matrix.mtx", "%%MatrixMarket matrix coordinate integer general\n3 2 1\n1 1 4\n")
+	testenv.Contains(t, p.Must("data", "info", "pbmc"), "3 × 2 matrix")
+}
