@@ -1,7 +1,6 @@
 package cells
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"omicos/internal/jsonx"
 	"omicos/internal/testenv"
 	"omicos/research/cells"
+	"omicos/store"
 )
 
 type object = map[string]any
@@ -216,24 +216,23 @@ time.sleep(600)`)
 func TestFoldersAreDeclaredAndPathsAreTakenAsTheShellHasThem(t *testing.T) {
 	p := project(t, testenv.Bare)
 	p.Write(root+"data/10x/matrix.mtx", "abc")
-	const store = "import os, shutil\nshutil.rmtree('out/a.zarr', True); os.makedirs('out/a.zarr/X'); print(params)\n"
-	p.Write("one.py", store+"for name in 'X/0', 'X/1', '.zattrs': open('out/a.zarr/' + name, 'w').write('one')")
-	p.Write("two.py", store+"for name, text in ('X/0', 'two'), ('.zattrs', 'one'): open('out/a.zarr/' + name, 'w').write(text)")
+	const anew = "import os, shutil\nshutil.rmtree('out/a.zarr', True); os.makedirs('out/a.zarr/X'); print(params)\n"
+	p.Write("one.py", anew+"for name in 'X/0', 'X/1', '.zattrs': open('out/a.zarr/' + name, 'w').write('one')")
+	p.Write("two.py", anew+"for name, text in ('X/0', 'two'), ('.zattrs', 'one'): open('out/a.zarr/' + name, 'w').write(text)")
 	testenv.Contains(t, p.Must("cell", "run", "one.py", "-i", root+"data/10x", "-o", "out/a.zarr", "-p", "sample", "007", "-p", "n", "7"), "{'n': 7, 'sample': '007'}")
 	p.Must("cell", "rerun", "cell_0001", "two.py")
-	p.Must("cell", "feedback", root+"out/a.zarr/X/0", "fine")
+	p.Must("cell", "feedback", root+"out/a.zarr", "fine")
 	m := manifest(p)
-	if len(m.Artifacts) != 5 || len(m.Cells[0].Warnings) > 0 || !strings.HasPrefix(*m.Artifacts[0].InputHashes["data/10x/matrix.mtx"], "ba7816bf") {
+	listed := store.Hash([]byte(store.Hash([]byte("abc")) + "  matrix.mtx\n"))
+	if len(m.Artifacts) != 2 || len(m.Cells[0].Warnings) > 0 || *m.Artifacts[0].InputHashes["data/10x"] != listed {
 		t.Fatal(text(m))
 	}
-	for _, first := range m.Artifacts[:3] {
-		if held := p.Read(root + cmp.Or(first.KeptAt, first.Path)); held != "one" || strings.HasPrefix(first.KeptAt, "out/a.zarr") {
-			t.Errorf("%s is at %q, and holds %q", first.Path, first.KeptAt, held)
-		}
+	if kept := root + m.Artifacts[0].KeptAt; p.Read(kept+"/X/0")+p.Read(kept+"/X/1") != "oneone" || p.Exists(root+"out/a.zarr/X/1") {
+		t.Error("the versions are mixed")
 	}
-	if p.Exists(root + "out/a.zarr/X/1") {
-		t.Error("a chunk of the first version is in the second")
-	}
+	testenv.Contains(t, p.Must("why", root+"out/a.zarr/X/0"), "cell_0001_v2", "data/10x/matrix.mtx")
+	p.Write(root+"data/10x/more", "")
+	testenv.Contains(t, p.Must("cell", "show", "cell_0001"), "changed since: data/10x\n")
 }
 
 func TestAFigureThatIsOnlyShownIsKeptBesideASavedOne(t *testing.T) {
@@ -244,4 +243,19 @@ func TestAFigureThatIsOnlyShownIsKeptBesideASavedOne(t *testing.T) {
 			t.Errorf("%q made %v", code, ran.Artifacts)
 		}
 	}
+}
+
+func TestACopyOfAProjectKeepsToItsOwnCells(t *testing.T) {
+	p := project(t, testenv.Bare)
+	for _, folder := range []string{"bio-projects", "cells"} {
+		p.Must("cell", "dir", folder)
+		p.Must("cell", "init", "demo")
+		if saved := p.Read(".dsh-science-workbench.json"); strings.Contains(saved, "/") || !p.Exists(folder+"/demo/manifest.json") {
+			t.Error(saved)
+		}
+	}
+	p.Must("cell", "init", "other")
+	inside := p.Command(testenv.Binary, "-C", p.Dir, "cell", "list", "--json")
+	inside.Dir = p.Path("cells/demo/figures")
+	testenv.Contains(t, testenv.Finish(inside).Stdout, `"demo"`)
 }

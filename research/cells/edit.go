@@ -196,9 +196,12 @@ func (s *Service) delete(call op.Call, in CellRef) (deleted Deleted, err error) 
 			return "", err
 		}
 		for _, file := range m.doomed(cell) {
-			// A link is removed, never what it leads to.
+			remove := os.Remove // of a link, never of what it leads to
+			if file = path.Clean(file); inFigures(file) {
+				remove = os.RemoveAll
+			}
 			if dir, outside := f.own(path.Dir(file)); outside == nil {
-				if err := os.Remove(filepath.Join(dir, path.Base(file))); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				if err := remove(filepath.Join(dir, path.Base(file))); err != nil && !errors.Is(err, fs.ErrNotExist) {
 					return "", err
 				}
 			}

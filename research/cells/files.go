@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -32,55 +31,52 @@ func (k kept) holds(a Artifact) bool {
 	return path.Clean(a.Path) == k.path && a.KeptAt == "" && *cmp.Or(a.OutputHash, new("")) == *cmp.Or(k.hash, new(""))
 }
 
-func (r *run) hash(ctx context.Context, file string) (*filehash.Entry, error) {
+// hash also notes the files for the run's trace, as written or as read.
+func (r *run) hash(ctx context.Context, file string, written bool) (*string, error) {
 	real, err := r.data(file)
 	if err != nil {
 		return nil, err
 	}
-	entry, err := r.hashes.Sum(ctx, real)
+	hash, err := r.sum(ctx, r.hashes, real, func(inside string, entry *filehash.Entry) {
+		used := usage.File{Path: usage.Path(filepath.Join(r.root, file, inside)), Read: entry}
+		if written {
+			used.Read, used.Wrote = nil, entry
+		}
+		// A folder may also hold files of other cells.
+		if len(r.hashed) < usage.MaxFiles && (!written || inside == "." || entry.Changed >= r.begun) {
+			r.hashed = append(r.hashed, used)
+		}
+	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.New("it is missing")
+	} else if err != nil {
+		return nil, err
 	}
-	return &entry, err
-}
-
-// expand puts the files of each declared folder in its place.
-func (r *run) expand(declared []string) (files []string) {
-	for _, name := range declared {
-		inside := r.filesIn(name)
-		if len(inside) > maxDeclared {
-			inside = inside[:maxDeclared]
-			r.warn("only the first %d files in %s are recorded", maxDeclared, name)
-		}
-		files = append(files, inside...)
-	}
-	return files
+	return &hash, nil
 }
 
 func (r *run) hashInputs(ctx context.Context) {
 	r.inputHashes = map[string]*string{}
-	for _, file := range r.expand(r.cell.Inputs) {
-		if entry, err := r.hash(ctx, file); err != nil {
-			r.inputHashes[file] = nil
+	for _, file := range r.cell.Inputs {
+		var err error
+		if r.inputHashes[file], err = r.hash(ctx, file, false); err != nil {
 			r.warn("the declared input %s has no hash: %v", file, err)
-		} else {
-			r.inputHashes[file], r.hashed = &entry.SHA256, append(r.hashed, usage.File{Path: usage.Path(r.path(file)), Read: entry})
 		}
 	}
 }
 
 // atRisk lists the artifacts at the declared outputs, and the parent's.
 func (r *run) atRisk(m *Manifest) (artifacts []Artifact) {
-	files := map[string]bool{}
-	for _, file := range slices.Concat(r.expand(r.declared), cmp.Or(r.parent, &Cell{}).Artifacts) {
-		files[path.Clean(file)] = true
+	named, seen := map[string]bool{}, map[string]bool{}
+	for _, file := range slices.Concat(r.declared, cmp.Or(r.parent, &Cell{}).Artifacts) {
+		named[path.Clean(file)] = true
 	}
 	for _, artifact := range slices.Backward(m.Artifacts) {
-		if file := path.Clean(artifact.Path); files[file] {
-			if delete(files, file); artifact.KeptAt == "" {
-				artifacts = append(artifacts, artifact)
-			}
+		file := path.Clean(artifact.Path)
+		if !seen[file] && named[file] && artifact.KeptAt == "" {
+			artifacts = append(artifacts, artifact)
 		}
+		seen[file] = true
 	}
 	return artifacts
 }
@@ -96,50 +92,20 @@ func (r *run) clearWay(earlier []Artifact) error {
 			return err
 		}
 	}
-	r.before = r.stamps(earlier)
+	script, _ := filehash.StampOf(r.path(r.cell.Script))
+	r.before, r.begun = r.stamps(earlier), script.Changed
 	for _, artifact := range earlier {
 		file := path.Clean(artifact.Path)
 		if _, there := r.before[file]; !there {
 			continue
 		}
-		old := kept{file, r.freeName(r.keptName(file, artifact.ProducedBy)), artifact.OutputHash}
+		old := kept{file, r.freeName(path.Join(path.Dir(file), versionsFolder, SafeName(artifact.ProducedBy)+"_"+path.Base(file))), artifact.OutputHash}
 		if err := r.copy(file, old.copy); err != nil {
 			return fmt.Errorf("cannot keep %s of %s before it is overwritten: %w", file, artifact.ProducedBy, err)
 		}
 		r.kept = append(r.kept, old)
 	}
 	return nil
-}
-
-// keptName is beside a file or, since a script may empty a declared folder, beside that.
-func (r *run) keptName(file, producer string) string {
-	dir := path.Dir(file)
-	for _, declared := range r.declared {
-		if outer := path.Dir(declared); strings.HasPrefix(file, declared+"/") && declared != "figures" && len(outer) <= len(dir) {
-			dir = outer
-		}
-	}
-	return path.Join(dir, versionsFolder, SafeName(producer)+"_"+strings.TrimPrefix(file, dir+"/"))
-}
-
-func (f folder) copy(from, to string) error {
-	from, fromErr := f.data(from)
-	to, toErr := f.data(to)
-	if err := cmp.Or(fromErr, toErr); err != nil {
-		return err
-	}
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = source.Close() }()
-	_ = os.MkdirAll(filepath.Dir(to), 0o777) // Create says what is wrong
-	target, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
 }
 
 func (f folder) freeName(file string) string {
@@ -152,10 +118,10 @@ func (f folder) freeName(file string) string {
 
 // stamps has the files directly in figures/, the declared outputs and some artifacts, as far as they exist.
 func (r *run) stamps(artifacts []Artifact) map[string]filehash.Stamp {
-	files, stamps := r.expand(r.declared), map[string]filehash.Stamp{}
+	files, stamps := slices.Clone(r.declared), map[string]filehash.Stamp{}
 	entries, _ := os.ReadDir(r.path("figures"))
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".") {
+		if _, err := filehash.StampOf(r.path("figures/" + entry.Name())); err == nil && !strings.HasPrefix(entry.Name(), ".") {
 			files = append(files, "figures/"+entry.Name())
 		}
 	}
@@ -165,7 +131,7 @@ func (r *run) stamps(artifacts []Artifact) map[string]filehash.Stamp {
 		}
 	}
 	for _, file := range files {
-		if stamp, err := filehash.StampOf(r.path(file)); err == nil {
+		if stamp, err := r.stampOf(r.path(file)); err == nil {
 			stamps[file] = stamp
 		}
 	}
@@ -177,42 +143,37 @@ func (f folder) path(file string) string { return filepath.Join(f.root, file) }
 // collect registers what the run has made.
 func (r *run) collect(outputs []kernel.Output, environment Environment) {
 	register := func(file, kind string) {
-		entry, err := r.hash(context.Background(), file)
+		hash, err := r.hash(context.Background(), file, true)
 		if err != nil {
 			r.warn("%s is not recorded: %v", file, err)
 			return
 		}
 		artifact := Artifact{
-			Path: file, Kind: kind, ProducedBy: r.cell.ID, InputHashes: r.inputHashes, OutputHash: &entry.SHA256,
+			Path: file, Kind: kind, ProducedBy: r.cell.ID, InputHashes: r.inputHashes, OutputHash: hash,
 			Params: r.cell.Params, Seed: r.cell.Seed, Env: jsonx.Raw(environment), CreatedAt: stamp(time.Now()),
 		}
 		if r.parent != nil {
 			artifact.DerivedFrom = &r.parent.Artifacts
 		}
 		r.made, r.cell.Artifacts = append(r.made, artifact), append(r.cell.Artifacts, file)
-		r.hashed = append(r.hashed, usage.File{Path: usage.Path(r.path(file)), Wrote: entry})
 	}
 	after := r.stamps(nil)
 	maps.DeleteFunc(after, func(file string, now filehash.Stamp) bool { return now == r.before[file] })
 	r.renamed = map[usage.Path]usage.Path{}
-	for _, declared := range r.declared {
-		if !slices.ContainsFunc(r.filesIn(declared), func(file string) bool { _, written := after[file]; return written }) {
-			r.warn("the declared output %s was not written", declared)
-		}
-	}
-	var others []string
 	for _, file := range slices.Sorted(maps.Keys(after)) {
 		if path.Dir(file) == "figures" {
 			register(r.claim(file), Figure)
-		} else {
-			others = append(others, file)
 		}
 	}
 	for _, file := range r.saveShown(outputs) {
 		register(file, Figure)
 	}
-	for _, file := range others {
-		register(file, kindOf(file))
+	for _, file := range r.declared {
+		if _, written := after[file]; !written {
+			r.warn("the declared output %s was not written", file)
+		} else if path.Dir(file) != "figures" && file != "figures" {
+			register(file, kindOf(file))
+		}
 	}
 	r.kept = slices.DeleteFunc(r.kept, r.settle)
 }
@@ -259,19 +220,12 @@ func (r *run) saveShown(outputs []kernel.Output) (files []string) {
 
 // settle puts a copy back if its original is gone, drops it if that is the same still, and reports whether it did either.
 func (r *run) settle(old kept) bool {
-	defer func() {
-		for dir := path.Dir(old.copy); strings.Contains(dir, versionsFolder) && os.Remove(r.path(dir)) == nil; { // only if it is empty
-			dir = path.Dir(dir)
-		}
-	}()
-	// Putting a file back into a folder that the script has made anew would mix two versions.
-	if !r.exists(old.path) && slices.ContainsFunc(r.declared, func(dir string) bool { return dir != "figures" && strings.HasPrefix(old.path, dir+"/") }) {
-		return false
-	} else if !r.exists(old.path) {
+	defer func() { _ = os.Remove(filepath.Dir(r.path(old.copy))) }() // only if it is empty
+	if !r.exists(old.path) {
 		return os.Rename(r.path(old.copy), r.path(old.path)) == nil
 	}
-	if now, _ := filehash.StampOf(r.path(old.path)); now != r.before[old.path] && !slices.ContainsFunc(r.made, old.holds) {
+	if now, _ := r.stampOf(r.path(old.path)); now != r.before[old.path] && !slices.ContainsFunc(r.made, old.holds) {
 		return false
 	}
-	return os.Remove(r.path(old.copy)) == nil
+	return os.RemoveAll(r.path(old.copy)) == nil
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -58,27 +57,6 @@ func (f folder) own(name string) (string, error) {
 
 // relative also takes an absolute path inside the folder.
 func (f folder) relative(name string) string { return strings.TrimPrefix(name, f.root+"/") }
-
-// filesIn is name itself or, if that is a folder such as a 10x matrix or a Zarr store, the files in it.
-func (f folder) filesIn(name string) (files []string) {
-	real, err := f.data(name)
-	if info, missing := os.Stat(real); err != nil || missing != nil || !info.IsDir() {
-		return []string{name}
-	}
-	_ = fs.WalkDir(os.DirFS(real), ".", func(file string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case len(files) > maxDeclared:
-			return fs.SkipAll
-		case entry.IsDir() && (entry.Name() == versionsFolder || entry.Name() == ".git"):
-			return fs.SkipDir
-		case !entry.IsDir():
-			files = append(files, path.Join(name, file))
-		}
-		return nil
-	})
-	return files
-}
 
 // data is own, except that a link may lead into the omicos project or a data root.
 func (f folder) data(name string) (string, error) {
@@ -191,7 +169,9 @@ func (f folder) changeFrom(load func() (*Manifest, error), edit func(*Manifest) 
 	}
 	m.Root = f.root // the folder may have been copied or moved
 	data, err := jsonx.Marshal(m, jsontext.WithIndent("  "))
-	if err == nil {
+	if len(data) >= maxManifest {
+		err = op.Errorf(op.Invalid, "the manifest of %s would be over %d MiB, and is left as it was; go on in a new cell project", f.name, maxManifest>>20)
+	} else if err == nil {
 		err = f.write(manifestFile, append(data, '\n'))
 	}
 	if err == nil {

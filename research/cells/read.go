@@ -150,11 +150,11 @@ func (s *Service) differs(call op.Call, f folder, file, recorded string) bool {
 		return true
 	}
 	hashes := s.host.Executions.Hashes()
-	if stamp, _ := filehash.StampOf(real); stamp.Size > maxCompared && hashes.Last(real).Stamp != stamp {
+	if stamp, _ := f.stampOf(real); stamp.Size > maxCompared && hashes.Last(real).Stamp != stamp {
 		return false
 	}
-	now, err := hashes.Sum(call, real)
-	return err != nil || now.SHA256 != recorded
+	now, err := f.sum(call, hashes, real, func(string, *filehash.Entry) {})
+	return err != nil || now != recorded
 }
 
 func (s *Service) image(call op.Call, in ImageRef) ([]byte, error) {

@@ -27,7 +27,8 @@ import (
 const (
 	defaultSeed    = 42
 	defaultTimeout = 300 // seconds
-	maxDeclared    = 10_000
+	// Each artifact lists every input, so a manifest grows by their product.
+	maxDeclared, maxPairs = 10_000, 500_000
 )
 
 // run is a cell on its way into the manifest.
@@ -46,8 +47,10 @@ type run struct {
 	outputs     kernel.Collector
 	inputHashes map[string]*string
 	before      map[string]filehash.Stamp
-	kept        []kept
-	made        []Artifact
+	// begun is by the file system's clock, which may differ from ours.
+	begun int64
+	kept  []kept
+	made  []Artifact
 	// renamed gives a figure's new path by the one that the code wrote.
 	renamed map[usage.Path]usage.Path
 	// hashed are the declared inputs and the artifacts.
@@ -55,9 +58,7 @@ type run struct {
 }
 
 func (r *run) warn(format string, arguments ...any) {
-	if warning := fmt.Sprintf(format, arguments...); !slices.Contains(r.cell.Warnings, warning) {
-		r.cell.Warnings = append(r.cell.Warnings, warning)
-	}
+	r.cell.Warnings = append(r.cell.Warnings, fmt.Sprintf(format, arguments...))
 }
 
 func planNew(f folder, m *Manifest, in RunInput) (*run, error) {
@@ -93,7 +94,11 @@ func (r *run) check() (err error) {
 	if r.cell.Inputs, err = r.checkPaths(r.cell.Inputs); err != nil {
 		return err
 	}
-	r.declared, err = r.checkPaths(r.declared)
+	if r.declared, err = r.checkPaths(r.declared); slices.Contains(r.declared, ".") {
+		return op.Errorf(op.Invalid, "the whole cell project cannot be an output; name a file or a folder in it")
+	} else if len(r.cell.Inputs)*len(r.declared) > maxPairs {
+		return op.Errorf(op.Invalid, "inputs times outputs can be at most %d; declare their folders instead", maxPairs)
+	}
 	return cmp.Or(err, record.CheckText("the code", r.body, 1, execution.MaxCode))
 }
 

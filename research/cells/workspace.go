@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -17,11 +18,15 @@ import (
 	"omicos/store"
 )
 
-const settingsFile = ".dsh-science-workbench.json"
+const (
+	settingsFile = ".dsh-science-workbench.json"
+	usualRoot    = "bio-projects"
+)
 
 // settings are shared with dsh-science-workbench. They lie in the project, so they may be a stranger's.
 type settings struct {
-	ProjectsRoot string         `json:"projectsRoot"`
+	// ProjectsRoot is stored relative if it is in the project, so that a copy of that does not write to the original.
+	ProjectsRoot string         `json:"projectsRoot,omitempty"`
 	LastProject  *string        `json:"lastProject"`
 	Unknown      jsontext.Value `json:",embed"`
 }
@@ -76,7 +81,7 @@ func (s *Service) readWorkspace(call op.Call) (w workspace, err error) {
 		return w, op.Errorf(op.Damaged, "%s cannot be read; repair or remove it: %v", filepath.Join(root, settingsFile), err)
 	}
 	if !filepath.IsAbs(w.ProjectsRoot) {
-		w.ProjectsRoot = filepath.Join(root, "bio-projects")
+		w.ProjectsRoot = filepath.Join(root, cmp.Or(w.ProjectsRoot, usualRoot))
 	}
 	return w, s.host.Ledger.View(func(tx store.Tx) (err error) {
 		w.choices, err = readChoices(tx)
@@ -173,6 +178,11 @@ func (s *Service) remember(call op.Call, edit func(*settings)) error {
 	before := jsonx.Raw(w.settings)
 	if edit(&w.settings); slices.Equal(before, jsonx.Raw(w.settings)) {
 		return nil
+	}
+	if rest, inside := safepath.Within(w.home.root, w.ProjectsRoot); inside && rest == usualRoot {
+		w.ProjectsRoot = ""
+	} else if inside {
+		w.ProjectsRoot = cmp.Or(rest, ".")
 	}
 	data, _ := jsonx.Marshal(w.settings, jsontext.WithIndent("  "))
 	return w.home.write(settingsFile, append(data, '\n'))
