@@ -17,7 +17,7 @@ import (
 var loaders = [][2]string{
 	{"objective", "omicos plan new shown.toml"},
 	{"steps", "omicos pipeline run shown.toml --dry-run"},
-	{"panels", `sed -Ei "s/^(figure = )\"\w+\"/\1\"$(saved_figure)\"/" shown.toml; omicos figure assemble shown.toml`},
+	{"panels", `sed -Ei "s/(figure = )\"\w+\"/\1\"$(saved_figure)\"/" shown.toml; omicos figure assemble shown.toml`},
 	{"body", "omicos method import shown.toml"},
 	{"task_status", `has_task; omicos atlas seal stage --run "$(omicos atlas begin markers)" --notes shown.toml`},
 }

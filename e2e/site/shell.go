@@ -80,8 +80,9 @@ set -a
 	terminal, err := pty.StartWithSize(shell, &pty.Winsize{Cols: 120, Rows: 40})
 	s.must(err)
 	pieces := read(terminal)
+	hangUp := func() { _ = syscall.Kill(-shell.Process.Pid, syscall.SIGHUP) }
 	defer func() {
-		_ = syscall.Kill(-shell.Process.Pid, syscall.SIGHUP)
+		hangUp()
 		_, _ = terminal.Close(), shell.Wait()
 	}()
 
@@ -95,6 +96,9 @@ set -a
 				return Outcome{!strings.Contains(received, succeeded), text}
 			}
 			if _, drawn, _ := strings.Cut(received, ansi.SetModeAltScreenSaveCursor); namesKeys.MatchString(drawn) || strings.Contains(text, "Ctrl+C ends it") {
+				hangUp()
+				for range pieces { // until it has let go of the terminal
+				}
 				return Outcome{false, text}
 			}
 		case <-time.After(20 * time.Millisecond):

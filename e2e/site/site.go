@@ -4,13 +4,14 @@ package site
 
 import (
 	_ "embed"
-	"encoding/json"
 	"encoding/pem"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -18,8 +19,8 @@ import (
 
 	"omicos/agent/chat/llm/scripted"
 	"omicos/cloud/mock"
+	"omicos/host"
 	"omicos/internal/config"
-	"omicos/internal/project"
 	"omicos/internal/testenv"
 )
 
@@ -97,15 +98,17 @@ func (s *Site) AddProgram(name, script string) {
 	s.must(os.Chmod(s.Path("../home/bin/"+name), 0o755))
 }
 
-// stopHosts ends those of the other projects that commands have opened.
+// stopHosts ends those of all projects here, also one that a workbench was still starting when it was closed.
 func (s *Site) stopHosts() {
-	paths, _ := filepath.Glob(filepath.Join(s.Home, ".local/state/omicos/registry/*.json"))
-	for _, path := range paths {
-		var opened project.Registration
-		if data, _ := os.ReadFile(path); json.Unmarshal(data, &opened) == nil && opened.Root != s.Dir && strings.HasPrefix(opened.Root, filepath.Dir(s.Dir)) {
-			s.Run("-C", opened.Root, "stop", "--force")
+	hosts := " " + host.Command + " " + regexp.QuoteMeta(filepath.Dir(s.Dir)) + "/"
+	testenv.Eventually(s.T, "the hosts to stop", func() bool {
+		running := testenv.Finish(exec.Command("pgrep", "--list-full", "--full", "--", hosts)).Stdout
+		for line := range strings.Lines(running) {
+			_, arguments, _ := strings.Cut(line, " "+host.Command+" ")
+			s.Run("-C", strings.Fields(arguments)[0], "stop", "--force")
 		}
-	}
+		return running == ""
+	})
 }
 
 func serve(t testing.TB, server *httptest.Server) *httptest.Server {

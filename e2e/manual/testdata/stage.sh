@@ -159,7 +159,7 @@ before_line() {
 	case $1 in
 	*'# fails'*) touch broken ;;&
 	*--resume*) rm -f broken ;;&
-	*examples/* | *'--engine jupyter'* | *--index* | *' env '* | *inspect_anndata* | *'figure export'*) once has_packages ;;&
+	*examples/* | *'--engine jupyter'* | *--index* | *inspect_anndata* | *'figure export'*) once has_packages ;;&
 	*' exec '*adata.* | *inspect_anndata*) once has_packages && once has_adata ;;&
 	*'summary(counts)'*) omicos exec --language r 'counts <- 1:3' ;;&
 	*' why '* | *' bundle '* | *'history --export'*) once has_results ;;&
