@@ -250,7 +250,7 @@ func TestALockedOrForeignLedgerIsExplained(t *testing.T) {
 	oneMessage(t, script(p, "flock .omicos-lab/*/ledger.db sh -c 'omicos run in.ipynb --log-level ERROR && omicos exec 1'"), "cannot lock", "--state-dir")
 
 	p.Damaged = true
-	oneMessage(t, script(p, "yes | head -c 65536 | tee copy >$(echo .omicos-lab/*/ledger.db); omicos exec 1"), "cannot open the ledger")
+	oneMessage(t, script(p, "yes | head -c 65536 | tee copy >$(echo .omicos-lab/*/ledger.db); omicos exec 1"), "the ledger is damaged", "omicos salvage")
 	script(p, "cmp copy .omicos-lab/*/ledger.db; rm -r .omicos-lab; ln -s /tmp .omicos-lab; omicos exec 1").Expect(t, 1, "not a link")
 }
 

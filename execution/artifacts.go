@@ -11,6 +11,7 @@ import (
 
 	"omicos/internal/human"
 	"omicos/internal/op"
+	"omicos/internal/project"
 	"omicos/store"
 )
 
@@ -56,7 +57,10 @@ func (s *Service) putFiles(artifacts []Artifact, files map[string][]byte) error 
 		if err != nil {
 			return err
 		}
-		artifacts[i].Path = strings.TrimPrefix(path, s.project.Root+string(filepath.Separator))
+		artifacts[i].Path = path
+		if s.project.Load().StateDir == "" {
+			artifacts[i].Path = project.Project{}.Private(store.FilesFolder, filepath.Base(path))
+		}
 	}
 	return nil
 }
@@ -70,7 +74,7 @@ func (s *Service) ReadArtifact(a Artifact) ([]byte, error) {
 		return op.Errorf(op.Damaged, "the figure's file %s %s; omicos never redraws one, so restore it or run its code again", a.Path, how)
 	}
 	// A root refuses a link that leads out of it.
-	file, err := os.OpenInRoot(s.ledger.Path(), filepath.Join("files", a.SHA256+a.Extension()))
+	file, err := os.OpenInRoot(s.ledger.Path(), filepath.Join(store.FilesFolder, a.SHA256+a.Extension()))
 	if os.IsNotExist(err) {
 		return nil, damaged("is missing")
 	} else if err != nil {

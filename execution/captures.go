@@ -60,7 +60,7 @@ func (c *Capture) Gist() string {
 	if len(drawing) == c.Among && c.Number > 0 {
 		return drawing[c.Number-1]
 	}
-	if first = append(drawing, first)[0]; c.Among > 1 {
+	if first = append(drawing, cmp.Or(first, human.Headline(c.Code, 200)))[0]; c.Among > 1 {
 		return fmt.Sprintf("%d/%d %s", c.Number, c.Among, first)
 	}
 	return first
@@ -73,11 +73,7 @@ type CaptureQuery struct {
 	Before string `json:"before,omitempty"`
 }
 
-var (
-	captures = store.Table[*Capture]{Kind: "captured figure", Quiet: true}
-	// indexes names those that cover every receipt. A ledger may have receipts that are older than its index.
-	indexes = store.Table[*store.Header]{Kind: "execution index", Quiet: true}
-)
+var captures = store.Table[*Capture]{Kind: "captured figure", Quiet: true}
 
 // Origin says what kind of work the execution was.
 func (r Receipt) Origin() Origin {
@@ -86,43 +82,13 @@ func (r Receipt) Origin() Origin {
 		return FromPipeline
 	case strings.HasPrefix(r.SessionID, "run:"):
 		return FromRun
-	case r.By.Kind == "agent", r.By.Kind == "" && r.SessionID != SharedSession && !strings.HasPrefix(r.SessionID, "notebook:"):
+	case r.By.Kind == string(op.Agent):
 		return FromAgent
 	}
 	return FromCell
 }
 
-// index adds the figures of a receipt that has just been stored as finished.
-func index(tx store.Tx, r *record) error {
-	if len(r.Artifacts) == 0 {
-		return nil
-	}
-	if err := indexOlder(tx); err != nil {
-		return err
-	}
-	return putCaptures(tx, r.Receipt)
-}
-
-func indexOlder(tx store.Tx) error {
-	if indexes.Has(tx, captures.Kind) {
-		return nil
-	}
-	for after, more := "", true; more; {
-		records, err := receipts.After(tx, after)
-		if more = len(records) > 0; err != nil {
-			return nil // a damaged receipt, which omicos check names, must not stop new ones
-		}
-		for _, r := range records {
-			if after = r.ID; !r.State.Active() {
-				if err := putCaptures(tx, r.Receipt); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return indexes.Put(tx, &store.Header{ID: captures.Kind})
-}
-
+// putCaptures lists the figures of a receipt that has just been stored as finished.
 func putCaptures(tx store.Tx, r Receipt) error {
 	const longestCode = 2000
 	shown := slices.DeleteFunc(slices.Clone(r.Artifacts), func(a Artifact) bool { return a.Of != "" })
@@ -151,20 +117,13 @@ func (s *Service) Captures(in CaptureQuery) (page store.Page[*Capture], err erro
 		return page, op.Errorf(op.Invalid, "%q is not an origin; use cell, agent, run or pipeline", in.Origin)
 	}
 	s.TakeInJournals()
-	indexed := false
-	read := func(tx store.Tx) (err error) {
-		indexed = indexes.Has(tx, captures.Kind)
+	err = s.ledger.View(func(tx store.Tx) (err error) {
 		page, err = captures.Page(tx, store.Query[*Capture]{
 			Before: in.Before, Search: in.Query,
 			Text: func(c *Capture) []string { return []string{c.ID, c.Kernel, c.Code} },
 			Keep: func(c *Capture) bool { return in.Origin == "" || c.Origin == in.Origin },
 		})
 		return err
-	}
-	if err = s.ledger.View(read); err == nil && !indexed {
-		if err = s.ledger.Update(indexOlder); err == nil {
-			err = s.ledger.View(read)
-		}
-	}
+	})
 	return page, err
 }

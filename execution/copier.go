@@ -16,8 +16,10 @@ import (
 const (
 	// copiesAtStop is how long a host that stops waits for copies.
 	copiesAtStop = 5 * time.Second
-	// A mark in the inbox says that copies are being drawn, perhaps on another node. One this old was left by a crash.
-	drawingMark, staleMark = ".drawing", 10 * time.Minute
+	// DrawingMark ends a name in the inbox which says that copies are being drawn, perhaps on another node.
+	DrawingMark = ".drawing"
+	// staleMark is the age of one that was left by a crash.
+	staleMark = 10 * time.Minute
 )
 
 // Copier leaves the copies of figures in a project's inbox, as kernels finish them. It needs no host.
@@ -48,11 +50,11 @@ func (c *Copier) For(executionID string) func(kernel.Copy) {
 	}
 }
 
-func (c *Copier) mark(id string) string { return c.Project.Private(inboxFolder, id+drawingMark) }
+func (c *Copier) mark(id string) string { return c.Project.Private(inboxFolder, id+DrawingMark) }
 
 func (s *Service) beingDrawn(id string) bool {
 	return slices.ContainsFunc(s.inboxes(), func(inbox string) bool {
-		info, err := os.Stat(filepath.Join(inbox, id+drawingMark))
+		info, err := os.Stat(filepath.Join(inbox, id+DrawingMark))
 		return err == nil && time.Since(info.ModTime()) < staleMark
 	})
 }
@@ -63,6 +65,7 @@ func (c *Copier) settle(id string, outcome kernel.Copy) {
 		return // the cell showed the same image twice
 	}
 	c.awaited[id] = false
+	p, mark := c.Project, c.mark(id)
 	c.writing.Go(func() {
 		later := &copied{store.Header{ID: id}, Forms{Note: outcome.Note}}
 		journal := Journal{ID: id, Copies: []*copied{later}, Files: map[string][]byte{}}
@@ -73,10 +76,10 @@ func (c *Copier) settle(id string, outcome kernel.Copy) {
 		}
 		add("pdf", "application/pdf", outcome.PDF)
 		add("svg", "image/svg+xml", outcome.SVG)
-		if err := journal.write(c.Project); err != nil {
+		if err := journal.write(p); err != nil {
 			log.Printf("the copies of a figure are lost: %v", err)
 		}
-		_ = os.Remove(c.mark(id))
+		_ = os.Remove(mark)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		delete(c.awaited, id)

@@ -62,10 +62,14 @@ func (s *Service) Forms(executionID string, of Artifact) (Forms, error) {
 			if err != nil {
 				return err
 			}
-			for _, a := range later.Files {
-				add(a)
-			}
 			forms.Note, forms.Drawing = later.Note, false
+			for _, a := range later.Files {
+				if r.endedBefore(expiryIn(tx).Before) && !s.ledger.HasFile(a.Path) {
+					forms.Note = "its PDF and SVG copies were pruned"
+				} else {
+					add(a)
+				}
+			}
 		}
 		return nil
 	})

@@ -2,7 +2,6 @@ package execution
 
 import (
 	"context"
-	"os"
 	"slices"
 
 	"omicos/internal/op"
@@ -20,7 +19,9 @@ func (s *Service) Get(id string) (receipt Receipt, err error) {
 	err = s.ledger.View(func(tx store.Tx) error {
 		r, err := receipts.Get(tx, id)
 		if err == nil {
-			receipt, err = r.whole(tx)
+			if receipt, err = r.whole(tx); err != nil { // a salvage may have left it so
+				receipt.Notes, err = append(receipt.Notes, "its list of packages is lost"), nil
+			}
 		}
 		return err
 	})
@@ -133,7 +134,7 @@ func Search(tx store.Tx, text, before string, limit int) (found store.Page[Recei
 	for _, r := range page.Items {
 		found.Items = append(found.Items, r.brief())
 	}
-	found.Next = page.Next
+	found.Next, found.Scanned = page.Next, page.Scanned
 	return found, err
 }
 
@@ -181,40 +182,4 @@ func (s *Service) chronicle(_ op.Call, in ChronicleInput) (page store.Page[Recei
 		return err
 	})
 	return page, err
-}
-
-// Check adds to a report the receipts whose figures, output or environment are missing.
-func (s *Service) Check(report *store.Report) {
-	for after, more := "", true; more; {
-		err := s.ledger.View(func(tx store.Tx) error {
-			records, err := receipts.After(tx, after)
-			more = len(records) > 0
-			for _, r := range records {
-				after = r.ID
-				if _, err := r.whole(tx); err != nil {
-					report.Addf("execution %s: %v", r.ID, err)
-				}
-				s.checkFiles(r, report)
-			}
-			return err
-		})
-		if err != nil {
-			return // the ledger's own check has named the record
-		}
-	}
-}
-
-func (s *Service) checkFiles(r *record, report *store.Report) {
-	for _, artifact := range r.Artifacts {
-		if !s.ledger.HasFile(artifact.Path) {
-			report.Addf("execution %s: its figure %s is missing", r.ID, artifact.Path)
-		}
-	}
-	if r.LogBytes == 0 {
-		return
-	}
-	path := storedLog(s.ledger, r).path()
-	if info, err := os.Stat(path); err != nil || info.Size() < r.LogBytes {
-		report.Addf("execution %s: its output %s is missing or cut short", r.ID, path)
-	}
 }

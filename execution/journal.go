@@ -2,6 +2,7 @@ package execution
 
 import (
 	"cmp"
+	"fmt"
 	"log"
 	"os"
 	"path/filepath"
@@ -16,8 +17,7 @@ import (
 )
 
 const (
-	inboxFolder = "inbox"
-	// journalFormat 2 added figures and their copies.
+	inboxFolder   = "inbox"
 	journalFormat = 2
 )
 
@@ -74,7 +74,7 @@ func (s *Service) TakeInJournals() {
 
 // inboxes are two if the state is kept apart, since a Slurm job reaches only the project.
 func (s *Service) inboxes() []string {
-	return slices.Compact([]string{s.ledger.Path(inboxFolder), project.Project{Root: s.project.Root}.Private(inboxFolder)})
+	return slices.Compact([]string{s.ledger.Path(inboxFolder), project.Project{Root: s.project.Load().Root}.Private(inboxFolder)})
 }
 
 func (s *Service) takeIn(path string) error {
@@ -83,8 +83,10 @@ func (s *Service) takeIn(path string) error {
 	if err == nil {
 		err = jsonx.Unmarshal(data, &journal)
 	}
-	if err != nil || journal.Format < 1 || journal.Format > journalFormat {
+	if err != nil {
 		return err
+	} else if journal.Format != journalFormat {
+		return fmt.Errorf("it is in format %d, not %d", journal.Format, journalFormat)
 	}
 	for _, receipt := range journal.Receipts {
 		err = cmp.Or(err, s.putFiles(receipt.Artifacts, journal.Files))

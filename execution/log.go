@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	logsFolder = "outputs"
+	// LogsFolder holds the outputs that are too long for their receipts.
+	LogsFolder = "outputs"
 	// inlineLog is the size up to which a short run's output stays in its receipt, and needs no file.
 	inlineLog = 16 << 10
 	// spillSize is how much output waits in memory between writes.
@@ -37,9 +38,14 @@ type outputLog struct {
 	written int64
 	pending []byte
 	full    bool
+	// end is what the receipt has of a log whose file may be gone.
+	end string
 }
 
-func (l *outputLog) path() string { return l.ledger.Path(logsFolder, l.id+".jsonl") }
+// LogName is the name of an execution's file in LogsFolder.
+func LogName(id string) string { return id + ".jsonl" }
+
+func (l *outputLog) path() string { return l.ledger.Path(LogsFolder, LogName(l.id)) }
 
 func (l *outputLog) size() int64 { return l.written + int64(len(l.pending)) }
 
@@ -64,7 +70,7 @@ func (l *outputLog) write() (err error) {
 		return nil
 	}
 	if l.file == nil {
-		if err := l.ledger.MakeFolder(logsFolder); err != nil {
+		if err := l.ledger.MakeFolder(LogsFolder); err != nil {
 			return err
 		}
 		if l.file, err = os.OpenFile(l.path(), os.O_WRONLY|os.O_CREATE, 0o600); err != nil {
@@ -103,7 +109,7 @@ func (l *outputLog) close() {
 
 // storedLog reopens the log of an execution that has ended, for reading.
 func storedLog(ledger *store.Store, r *record) *outputLog {
-	log := &outputLog{ledger: ledger, id: r.ID, written: r.LogBytes, pending: []byte(r.Log)}
+	log := &outputLog{ledger: ledger, id: r.ID, written: r.LogBytes, pending: []byte(r.Log), end: r.Output}
 	if log.size() == 0 && r.Output != "" {
 		// A headless run's outputs are in its notebook; its receipt has their text.
 		log.pending = append(jsonx.Raw(kernel.Output{Type: kernel.Stream, Name: kernel.Stdout, Text: r.Output}), '\n')
@@ -119,7 +125,8 @@ func (l *outputLog) read(offset int64) ([]kernel.Output, int64, error) {
 	} else {
 		file, err := os.Open(l.path())
 		if errors.Is(err, fs.ErrNotExist) {
-			return []kernel.Output{kernel.Notice("the file with this output has been removed")}, l.written, nil
+			end := kernel.Output{Type: kernel.Stream, Name: kernel.Stdout, Text: l.end}
+			return []kernel.Output{kernel.Notice("the file with this output has been removed; this is the end of its text"), end}, l.written, nil
 		} else if err != nil {
 			return nil, offset, err
 		}

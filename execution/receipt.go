@@ -44,7 +44,7 @@ type Receipt struct {
 	store.Header
 	OperationID string `json:"operationId"`
 	SessionID   string `json:"sessionId"`
-	// By is who ran the code, and who approved that. Older receipts have none.
+	// By is who ran the code, and who approved that.
 	By       op.Actor        `json:"by,omitzero"`
 	Language kernel.Language `json:"language"`
 	Code     string          `json:"code"`
@@ -160,7 +160,7 @@ func (r *record) put(tx store.Tx) (err error) {
 	case Running:
 		return nil
 	}
-	if err := index(tx, r); err != nil {
+	if err := putCaptures(tx, r.Receipt); err != nil {
 		return err
 	}
 	return unfinished.Delete(tx, r.ID)

@@ -30,13 +30,13 @@ func describeSaved(saved *checkpoint.Checkpoint) SavedVariables {
 }
 
 func (s *Service) savedKey(name string) string {
-	return store.Hash([]byte(s.project.Root + "\x00" + name))
+	return store.Hash([]byte(s.project.Load().Root + "\x00" + name))
 }
 
 // history returns the code that has succeeded in one start of a kernel, oldest first.
 func (s *Service) history(generation string) (code []string, err error) {
 	err = s.ledger.View(func(tx store.Tx) error {
-		page, err := receipts.Page(tx, store.Query[*record]{Limit: -1, Keep: func(r *record) bool {
+		page, err := receipts.Page(tx, store.Query[*record]{Limit: -1, Has: []string{store.Member("kernelGeneration", generation)}, Keep: func(r *record) bool {
 			return r.KernelGeneration == generation && r.State == Succeeded
 		}})
 		for _, r := range slices.Backward(page.Items) {

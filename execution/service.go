@@ -3,7 +3,10 @@ package execution
 import (
 	"context"
 	"os"
+	"path/filepath"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"omicos/internal/filehash"
@@ -21,7 +24,7 @@ import (
 type Service struct {
 	// Copier takes the PDF and SVG copies of figures, also those of pipelines.
 	Copier  *Copier
-	project project.Project
+	project atomic.Pointer[project.Project]
 	ledger  *store.Store
 	// changes counts changes to the kernels' status.
 	changes watch.Version
@@ -53,15 +56,40 @@ type Service struct {
 // Open starts a service. Work that an earlier host left unfinished becomes interrupted; none is run again.
 func Open(p project.Project, ledger *store.Store) (*Service, error) {
 	s := &Service{
-		project: p, ledger: ledger, Copier: &Copier{Project: p},
+		ledger: ledger, Copier: &Copier{Project: p},
 		slots: map[string]*slot{}, jobs: map[string]*job{},
 		current: map[kernel.Language]*slot{}, homes: map[[2]string]*slot{}, untold: map[string]string{}, picked: map[string]pick{},
 	}
-	s.hashes.File = ledger.Path("hashes.json")
+	s.project.Store(&p)
+	s.hashes.File = ledger.Path(hashesFile)
 	s.closing, s.close = context.WithCancel(context.Background())
 	_, _ = s.loadUntold(), s.loadPicks() // omicos check reports damage, and needs a host to do so
-	return s, s.closeOutUnfinished()
+	if err := s.closeOutUnfinished(); op.CodeOf(err) != op.Damaged {
+		return s, err
+	}
+	return s, nil
 }
+
+// Moved says where the project is now. Kernels that run have moved with their folders.
+func (s *Service) Moved(p project.Project) {
+	old := s.project.Swap(&p).Root
+	s.hashes.Moved(p.Private(hashesFile))
+	s.Copier.mu.Lock()
+	s.Copier.Project = p
+	s.Copier.mu.Unlock()
+	s.change(func() {
+		for _, sl := range s.slots {
+			if inside, found := strings.CutPrefix(sl.wish.Dir+"/", old+"/"); found {
+				sl.wish.Dir = filepath.Join(p.Root, inside)
+			}
+			if sl.tracer != nil {
+				sl.tracer.Root = p.Root
+			}
+		}
+	})
+}
+
+const hashesFile = "hashes.json"
 
 func (s *Service) closeOutUnfinished() error {
 	var left store.Page[*store.Header]

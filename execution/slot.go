@@ -75,7 +75,7 @@ func (s *Service) slotFor(caller *op.Caller, target Target) (*slot, error) {
 	if found == nil || target.Dir != "" && found.language != target.Language && found.kernel == nil && !found.working {
 		wish := kernel.Wish{Language: target.Language, Dir: target.Dir, Kernelspec: target.Kernelspec}
 		if kernel.Language(name).HasDriver() || name == string(target.Language) {
-			wish = kernel.Wish{Language: kernel.Language(name), Dir: s.project.Root}
+			wish = kernel.Wish{Language: kernel.Language(name), Dir: s.project.Load().Root}
 		} else if target.Dir == "" {
 			return nil, op.Errorf(op.NotFound, "there is no kernel called %q; omicos status lists them", name)
 		}

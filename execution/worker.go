@@ -108,7 +108,7 @@ func (j *job) launch(ctx context.Context, wish kernel.Wish, onPlace func(kernel.
 func (s *Service) occupy(wanted context.Context, sl *slot, started kernel.Kernel, describe func()) {
 	s.change(func() {
 		sl.kernel, sl.abandonStart, sl.startedAt, sl.written, sl.restored = started, nil, time.Now().UTC(), map[string]Write{}, nil
-		sl.coming, sl.tracer = kernel.Place{}, &Tracer{Root: s.project.Root}
+		sl.coming, sl.tracer = kernel.Place{}, &Tracer{Root: s.project.Load().Root}
 		describe()
 	})
 	s.workers.Go(func() {

@@ -75,7 +75,7 @@ func (d dialer) attach() (*rpc.Client, error) {
 	return client, err
 }
 
-// dialHere waits for a host that is alive on this node to answer or to finish exiting.
+// dialHere waits for a host that is alive on this node to answer, to follow a move, or to finish exiting.
 func dialHere[Conn any](p project.Project, dial func(socket string) (Conn, error)) (none Conn, _ error) {
 	socket, err := p.Socket()
 	if err != nil {
@@ -89,7 +89,7 @@ func dialHere[Conn any](p project.Project, dial func(socket string) (Conn, error
 		if err = Holder(p); err == nil {
 			return none, ErrNotRunning
 		}
-		if held, ok := errors.AsType[*HeldError](err); !ok || !held.Holder.Local() || held.Moved || time.Now().After(deadline) {
+		if held, ok := errors.AsType[*HeldError](err); !ok || !held.Holder.Local() || held.Moved && inodeOf(held.Root) == inodeOf(p.Root) || time.Now().After(deadline) {
 			return none, err
 		}
 	}

@@ -42,7 +42,7 @@ func Reach(p project.Project, caller op.Caller) error {
 // dialElsewhere connects to the host on another node.
 func (d dialer) dialElsewhere(held *HeldError) (*rpc.Client, error) {
 	node := held.Holder.Host
-	own, started := readRecord(d.project, held.Holder)
+	own, started := readRecord(held.Holder)
 	if trusted := d.caller.Kernels.SSH.TrustedNodes; !started && !slices.Contains(trusted, node) {
 		return nil, held.because(fmt.Sprintf("there is no record that you started it, so omicos did not connect; "+
 			"work from there, or add that name to trusted_nodes under [ssh] in %s", config.UserFile()))

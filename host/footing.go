@@ -6,31 +6,34 @@ import (
 	"os"
 	"syscall"
 
-	"omicos/internal/project"
+	"omicos/internal/proc"
 )
 
-// footing holds a host's folders open, which tells one that was deleted, and
-// perhaps made again, from one that was moved or cannot be reached.
-type footing struct{ root, private *os.File }
+// footing holds the project's folder open, which tells one that was deleted, and perhaps made again,
+// from one that was moved or cannot be reached. One that could not be opened counts as in place.
+type footing struct{ folder *os.File }
 
-// openFooting leaves out a folder that cannot be read; it then never counts as deleted.
-func openFooting(p project.Project) (f footing) {
-	f.root, _ = os.Open(p.Root)
-	f.private, _ = os.Open(p.Private())
-	return f
+// isAt is also true if path cannot be examined, which proves nothing.
+func (f footing) isAt(path string) bool {
+	held, err := f.folder.Stat()
+	if err != nil {
+		return true
+	}
+	now, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist) && (err != nil || os.SameFile(held, now))
 }
 
-func (f footing) close() { _, _ = f.root.Close(), f.private.Close() }
-
-func (f footing) projectDeleted() bool { return deleted(f.root) }
-func (f footing) stateDeleted() bool   { return deleted(f.private) }
-
-func deleted(folder *os.File) bool {
-	held, err := folder.Stat()
-	if err != nil || held.Sys().(*syscall.Stat_t).Nlink > 0 {
-		return false
+// movedTo is where a folder that has left its place is now, or empty.
+func (f footing) movedTo() string {
+	path, err := proc.PathOf(f.folder)
+	if err != nil || !f.isAt(path) {
+		return ""
 	}
-	// Some file systems count no links at all.
-	now, err := os.Stat(folder.Name())
-	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(held, now)
+	return path
+}
+
+// deleted is for a folder that has left its place.
+func (f footing) deleted() bool {
+	held, err := f.folder.Stat()
+	return err == nil && held.Sys().(*syscall.Stat_t).Nlink == 0
 }

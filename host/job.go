@@ -95,7 +95,7 @@ func Submit(ctx context.Context, p project.Project, caller op.Caller, cluster sl
 
 func isHeldBy(p project.Project, job string) bool {
 	last, _ := holder(p)
-	own, _ := readRecord(p, last.Identity)
+	own, _ := readRecord(last.Identity)
 	return own.Job != "" && own.Job == job
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"omicos/internal/atomicfile"
@@ -23,7 +24,9 @@ import (
 type lease struct {
 	Format int `json:"format"`
 	proc.Identity
-	Root      string    `json:"root"`
+	Root string `json:"root"`
+	// Inode is the root's. It tells a project that was moved from one that was copied.
+	Inode     uint64    `json:"inode,string"`
 	StartedAt time.Time `json:"startedAt"`
 	// Copying marks a takeover's lease. Until it is released, the ledger may still be the overruled host's.
 	Copying bool `json:"copying,omitzero"`
@@ -54,7 +57,7 @@ func (e *HeldError) Error() string {
 	case !e.Holder.Local():
 		return e.because("work from there, or run omicos stop there").Error()
 	case e.Moved:
-		return e.holder() + ", which knows it as " + e.Root + "; move it back and run omicos stop, or end that process"
+		return e.holder() + ", which knows it as " + e.Root + " and has not followed it here; work from there, or end that process"
 	}
 	return e.holder() + ", which does not answer; wait for it, or end that process"
 }
@@ -123,7 +126,13 @@ func holder(p project.Project) (*lease, error) {
 func (l *lease) isOfAnotherCopy() bool {
 	theirs, err := os.Stat(l.Root)
 	ours, _ := os.Stat(l.project.Root)
-	return err == nil && !os.SameFile(theirs, ours)
+	return err == nil && !os.SameFile(theirs, ours) && l.Inode != inodeOf(l.project.Root)
+}
+
+func inodeOf(path string) uint64 {
+	var stat syscall.Stat_t
+	_ = syscall.Stat(path, &stat)
+	return stat.Ino
 }
 
 // acquire takes the project's lease. If overruled is set, it is taken from that holder, but from no later one.
@@ -133,11 +142,11 @@ func acquire(p project.Project, overruled *lease) (*lease, error) {
 		if err != nil && (overruled == nil || last.number != overruled.number) {
 			return nil, err
 		}
-		next := &lease{Format: leaseFormat, Identity: proc.Self(), Root: p.Root, StartedAt: time.Now().UTC(), Copying: overruled != nil, project: p, number: last.number + 1}
+		next := &lease{Format: leaseFormat, Identity: proc.Self(), Root: p.Root, Inode: inodeOf(p.Root), StartedAt: time.Now().UTC(), Copying: overruled != nil, project: p, number: last.number + 1}
 		// Written whole and then linked, because a link is atomic even on NFS.
 		draft := p.Private(fmt.Sprintf("claim-%s-%d", next.Host, next.PID))
 		if err := atomicfile.WriteBytes(draft, jsonx.Raw(next), 0o600); err != nil {
-			return nil, fmt.Errorf("%w; free some space, or keep this project's state elsewhere with --state-dir", err)
+			return nil, fmt.Errorf("%w; free some space (omicos prune may help), or keep this project's state elsewhere with --state-dir", err)
 		}
 		err = os.Link(draft, next.path())
 		_ = os.Remove(draft)
@@ -145,7 +154,7 @@ func acquire(p project.Project, overruled *lease) (*lease, error) {
 			return nil, fmt.Errorf("%w; keep this project's state on another file system with --state-dir", err)
 		}
 		if err == nil && next.inForce() {
-			dropRecord(p, last.Identity)
+			dropRecord(last.Identity)
 			older, _ := leases(p)
 			for _, old := range older {
 				if old.number < next.number {
@@ -164,12 +173,37 @@ func (l *lease) inForce() bool {
 		return true
 	}
 	last := found[len(found)-1]
-	return last.number == l.number && !last.released
+	return last.number == l.number && !last.released && !l.replaced()
+}
+
+// replaced reports whether the lease's file is another host's, in a folder that was made again.
+func (l *lease) replaced() bool {
+	var written lease
+	data, _ := os.ReadFile(l.path())
+	return jsonx.Unmarshal(data, &written) == nil && written.Identity != l.Identity
+}
+
+// moved keeps the lease of a project that is now elsewhere.
+func (l *lease) moved(p project.Project) error {
+	l.project, l.Root = p, p.Root
+	return atomicfile.WriteBytes(l.path(), jsonx.Raw(l), 0o600)
+}
+
+// renew takes the lease again if its file has been deleted.
+func (l *lease) renew() error {
+	if _, err := os.Stat(l.path()); err == nil {
+		return nil
+	}
+	next, err := acquire(l.project, nil)
+	if err == nil {
+		l.number = next.number
+	}
+	return err
 }
 
 // release needs no free space.
 func (l *lease) release() {
-	held := l.path()
-	l.released = true
-	_ = os.Rename(held, l.path())
+	if !l.replaced() {
+		_ = os.Rename(l.path(), l.path()+releasedSuffix)
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"log"
 	"os"
-	"runtime/debug"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -12,8 +11,6 @@ import (
 	"omicos/internal/proc"
 	"omicos/internal/project"
 )
-
-const maxLogBytes = 1 << 20
 
 // Main is a host process as Connect starts it. Its standard output carries one
 // word when it is ready, or else the reason why it is not.
@@ -23,6 +20,7 @@ func Main(arguments []string) error {
 	}
 	closeInherited()
 	proc.Rename("omicos")
+	proc.SpareThreads()
 	p, err := project.At(arguments[0])
 	if err == nil {
 		p.StateDir = arguments[1]
@@ -47,16 +45,5 @@ func closeInherited() {
 		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > 2 && err == nil && flags&unix.FD_CLOEXEC == 0 {
 			_ = unix.Close(fd)
 		}
-	}
-}
-
-func openLog(p project.Project) {
-	flags, path := os.O_WRONLY|os.O_CREATE|os.O_APPEND, p.Private("host.log")
-	if info, err := os.Stat(path); err == nil && info.Size() > maxLogBytes {
-		flags |= os.O_TRUNC
-	}
-	if file, err := os.OpenFile(path, flags, 0o600); err == nil {
-		log.SetOutput(file)
-		_ = debug.SetCrashOutput(file, debug.CrashOptions{})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"omicos/execution"
+	"omicos/host/space"
 	"omicos/internal/op"
 	"omicos/internal/proc"
 	"omicos/internal/rpc"
@@ -47,6 +48,8 @@ var (
 	// OpStop answers before the host has ended.
 	OpStop   = op.Def[StopInput, op.None]{Name: "host.stop", Class: op.OwnerOnly}
 	OpCheck  = op.Def[op.None, store.Report]{Name: "host.check", Class: op.Read}
+	OpSizes  = op.Def[op.None, space.Sizes]{Name: "host.sizes", Class: op.Read}
+	OpPrune  = op.Def[space.Request, space.Freed]{Name: "host.prune", Class: op.OwnerOnly}
 	OpEvents = op.Def[EventsInput, []store.Event]{Name: "host.events", Class: op.Read}
 
 	ToolCapabilities = op.Def[op.None, Capabilities]{
@@ -60,7 +63,7 @@ func (h *host) register(r op.Registry) {
 		kernels := h.executions.Kernels(call.Caller)
 		return Status{
 			Project: h.project.Root, Release: version.Number, Process: h.lease.Identity, StartedAt: h.lease.StartedAt,
-			Clients: int(h.clients.Load()), Warning: h.warn(), Paused: kernels.Paused, Kernels: kernels.Kernels, Active: h.executions.Active(),
+			Clients: int(h.clients.Load()), Warning: *h.warning.Load(), Paused: kernels.Paused, Kernels: kernels.Kernels, Active: h.executions.Active(),
 			Work: h.work(),
 		}, nil
 	})
@@ -81,6 +84,10 @@ func (h *host) register(r op.Registry) {
 		h.executions.Check(&report)
 		return report, nil
 	})
+	OpSizes.Handle(r, func(call op.Call, _ op.None) (space.Sizes, error) {
+		return space.Measure(h.project, call.Kernels.Checkpoints), nil
+	})
+	OpPrune.Handle(r, h.prune)
 	OpEvents.Handle(r, func(call op.Call, in EventsInput) ([]store.Event, error) {
 		return h.ledger.Events(call, in.After, in.Wait)
 	})

@@ -7,7 +7,6 @@ import (
 	"omicos/internal/config"
 	"omicos/internal/jsonx"
 	"omicos/internal/proc"
-	"omicos/internal/project"
 	"omicos/internal/reach"
 	"omicos/store"
 )
@@ -25,29 +24,29 @@ type record struct {
 	Cluster string `json:"cluster,omitempty"`
 }
 
-func recordPath(p project.Project, holder proc.Identity) string {
-	return filepath.Join(config.UserState(), "hosts", store.Hash(jsonx.Raw([]any{p.Root, holder}))[:32]+".json")
+func recordPath(holder proc.Identity) string {
+	return filepath.Join(config.UserState(), "hosts", store.Hash(jsonx.Raw(holder))[:32]+".json")
 }
 
 // writeRecord is for this process, before it takes the lease. Nobody looks for the file until then.
-func writeRecord(p project.Project) error {
+func writeRecord() error {
 	program, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	path := recordPath(p, proc.Self())
+	path := recordPath(proc.Self())
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
 	return os.WriteFile(path, jsonx.Raw(record{recordFormat, program, reach.Here().Job, os.Getenv("SLURM_CLUSTER_NAME")}), 0o600)
 }
 
-func readRecord(p project.Project, holder proc.Identity) (found record, ok bool) {
-	data, err := os.ReadFile(recordPath(p, holder))
+func readRecord(holder proc.Identity) (found record, ok bool) {
+	data, err := os.ReadFile(recordPath(holder))
 	if err != nil || jsonx.Unmarshal(data, &found) != nil || found.Format != recordFormat {
 		return record{}, false
 	}
 	return found, true
 }
 
-func dropRecord(p project.Project, holder proc.Identity) { _ = os.Remove(recordPath(p, holder)) }
+func dropRecord(holder proc.Identity) { _ = os.Remove(recordPath(holder)) }

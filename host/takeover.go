@@ -57,9 +57,8 @@ func takeOver(p project.Project, judged *lease) (original string, err error) {
 		taken.release()
 		return "", nil
 	}
-	original = p.Private(fmt.Sprintf("ledger-before-%s-%d.db", time.Now().UTC().Format("20060102T150405"), taken.number))
 	if err == nil {
-		err = os.Link(ledger, original)
+		original, err = store.Keep(p.Private(), "before")
 	}
 	if err == nil {
 		err = os.Rename(ledger+".copy", ledger)

@@ -19,7 +19,7 @@ func (t Table[R]) Backward(tx Tx, prefix, below string) iter.Seq[R] {
 			first = cursor.Last
 		}
 		for id, stored := first(); id != nil && bytes.HasPrefix(id, []byte(prefix)); id, stored = cursor.Prev() {
-			if record, err := t.decode(string(id), stored); err != nil || !yield(record) {
+			if record, err := t.decode(string(id), unlabelled(stored)); err != nil || !yield(record) {
 				return
 			}
 		}

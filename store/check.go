@@ -17,6 +17,8 @@ type Report struct {
 	Files   int `json:"files"`
 	// Problems is empty when all is well.
 	Problems []string `json:"problems"`
+	// Damaged is true if some of them are in the ledger itself, so that a salvage would help.
+	Damaged bool `json:"damaged,omitzero"`
 }
 
 // Addf records a problem.
@@ -25,75 +27,87 @@ func (r *Report) Addf(format string, args ...any) {
 }
 
 // Check verifies the ledger's pages, digests, indexes and events, and the files beside it. It repairs nothing.
-func (s *Store) Check() Report {
-	var report Report
-	// bbolt's own check reads the free list, so no commit may run beside it.
-	err := guarded(func() error {
-		tx, err := s.db.Begin(true)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = tx.Rollback() }()
-		// Walking the records first meets unreadable pages here, where a fault is caught.
-		if err := tx.ForEach(func(name []byte, bucket *bolt.Bucket) error { return report.checkBucket(tx, string(name), bucket) }); err != nil {
-			return err
-		}
-		for problem := range tx.Check() {
-			report.Addf("%v", problem)
-		}
-		return nil
-	})
+func (s *Store) Check() (report Report) {
+	s.writing.Lock()
+	problems, err := pageProblems(s.db.Load().file)
+	s.writing.Unlock()
+	for _, problem := range problems {
+		report.Addf("the ledger is damaged: %s", problem)
+	}
+	if err == nil && len(problems) == 0 {
+		err = s.View(report.checkEntries)
+	}
 	if err != nil {
 		report.Addf("%v", err)
 	}
-	files, _ := os.ReadDir(s.Path(filesFolder))
+	report.Damaged = len(report.Problems) > 0
+	files, _ := os.ReadDir(s.Path(FilesFolder))
 	for _, file := range files {
 		if strings.HasPrefix(file.Name(), ".") {
 			continue // a write that never finished, and so was never referred to
 		}
 		report.Files++
-		if err := checkFile(s.Path(filesFolder, file.Name())); err != nil {
+		if err := checkFile(s.Path(FilesFolder, file.Name())); err != nil && !os.IsNotExist(err) {
 			report.Addf("%v", err)
 		}
 	}
 	return report
 }
 
-func (r *Report) checkBucket(tx *bolt.Tx, name string, bucket *bolt.Bucket) error {
-	prefix, kind, _ := strings.Cut(name, "/")
-	related := func(prefix string, key []byte) []byte {
-		if other := tx.Bucket([]byte(prefix + kind)); other != nil {
-			return other.Get(key)
+// Sound reports whether the ledger in folder, which no host may have open, is free of damage.
+func Sound(folder string) bool {
+	var report Report
+	return Peek(folder, report.checkEntries) == nil && len(report.Problems) == 0
+}
+
+func (r *Report) checkEntries(tx Tx) error {
+	return tx.bolt.ForEach(func(name []byte, bucket *bolt.Bucket) error {
+		if bucket == nil {
+			r.Addf("the table %q cannot be read", name)
+			return nil
 		}
-		return nil
-	}
-	return bucket.ForEach(func(key, value []byte) error {
-		switch prefix + "/" {
-		case recordsPrefix:
-			r.Records++
-			if !intact(value) {
-				r.Addf("the %s %q does not match its digest", kind, key)
-			} else if !bytes.Equal(related(orderPrefix, value[:8]), key) {
-				r.Addf("the %s %q is missing from its list", kind, key)
-			}
-		case historyPrefix:
-			if id, _, _ := bytes.Cut(key, []byte{0}); !intact(value) {
-				r.Addf("an earlier revision of the %s %q does not match its digest", kind, id)
-			}
-		case orderPrefix:
-			if related(recordsPrefix, value) == nil {
-				r.Addf("the %s %q is listed but missing", kind, value)
-			}
-		case blobsBucket + "/":
-			if Hash(value) != string(key) {
-				r.Addf("the stored value %.12s does not match its hash", key)
-			}
-		case eventsBucket + "/":
-			if r.Events++; binary.BigEndian.Uint64(key) != uint64(r.Events) {
-				r.Addf("event %d is missing", r.Events)
-				r.Events = int(binary.BigEndian.Uint64(key))
-			}
+		last, _ := bucket.Cursor().Last()
+		numbered := string(name) == eventsBucket || bytes.HasPrefix(name, []byte(orderPrefix))
+		if numbered && bytes.Compare(last, number(bucket.Sequence())) > 0 {
+			r.Addf("the count in the table %q is wrong", name)
 		}
-		return nil
+		return bucket.ForEach(func(key, stored []byte) error {
+			before := len(r.Problems)
+			if kind, isOrder := strings.CutPrefix(string(name), orderPrefix); isOrder {
+				if record := tx.stored(recordsPrefix+kind, stored); !bytes.HasPrefix(record, key) {
+					r.Addf("the %s %q is listed but missing", kind, stored)
+				}
+			} else if r.checkEntry(tx, string(name), key, unlabelled(stored)); len(r.Problems) == before && !genuine(string(name), key, stored) {
+				r.Addf("the entry %q in the table %q has changed", key, name)
+			}
+			return nil
+		})
 	})
+}
+
+func (r *Report) checkEntry(tx Tx, bucket string, key, value []byte) {
+	prefix, kind, _ := strings.Cut(bucket, "/")
+	switch prefix + "/" {
+	case recordsPrefix:
+		r.Records++
+		if !intact(value) {
+			r.Addf("the %s %q does not match its digest", kind, key)
+		} else if !bytes.Equal(tx.stored(orderPrefix+kind, value[:8]), key) {
+			r.Addf("the %s %q is missing from its list", kind, key)
+		}
+	case historyPrefix:
+		if id, _, _ := bytes.Cut(key, []byte{0}); !intact(value) {
+			r.Addf("an earlier revision of the %s %q does not match its digest", kind, id)
+		}
+	case blobsBucket + "/":
+		if Hash(value) != string(key) {
+			r.Addf("the stored value %.12s does not match its hash", key)
+		}
+	case eventsBucket + "/":
+		if r.Events++; r.Events > 1 && len(key) == 8 {
+			if earlier := binary.BigEndian.Uint64(key) - 1; tx.stored(bucket, number(earlier)) == nil {
+				r.Addf("event %d is missing", earlier)
+			}
+		}
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"omicos/internal/atomicfile"
 	"omicos/internal/jsonx"
@@ -15,7 +16,8 @@ import (
 
 const (
 	blobsBucket = "blobs"
-	filesFolder = "files"
+	// FilesFolder holds the files that are named by their hash.
+	FilesFolder = "files"
 )
 
 // Hash is the SHA-256 of data, in hexadecimal.
@@ -30,16 +32,16 @@ func (tx Tx) PutBlob(value any) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	hash, blobs := Hash(data), tx.bolt.Bucket([]byte(blobsBucket))
-	if blobs.Get([]byte(hash)) != nil {
+	hash := Hash(data)
+	if tx.stored(blobsBucket, []byte(hash)) != nil {
 		return hash, nil
 	}
-	return hash, blobs.Put([]byte(hash), data)
+	return hash, tx.put(blobsBucket, []byte(hash), data)
 }
 
 // GetBlob decodes the value with that hash.
 func (tx Tx) GetBlob(hash string, into any) error {
-	data := tx.bolt.Bucket([]byte(blobsBucket)).Get([]byte(hash))
+	data := tx.get(blobsBucket, []byte(hash))
 	if Hash(data) != hash {
 		return op.Errorf(op.Damaged, "the stored value %.12s is missing or changed; run omicos check", hash)
 	}
@@ -49,11 +51,12 @@ func (tx Tx) GetBlob(hash string, into any) error {
 // PutFile keeps data as a file named by its hash and extension, and returns its path.
 func (s *Store) PutFile(data []byte, extension string) (path, hash string, err error) {
 	hash = Hash(data)
-	path = s.Path(filesFolder, hash+extension)
-	if checkFile(path) == nil {
+	path = s.Path(FilesFolder, hash+extension)
+	// The new time keeps a pruning from removing the file before it is cited.
+	if os.Chtimes(path, time.Now(), time.Now()) == nil && checkFile(path) == nil {
 		return path, hash, nil
 	}
-	if err := s.MakeFolder(filesFolder); err != nil {
+	if err := s.MakeFolder(FilesFolder); err != nil {
 		return "", "", err
 	}
 	return path, hash, atomicfile.WriteBytes(path, data, 0o600)
@@ -63,7 +66,7 @@ func (s *Store) PutFile(data []byte, extension string) (path, hash string, err e
 func (s *Store) MakeFolder(name string) error {
 	err := os.Mkdir(s.Path(name), 0o700)
 	if err == nil {
-		atomicfile.SyncDir(s.folder)
+		atomicfile.SyncDir(s.Path())
 	} else if os.IsExist(err) {
 		return nil
 	}
@@ -72,7 +75,7 @@ func (s *Store) MakeFolder(name string) error {
 
 // HasFile reports whether the file of that name is there. Check verifies its content.
 func (s *Store) HasFile(path string) bool {
-	_, err := os.Stat(s.Path(filesFolder, filepath.Base(path)))
+	_, err := os.Stat(s.Path(FilesFolder, filepath.Base(path)))
 	return err == nil
 }
 

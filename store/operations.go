@@ -37,11 +37,13 @@ func (o Operation) entry() (key, digest []byte, err error) {
 // new. The same ID with another request is a conflict.
 func (tx Tx) Done(operation Operation) (string, error) {
 	key, digest, err := operation.entry()
-	stored := tx.bolt.Bucket([]byte(operationsBucket)).Get(key)
+	stored := tx.stored(operationsBucket, key)
 	if err != nil || stored == nil {
 		return "", err
+	} else if !genuine(operationsBucket, key, stored) {
+		return "", damagedf("its entry for the operation %q has changed", operation.ID)
 	}
-	if !bytes.HasPrefix(stored, digest) {
+	if stored = unlabelled(stored); !bytes.HasPrefix(stored, digest) {
 		return "", op.Errorf(op.Conflict, "the operation ID %q was already used for another request; choose a new one", operation.ID)
 	}
 	return string(stored[len(digest):]), nil
@@ -53,5 +55,5 @@ func (tx Tx) MarkDone(operation Operation, recordID string) error {
 	if err != nil {
 		return err
 	}
-	return tx.bolt.Bucket([]byte(operationsBucket)).Put(key, append(digest, recordID...))
+	return tx.put(operationsBucket, key, append(digest, recordID...))
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"strconv"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -46,41 +48,74 @@ const (
 
 // Store is an open ledger, safe for concurrent use. Only the host opens one.
 type Store struct {
-	db      *bolt.DB
-	folder  string
+	db      atomic.Pointer[database]
+	folder  atomic.Pointer[string]
 	commits watch.Version
+	// writing keeps commits away from a check or a rewrite.
+	writing sync.Mutex
+	// swapping is true while the name of the ledger may be ahead of db.
+	swapping atomic.Bool
+}
+
+// database has its file at hand, since the name may come to mean another.
+type database struct {
+	*bolt.DB
+	file *os.File
 }
 
 // Tx is one transaction. It must not outlive the function that it is lent to.
 type Tx struct{ bolt *bolt.Tx }
 
-// Open opens or creates the ledger in folder. One in an unknown format is refused and left as it is.
+// Open opens or creates the ledger in folder. One that is damaged or in an unknown format is refused and left as it is.
 func Open(folder string) (*Store, error) {
 	path := filepath.Join(folder, LedgerFile)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		// Made under another name, so that a crash cannot leave half a ledger.
-		fresh := path + ".new"
-		_ = os.Remove(fresh)
-		db, err := openFile(fresh, true)
-		if err == nil {
-			err = errors.Join(db.Close(), os.Rename(fresh, path))
+	file, err := os.Open(path)
+	if err == nil {
+		err = errors.Join(verify(file), file.Close())
+	} else if errors.Is(err, fs.ErrNotExist) {
+		var fresh string
+		if fresh, err = build(path, func(db *bolt.DB) error { return migrate(db, true) }); err == nil {
+			err = os.Rename(fresh, path)
+			atomicfile.SyncDir(folder)
 		}
-		if err != nil {
-			_ = os.Remove(fresh)
-			return nil, err
-		}
-		atomicfile.SyncDir(folder)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
 	db, err := openFile(path, false)
-	return &Store{db: db, folder: folder}, err
+	if err != nil {
+		return nil, err
+	}
+	if err := guarded(func() error { return migrate(db.DB, false) }); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), db.Close())
+	}
+	s := &Store{}
+	s.db.Store(db)
+	s.Moved(folder)
+	return s, nil
 }
 
-func openFile(path string, fresh bool) (*bolt.DB, error) {
-	var db *bolt.DB
+func verify(file *os.File) error {
+	problems, err := pageProblems(file)
+	if len(problems) > 0 {
+		return damagedf("%s", problems[0])
+	}
+	return explainLock(err)
+}
+
+func openFile(path string, readOnly bool) (*database, error) {
+	db := &database{}
+	options := &bolt.Options{Timeout: lockWait, ReadOnly: readOnly, OpenFile: func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
+		db.file, err = os.OpenFile(name, flag, mode)
+		return db.file, err
+	}}
+	if readOnly {
+		options.Timeout = time.Second
+	}
 	opened := make(chan error, 1)
 	go func() {
 		opened <- guarded(func() (err error) {
-			db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait})
+			db.DB, err = bolt.Open(path, 0o600, options)
 			return err
 		})
 	}()
@@ -90,49 +125,62 @@ func openFile(path string, fresh bool) (*bolt.DB, error) {
 	case <-time.After(2 * lockWait):
 		err = bolterrors.ErrTimeout
 	}
-	switch {
-	case errors.Is(err, bolterrors.ErrTimeout), errors.Is(err, syscall.ENOLCK), errors.Is(err, syscall.ENOSYS),
-		errors.Is(err, syscall.ENOTSUP), errors.Is(err, syscall.ENODEV):
-		return nil, fmt.Errorf("cannot lock and map %s (%w): another program holds it, or its file system offers no locks; "+
-			"keep this project's state on another disk with --state-dir", path, err)
-	case err != nil:
-		return nil, fmt.Errorf("cannot open the ledger %s: %w", path, err)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open %s: %w", path, explainLock(err))
 	}
 	db.AllocSize = 1 << 20 // grow gently under a quota
-	if err := guarded(func() error { return migrate(db, fresh) }); err != nil {
-		return nil, errors.Join(fmt.Errorf("the ledger %s %w", path, err), db.Close())
-	}
 	return db, nil
+}
+
+func explainLock(err error) error {
+	for _, cause := range []error{bolterrors.ErrTimeout, syscall.ENOLCK, syscall.ENOSYS, syscall.ENOTSUP, syscall.ENODEV} {
+		if errors.Is(err, cause) {
+			return fmt.Errorf("cannot lock and map it (%w): another program holds it, or its file system offers no locks; "+
+				"keep this project's state on another disk with --state-dir", err)
+		}
+	}
+	return err
+}
+
+func currentFormat() string { return strconv.Itoa(len(migrations)) }
+
+// format is zero for a file that does not say.
+func (tx Tx) format() (format int) {
+	if stored := tx.stored(metaBucket, []byte(formatKey)); genuine(metaBucket, []byte(formatKey), stored) {
+		format, _ = strconv.Atoi(string(unlabelled(stored)))
+	}
+	return format
 }
 
 func migrate(db *bolt.DB, fresh bool) error {
 	format := 0
 	_ = db.View(func(tx *bolt.Tx) error {
-		if meta := tx.Bucket([]byte(metaBucket)); meta != nil {
-			format, _ = strconv.Atoi(string(meta.Get([]byte(formatKey))))
-		}
+		format = Tx{tx}.format()
 		return nil
 	})
 	switch {
 	case format == len(migrations):
 		return nil
 	case format > len(migrations):
-		return fmt.Errorf("is in format %d, from a newer omicos; this one reads up to format %d, and has left it as it is", format, len(migrations))
+		return fmt.Errorf("it is in format %d, from a newer omicos; this one reads up to format %d, and has left it as it is", format, len(migrations))
 	case format <= 0 && !fresh:
-		return errors.New("is not one that omicos wrote, and has been left as it is")
+		return damagedf("or is not one that omicos wrote")
 	}
-	err := db.Update(func(tx *bolt.Tx) error {
+	return db.Update(func(tx *bolt.Tx) error {
 		for _, step := range migrations[format:] {
 			if err := step(tx); err != nil {
 				return err
 			}
 		}
-		return tx.Bucket([]byte(metaBucket)).Put([]byte(formatKey), []byte(strconv.Itoa(len(migrations))))
+		return Tx{tx}.put(metaBucket, []byte(formatKey), []byte(currentFormat()))
 	})
-	if err != nil {
-		return fmt.Errorf("cannot be written: %w", err)
-	}
-	return nil
+}
+
+// SalvageAdvice ends every report of damage to the ledger.
+const SalvageAdvice = "omicos salvage saves what can be saved, and keeps the damaged file"
+
+func damagedf(format string, args ...any) error {
+	return op.Errorf(op.Damaged, "the ledger is damaged (%s); %s", fmt.Sprintf(format, args...), SalvageAdvice)
 }
 
 // guarded turns bbolt's panics and memory faults on damaged pages into an error.
@@ -140,14 +188,14 @@ func guarded(use func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if fault := recover(); fault != nil {
-			err = op.Errorf(op.Damaged, "the ledger is damaged (%v); run omicos check", fault)
+			err = op.Errorf(op.Damaged, "the ledger seems damaged (%v); run omicos check", fault)
 		}
 	}()
 	return use()
 }
 
 // Close releases the ledger.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() error { return s.db.Load().Close() }
 
 // Commits changes with each commit.
 func (s *Store) Commits() uint64 {
@@ -156,18 +204,30 @@ func (s *Store) Commits() uint64 {
 }
 
 // Path returns a path in the store's folder.
-func (s *Store) Path(parts ...string) string { return filepath.Join(s.folder, filepath.Join(parts...)) }
+func (s *Store) Path(parts ...string) string {
+	return filepath.Join(*s.folder.Load(), filepath.Join(parts...))
+}
+
+// Moved says where the store's folder is now.
+func (s *Store) Moved(folder string) { s.folder.Store(&folder) }
 
 // View reads. It must not wait for a client or call Update.
 func (s *Store) View(read func(Tx) error) error {
-	return guarded(func() error { return s.db.View(func(tx *bolt.Tx) error { return read(Tx{tx}) }) })
+	db := s.db.Load()
+	err := guarded(func() error { return db.View(func(tx *bolt.Tx) error { return read(Tx{tx}) }) })
+	if errors.Is(err, bolterrors.ErrDatabaseNotOpen) && db != s.db.Load() { // it was rewritten just now
+		return s.View(read)
+	}
+	return err
 }
 
 // Update makes all of change durable, or none of it.
 func (s *Store) Update(change func(Tx) error) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
 	var refused error
 	err := guarded(func() error {
-		return s.db.Update(func(tx *bolt.Tx) error {
+		return s.db.Load().Update(func(tx *bolt.Tx) error {
 			refused = change(Tx{tx})
 			return refused
 		})

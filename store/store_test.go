@@ -132,13 +132,19 @@ func TestAStoreFollowsItsModel(t *testing.T) {
 		folder, _ := os.MkdirTemp(base, "")
 		m := &model{Store: open(t, folder), texts: map[string][]string{}, done: map[string]string{}}
 		defer func() { _ = m.Close() }()
-		m.db.NoSync = true
+		m.db.Load().NoSync = true
 		t.Repeat(map[string]func(*rapid.T){
 			"put": m.put, "put again": m.put, "search": m.search, "": m.verify,
+			"rewrite": func(t *rapid.T) {
+				if err := m.Rewrite(); err != nil {
+					t.Fatal(err)
+				}
+				m.db.Load().NoSync = true
+			},
 			"reopen": func(t *rapid.T) {
 				_ = m.Close()
 				m.Store = open(t, folder)
-				m.db.NoSync = true
+				m.db.Load().NoSync = true
 			},
 		})
 	})
@@ -164,8 +170,7 @@ func TestAForeignLedgerIsRefusedAndLeftIntact(t *testing.T) {
 			t.Fatal(err)
 		}
 		_ = db.Update(func(tx *bolt.Tx) error {
-			meta, _ := tx.CreateBucket([]byte(metaBucket))
-			return meta.Put([]byte(formatKey), []byte(format))
+			return Tx{tx}.put(metaBucket, []byte(formatKey), []byte(format))
 		})
 		_ = db.Close()
 		before, _ := os.ReadFile(path)

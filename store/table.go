@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"slices"
 	"strconv"
 
@@ -46,6 +47,7 @@ const (
 	recordsPrefix = "records/" // ID → position, digest, JSON
 	orderPrefix   = "order/"   // position → ID
 	historyPrefix = "history/" // ID, NUL, revision → position, digest, JSON
+	summaryPrefix = "summary/" // block of positions → bits
 )
 
 const envelopeSize = 8 + sha256.Size
@@ -60,19 +62,18 @@ func (t Table[R]) bucket(tx Tx, prefix string) *bolt.Bucket {
 	return tx.bolt.Bucket([]byte(prefix + t.Kind))
 }
 
-func (t Table[R]) lookup(tx Tx, prefix string, key []byte) []byte {
-	if bucket := t.bucket(tx, prefix); bucket != nil {
-		return bucket.Get(key)
-	}
-	return nil
-}
+func (t Table[R]) lookup(tx Tx, prefix string, key []byte) []byte { return tx.get(prefix+t.Kind, key) }
 
-func (t Table[R]) write(tx Tx, prefix string, key, value []byte) error {
-	bucket, err := tx.bolt.CreateBucketIfNotExists([]byte(prefix + t.Kind))
+// list adds a record to the end of the table's order.
+func (t Table[R]) list(tx Tx, position uint64, id string) error {
+	order, err := tx.appended(orderPrefix + t.Kind)
 	if err != nil {
 		return err
 	}
-	return bucket.Put(key, value)
+	if block := order.Sequence() / blockSize; block < position/blockSize {
+		err = t.closeBlock(tx, block)
+	}
+	return errors.Join(err, order.SetSequence(position), order.Put(number(position), []byte(id)))
 }
 
 // intact reports whether a stored value matches its digest.
@@ -89,7 +90,7 @@ func (t Table[R]) decode(id string, stored []byte) (record R, err error) {
 		return record, op.Errorf(op.NotFound, "there is no %s %q", t.Kind, id)
 	}
 	if !intact(stored) {
-		return record, op.Errorf(op.Damaged, "the %s %q does not match its digest; run omicos check", t.Kind, id)
+		return record, damagedf("the %s %q does not match its digest", t.Kind, id)
 	}
 	if err := jsonx.Unmarshal(stored[envelopeSize:], &record); err != nil {
 		return record, err
@@ -120,6 +121,13 @@ func (t Table[R]) Get(tx Tx, id string) (R, error) {
 	return t.decode(id, t.lookup(tx, recordsPrefix, []byte(id)))
 }
 
+func (t Table[R]) getListed(tx Tx, id []byte) (record R, err error) {
+	if record, err = t.Get(tx, string(id)); op.CodeOf(err) == op.NotFound {
+		err = damagedf("the %s %q is listed but missing", t.Kind, id)
+	}
+	return record, err
+}
+
 // GetRevision returns one revision, from a table that keeps history.
 func (t Table[R]) GetRevision(tx Tx, id string, revision int) (R, error) {
 	return t.decode(id+" at revision "+strconv.Itoa(revision), t.lookup(tx, historyPrefix, historyKey(id, revision)))
@@ -143,12 +151,14 @@ func (t Table[R]) Put(tx Tx, record R) error {
 		return StaleRevision(t.Kind, header.Revision, current.Revision)
 	}
 	if position == nil {
-		next, err := tx.bolt.Bucket([]byte(metaBucket)).NextSequence()
-		if err != nil {
-			return err
+		next := uint64(1)
+		if order := t.bucket(tx, orderPrefix); order != nil {
+			next += order.Sequence()
 		}
-		position = number(next)
-		if err := t.write(tx, orderPrefix, position, []byte(header.ID)); err != nil {
+		if position = number(next); tx.stored(orderPrefix+t.Kind, position) != nil {
+			return damagedf("the count of its %s records is wrong", t.Kind)
+		}
+		if err := t.list(tx, next, header.ID); err != nil {
 			return err
 		}
 	}
@@ -161,11 +171,11 @@ func (t Table[R]) Put(tx Tx, record R) error {
 	header.Digest = hex.EncodeToString(sum[:])
 	stored := slices.Concat(position, sum[:], canonical)
 	if t.KeepHistory {
-		if err := t.write(tx, historyPrefix, historyKey(header.ID, header.Revision), stored); err != nil {
+		if err := tx.put(historyPrefix+t.Kind, historyKey(header.ID, header.Revision), stored); err != nil {
 			return err
 		}
 	}
-	if err := t.write(tx, recordsPrefix, []byte(header.ID), stored); err != nil || t.Quiet {
+	if err := errors.Join(tx.put(recordsPrefix+t.Kind, []byte(header.ID), stored), t.amendSummary(tx, stored)); err != nil || t.Quiet {
 		return err
 	}
 	return tx.emit(Event{Kind: t.Kind, ID: header.ID, Revision: header.Revision})

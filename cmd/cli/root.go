@@ -145,7 +145,7 @@ func commandGroups(app *app) []commandGroup {
 			return slices.Concat(mcpCommands(app), approvalsCommands(app), chatCommands(app), connectionsCommands(app), commandList{newSkill(app), newCall(app), newWisp(app)})
 		}},
 		{"Upkeep", func() commandList {
-			return commandList{newStatus(app), newStop(app), newCheck(app), newDoctor(app), newTakeover(app), newCapabilities(app), newCloud(app)}
+			return append(upkeepCommands(app), newCapabilities(app), newCloud(app))
 		}},
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"omicos/execution"
 	"omicos/host"
+	"omicos/host/space"
 	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/kernel"
@@ -24,13 +25,21 @@ func newStatus(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use: "status", Short: "Show the project's host and kernels",
 		Long:    "Show the project's host and kernels. It starts neither.",
-		Example: "  omicos status\n  omicos status --json", Args: cobra.NoArgs,
+		Example: "  omicos status\n  omicos status --size\n  omicos status --json", Args: cobra.NoArgs,
 	}
 	asJSON := addJSONFlag(command)
+	size := command.Flags().Bool("size", false, "show instead what omicos keeps on disk, by part")
 	command.RunE = func(*cobra.Command, []string) error {
 		w, err := app.workspace(".")
 		if err != nil {
 			return err
+		}
+		if *size {
+			return printResult(*asJSON, func(sizes space.Sizes) error {
+				printSizes("This project, in "+sizes.Folder, sizes.Project)
+				printSizes("Yours, outside projects", sizes.User)
+				return nil
+			})(space.Measure(w.project, w.config.Kernels.Checkpoints), nil)
 		}
 		report := struct {
 			Running bool `json:"running"`

@@ -16,6 +16,10 @@ import (
 	"omicos/store"
 )
 
+func upkeepCommands(app *app) commandList {
+	return commandList{newStatus(app), newStop(app), newCheck(app), newSalvage(app), newPrune(app), newDoctor(app), newTakeover(app)}
+}
+
 func newStop(app *app) *cobra.Command {
 	var in host.StopInput
 	var kernelName string
@@ -100,6 +104,9 @@ func newCheck(app *app) *cobra.Command {
 			}
 			say(os.Stdout, "Checked %s, %s and %s: %s.", human.Count(report.Records, "record"),
 				human.Count(report.Events, "event"), human.Count(report.Files, "file"), verdict)
+			if report.Damaged {
+				say(os.Stdout, "%s.", store.SalvageAdvice)
+			}
 		}
 		if err == nil && len(report.Problems) > 0 {
 			return exitError{code: exitFailure}

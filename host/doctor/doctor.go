@@ -52,7 +52,7 @@ func Examine(options Options) []Finding {
 	var probes sync.WaitGroup
 	probes.Go(func() { python = options.interpreter(kernel.Python) })
 	probes.Go(func() { r = options.interpreter(kernel.R) })
-	rest := append(storage(options.Project), options.hostFindings()...)
+	rest := append([]Finding{storage(options.Project), options.kept()}, options.hostFindings()...)
 	protocol, _ := termgfx.ParseProtocol(options.Config.UI.Graphics)
 	for _, finding := range termgfx.Diagnose(protocol) {
 		rest = append(rest, Finding{Finding: finding})

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"omicos/host/space"
 	"omicos/internal/human"
 	"omicos/internal/project"
 )
@@ -26,7 +28,7 @@ var fileSystems = map[int64]string{
 }
 
 // storage examines the folder that holds the ledger, or would.
-func storage(p project.Project) []Finding {
+func storage(p project.Project) Finding {
 	folder := p.Private()
 	var stat unix.Statfs_t
 	for unix.Statfs(folder, &stat) != nil && folder != "/" {
@@ -41,9 +43,21 @@ func storage(p project.Project) []Finding {
 	case err != nil:
 		finding = finding.but("a ledger cannot be kept here: "+err.Error(), elsewhere).blocking()
 	case free < lowSpace:
-		finding = finding.but("that is little room for outputs", "free some space, or "+elsewhere)
+		finding = finding.but("that is little room for outputs", "free some space (omicos prune may help), or "+elsewhere)
 	}
-	return []Finding{finding}
+	return finding
+}
+
+func (o Options) kept() Finding {
+	parts := space.Measure(o.Project, o.Config.Kernels.Checkpoints).Project
+	var each []string
+	for _, part := range parts {
+		each = append(each, part.Name+" "+human.Bytes(part.Bytes))
+	}
+	if each == nil {
+		return fine("private folder", "empty")
+	}
+	return fine("private folder", human.Bytes(parts.Total().Bytes)+": "+strings.Join(each, ", "))
 }
 
 // tryLedger does to a scratch file what the ledger and the lease need.

@@ -45,6 +45,13 @@ func (c *Cache) lock() (unlock func()) {
 	return c.mu.Unlock
 }
 
+// Moved changes File once the cache is in use.
+func (c *Cache) Moved(file string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.File = file
+}
+
 // Sum hashes a regular file, unless that was done in its present state. Its errors do not name the path.
 func (c *Cache) Sum(ctx context.Context, path string) (Entry, error) {
 	stamp, err := StampOf(path)

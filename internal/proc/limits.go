@@ -24,6 +24,15 @@ func TaskLimit() int64 {
 	return limit
 }
 
+// FileLimit is how many descriptors this process may have.
+func FileLimit() int64 {
+	var rlimit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NOFILE, &rlimit) != nil {
+		return Unlimited
+	}
+	return int64(min(rlimit.Cur, Unlimited))
+}
+
 // MemoryLimit is the tightest control-group memory limit on this process, in bytes.
 func MemoryLimit() int64 {
 	// Version 1 spells "none" as a number near the largest.

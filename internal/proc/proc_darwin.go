@@ -2,6 +2,8 @@ package proc
 
 import (
 	"os"
+	"runtime"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -41,3 +43,16 @@ func fromKinfo(info *unix.KinfoProc) process {
 		start: uint64(info.Proc.P_starttime.Nano()), zombie: info.Proc.P_stat == zombie,
 	}
 }
+
+// PathOf is where an open file is now, even if it has been moved.
+func PathOf(file *os.File) (string, error) {
+	path := make([]byte, unix.PathMax)
+	var pinned runtime.Pinner // its address is passed as a number
+	pinned.Pin(&path[0])
+	defer pinned.Unpin()
+	_, err := unix.FcntlInt(file.Fd(), unix.F_GETPATH, int(uintptr(unsafe.Pointer(&path[0]))))
+	return unix.ByteSliceToString(path), err
+}
+
+// LeaveRoom is not needed here, where threads do not count against the limit on processes.
+func LeaveRoom(int) {}

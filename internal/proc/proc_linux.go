@@ -5,6 +5,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // Executable is a path that starts this same program, even after an upgrade has replaced its file.
@@ -43,4 +45,18 @@ func all() []process {
 		}
 	}
 	return found
+}
+
+// PathOf is where an open file is now, even if it has been moved.
+func PathOf(file *os.File) (string, error) {
+	return os.Readlink("/proc/self/fd/" + strconv.Itoa(int(file.Fd())))
+}
+
+// LeaveRoom lowers a child's ulimit -u a little, so that it meets the limit before omicos and the user's shell do.
+func LeaveRoom(pid int) {
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NPROC, &limit) == nil && limit.Cur != unix.RLIM_INFINITY {
+		limit.Cur -= min(limit.Cur/6, 32)
+		_ = unix.Prlimit(pid, unix.RLIMIT_NPROC, &limit, nil)
+	}
 }

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"omicos/internal/atomicfile"
 	"omicos/internal/config"
 )
@@ -39,11 +41,17 @@ func Find(dir string) (Project, error) {
 			return p, nil
 		}
 		parent := filepath.Dir(p.Root)
-		if exists(filepath.Join(p.Root, ".git")) || p.Root == home || parent == home || parent == "/" {
+		if p.isRepository() || p.Root == home || parent == home || parent == "/" {
 			return start, nil
 		}
 		p.Root = parent
 	}
+}
+
+// isRepository is false for a cell project, which has a git history of its own inside a project.
+func (p Project) isRepository() bool {
+	has := func(name string) bool { return exists(filepath.Join(p.Root, name)) }
+	return has(".git") && (!has("manifest.json") || !has("environment.lock"))
 }
 
 // At returns the project whose root is exactly dir.
@@ -88,7 +96,9 @@ func (p Project) MakePrivate() error {
 	} else {
 		err = p.makeLab()
 	}
-	if err == nil {
+	if err == nil && unwritable(unix.Access(p.Private(), unix.W_OK)) {
+		return fmt.Errorf("%s is read-only; make it writable (chmod -R u+w) to go on with its history, or begin another with --state-dir", p.Private())
+	} else if err == nil {
 		err = OwnFolder(p.Private())
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

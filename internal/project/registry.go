@@ -1,10 +1,14 @@
 package project
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"omicos/internal/atomicfile"
 	"omicos/internal/config"
@@ -24,7 +28,8 @@ type Registration struct {
 // A file for each project needs no lock, which a shared home may not offer.
 func registryFolder() string { return filepath.Join(config.UserState(), "registry") }
 
-func (p Project) registration() string { return filepath.Join(registryFolder(), p.key()+".json") }
+// Registration is the file that remembers the project.
+func (p Project) Registration() string { return filepath.Join(registryFolder(), p.key()+".json") }
 
 // Register remembers the project, and where its state is.
 func (p Project) Register() error {
@@ -32,13 +37,32 @@ func (p Project) Register() error {
 		return err
 	}
 	entry := Registration{registryFormat, p.Root, p.StateDir, time.Now().UTC()}
-	return atomicfile.WriteBytes(p.registration(), jsonx.Raw(entry), 0o600)
+	return atomicfile.WriteBytes(p.Registration(), jsonx.Raw(entry), 0o600)
 }
 
+// Forget undoes Register.
+func (p Project) Forget() { _ = os.Remove(p.Registration()) }
+
 // RememberedStateDir is the state folder that the project was last opened with, if any.
+// Where the user can make no private folder, it is their own state folder.
 func (p Project) RememberedStateDir() string {
-	entry, _ := readRegistration(p.registration())
+	entry, _ := readRegistration(p.Registration())
+	if entry.StateDir == "" && !exists(p.Private()) && p.readOnly() {
+		return config.UserState()
+	}
 	return entry.StateDir
+}
+
+func (p Project) readOnly() bool {
+	err := unix.Access(filepath.Join(p.Root, LabFolder), unix.W_OK)
+	if errors.Is(err, unix.ENOENT) {
+		err = unix.Access(p.Root, unix.W_OK)
+	}
+	return unwritable(err)
+}
+
+func unwritable(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, unix.EROFS)
 }
 
 // Registered lists the user's projects, the last opened first, without opening any.
