@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -100,7 +102,7 @@ func (w workshop) probe(ctx context.Context, python string, modules ...string) (
 // would be at every start. Files that do not compile are no fault.
 func (w workshop) compile(ctx context.Context, python, library string) {
 	w.log = io.Discard
-	_, _ = w.run(ctx, deadline, python, "-I", "-B", "-m", "compileall", "-qq", "-j", "4", "-x", `/python3[^/]*/(test|idlelib|turtledemo)/`, library)
+	_, _ = w.run(ctx, deadline, python, "-I", "-B", "-m", "compileall", "-qq", "-j", strconv.Itoa(min(runtime.NumCPU(), 4)), "-x", `/python3[^/]*/(test|idlelib|turtledemo)/`, library)
 }
 
 func archName(machine string) string {
