@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"iter"
@@ -38,7 +37,7 @@ type Page[R any] struct {
 	Items []R `json:"items"`
 	// Next is empty on the last page.
 	Next string `json:"next,omitempty"`
-	// Scanned is how many records a search looked at.
+	// Scanned is how many records a search covered.
 	Scanned int `json:"scanned,omitzero"`
 }
 
@@ -54,15 +53,11 @@ func (t Table[R]) Page(tx Tx, query Query[R]) (Page[R], error) {
 	}
 	search := strings.ToLower(query.Search)
 	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), search) }
-	passes := query.filter()
-	if sieve := passes; search != "" {
-		passes = func(data []byte) bool {
-			page.Scanned++
-			return sieve(data)
-		}
+	if order := t.bucket(tx, orderPrefix); order != nil && search != "" {
+		page.Scanned = int(min(before, order.Sequence()+1)) - 1
 	}
-	for position, id := range t.candidates(tx, before, passes) {
-		record, err := t.Get(tx, string(id))
+	for position, id := range t.candidates(tx, before, query.filter(), query.texts()...) {
+		record, err := t.getListed(tx, id)
 		if err != nil {
 			return page, err
 		}
@@ -70,7 +65,7 @@ func (t Table[R]) Page(tx Tx, query Query[R]) (Page[R], error) {
 			continue
 		}
 		if len(page.Items) == cmp.Or(query.Limit, PageSize) {
-			page.Next = strconv.FormatUint(before, 10)
+			page.Next, page.Scanned = strconv.FormatUint(before, 10), max(0, page.Scanned-int(before)+1)
 			break
 		}
 		page.Items, before = append(page.Items, record), position
@@ -92,35 +87,31 @@ func (q Query[R]) filter() func([]byte) bool {
 }
 
 // candidates yields the position and ID of each record before a position that passes, newest first.
-func (t Table[R]) candidates(tx Tx, before uint64, passes func([]byte) bool) iter.Seq2[uint64, []byte] {
-	const mostMisses = 500
+// texts are in the JSON of all that do.
+func (t Table[R]) candidates(tx Tx, before uint64, passes func([]byte) bool, texts ...[]byte) iter.Seq2[uint64, []byte] {
 	return func(yield func(uint64, []byte) bool) {
 		order, records := t.bucket(tx, orderPrefix), t.bucket(tx, recordsPrefix)
-		if order == nil {
+		if order == nil || records == nil {
 			return
 		}
-		cursor := order.Cursor()
-		position, id := cursor.Seek(number(before))
-		if position == nil {
-			position, id = cursor.Last()
-		}
-		if bytes.Compare(position, number(before)) >= 0 {
-			position, id = cursor.Prev()
-		}
-		for misses := 0; position != nil && misses < mostMisses; position, id = cursor.Prev() {
-			before = binary.BigEndian.Uint64(position)
+		patience := 500 + order.Sequence()/16
+		for position, id := range t.listed(tx, before, texts...) {
+			before = position
 			if stored := records.Get(id); passes != nil && len(stored) >= envelopeSize && !passes(stored[envelopeSize:]) {
-				misses++
-			} else if !yield(before, id) {
+				patience--
+			} else if !yield(position, id) {
 				return
 			}
+			if patience == 0 {
+				break
+			}
 		}
-		if position == nil {
+		if patience > 0 {
 			return
 		}
 		// Matches are rare, and reading the rest as they lie is quicker than looking each one up.
 		found := map[uint64][]byte{}
-		cursor = records.Cursor()
+		cursor := records.Cursor()
 		for id, stored := cursor.First(); id != nil; id, stored = cursor.Next() {
 			if len(stored) >= envelopeSize && binary.BigEndian.Uint64(stored) < before && passes(stored[envelopeSize:]) {
 				found[binary.BigEndian.Uint64(stored)] = id
@@ -153,7 +144,7 @@ func (t Table[R]) After(tx Tx, id string) ([]R, error) {
 	}
 	var records []R
 	for ; position != nil && len(records) < PageSize; position, next = cursor.Next() {
-		record, err := t.Get(tx, string(next))
+		record, err := t.getListed(tx, next)
 		if err != nil {
 			return nil, err
 		}
