@@ -24,6 +24,8 @@ func TestAgentsGetDataAndNoSecrets(t *testing.T) {
 		{"ega.json", `{"username": "ada", "client_secret":"AMenuDLjVdVo4"}`, false},
 		{"robot.json", `{"k": "-----BEGIN ` + `PRIVATE KEY-----"}`, false},
 		{"urls.txt", "ftp://ada:hunter22@ftp.example.org/a.fastq.gz", false},
+		{"links.txt", "https://b.example/a.bam?X-Amz-Signature=0a1b2c3d", false},
+		{"geo.txt", "https://geo.example/download/?acc=GSE96583&format=file", true},
 		{"notes.md", "use hf_" + strings.Repeat("a", 34), false},
 		{"secretome.csv", "gene,secreted,token\nALB,yes,123456789\n", true},
 		{"tokenizer.json", `{"pad_token": "<pad>", "mask_token": "[MASK]", "max_tokens": 1000000}`, true},

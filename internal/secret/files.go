@@ -11,9 +11,9 @@ var telltaleName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(^|[^a-z])(secrets?|credentials?|creds|token|passwords?|passwd|(api|access|private)[-_. ]?keys?|service[-_]?account)([^a-z]|$)|(^|/)kaggle\.json$`)
 })
 
-// telltaleText finds a private key, a password in an address, the keys of common services, and a setting that names a secret and gives it.
+// telltaleText finds a private key, a password or a signature in an address, the keys of common services, and a setting that names a secret and gives it.
 var telltaleText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`PRIVATE KEY-----|://[^\s/:@",]+:[^\s/@",$]+@|\b(gh[pousr]_\w{36}|github_pat_\w{22}|hf_[A-Za-z0-9]{34}|sk-[\w-]{32})|` +
+	return regexp.MustCompile(`PRIVATE KEY-----|://[^\s/:@",]+:[^\s/@",$]+@|` + knownToken + `|` + signedLink + `|` +
 		`(?i:(pass(word|wd)|secret|token|(api|access|private|secret)[-_]?key)["']?[ \t]*[:=][ \t]*["']?[^\s"'$<{\[,]{6})`)
 })
 

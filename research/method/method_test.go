@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"omicos/internal/jsonx"
+	"omicos/internal/testenv"
 	"omicos/internal/tomlfile"
 	"omicos/record"
 	"omicos/research/review"
@@ -121,4 +122,16 @@ func FuzzPack(f *testing.F) {
 			t.Fatal(err, m, again)
 		}
 	})
+}
+
+func TestAKeyNamesAMethodOnlyWhileItHasOneVersion(t *testing.T) {
+	t.Parallel()
+	host, _ := reviewtest.Host(t)
+	s, m := New(host), sample("qc", "text")
+	for _, step := range [][2]string{{"1.0", "<nil>"}, {"2.0", "name one of qc@2.0, qc@1.0"}} {
+		m.Version = step[0]
+		_, _ = s.importPack(reviewtest.Owner(), ImportInput{uuid.NewString(), Pack{Schema: Schema, Methods: []Method{m}}})
+		_, err := s.read(review.Query{Query: record.Query{ID: "qc"}})
+		testenv.Contains(t, fmt.Sprint(err), step[1])
+	}
 }
