@@ -120,6 +120,9 @@ func (s *Service) create(call op.Call, in CreateInput) (Receipt, error) {
 	var base kernel.Spec
 	var choice kernel.Choice
 	prepare := func() (err error) {
+		if !exists(s.host.Project.Root) { // the install's folder would make it anew
+			return op.Errorf(op.Conflict, "the project was moved or deleted; run this again where it is now")
+		}
 		var unfit, foreign error
 		in.Lock, unfit = in.normal()
 		if from, err = s.sourceFor(call, in.WheelDirectory); in.WriteLock {

@@ -64,6 +64,9 @@ func (l leftovers) clearWay(task Task) (settle func(), err error) {
 			}
 		}
 	}
+	if _, err := os.Stat(l.root); err != nil { // making the outputs' folders would make it anew
+		return settle, fmt.Errorf("the project was moved or deleted: %w", err)
+	}
 	for _, declared := range task.Files {
 		path, err := place(filepath.Join(l.root, declared))
 		if err == nil {
