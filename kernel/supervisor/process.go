@@ -63,6 +63,8 @@ func startProcess(launch frame.Launch, command []string, files []*os.File, termi
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s: %w", command[0], cmp.Or(errors.Unwrap(err), err))
 	}
+	proc.LeaveRoom(started.Pid)
+	proc.SpareThreads()
 	alive, gone := context.WithCancel(context.Background())
 	p := &process{pid: started.Pid, touched: touched, used: used, alive: alive, exit: make(chan frame.Exit, 1), childless: make(chan struct{})}
 	go p.reap(oomKills, gone)

@@ -36,7 +36,6 @@ const (
 func Main(fromOwner io.Reader, toOwner io.Writer) error {
 	// The interpreter's parent-death signal is tied to the thread that starts it.
 	runtime.LockOSThread()
-	proc.ShedCode()
 	proc.Rename("omicos")
 	// The owner decides when to stop; a scheduler signals every process of a job.
 	// Handling them, unlike ignoring them, is not inherited by the interpreter.
@@ -51,8 +50,10 @@ func Main(fromOwner io.Reader, toOwner io.Writer) error {
 	}
 	launch.Observe = filtered(launch)
 	if launch.Language == ShellLanguage {
+		defer time.AfterFunc(time.Second, proc.Shed).Stop()
 		return superviseShell(launch, commands, toOwner)
 	}
+	proc.ShedCode()
 	if launch.Jupyter != nil {
 		return superviseJupyter(launch, commands, toOwner)
 	}

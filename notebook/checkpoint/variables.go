@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"omicos/store"
 )
@@ -16,10 +17,14 @@ type Variables map[string]string
 
 var (
 	// influential variables change what programs do although no code names them.
-	influential = regexp.MustCompile(`^(PATH|LD_LIBRARY_PATH|TZ|LANG|LANGUAGE|LC_(ALL|COLLATE|CTYPE|NUMERIC|TIME)|PYTHON(PATH|HASHSEED|UTF8)|R_LIBS\w*)$`)
+	influential = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(PATH|LD_LIBRARY_PATH|TZ|LANG|LANGUAGE|LC_(ALL|COLLATE|CTYPE|NUMERIC|TIME)|PYTHON(PATH|HASHSEED|UTF8)|R_LIBS\w*)$`)
+	})
 	// incidental ones differ between logins and between jobs.
-	incidental = regexp.MustCompile(`^(_|SHLVL|(OLD)?PWD|TMP(DIR)?|TEMP|HOST(NAME)?|DISPLAY|WINDOW(ID)?|STY|COLUMNS|LINES|ENVIRONMENT|KRB5CCNAME|` +
-		`(COLOR)?TERM\w*|TMUX\w*|(SSH|XDG|DBUS|VSCODE|SLURMD?|SBATCH|SRUN|PMIX?|PBS|LS[BF]|SGE|JOB|OMICOS)_\w+)$`)
+	incidental = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(_|SHLVL|(OLD)?PWD|TMP(DIR)?|TEMP|HOST(NAME)?|DISPLAY|WINDOW(ID)?|STY|COLUMNS|LINES|ENVIRONMENT|KRB5CCNAME|` +
+			`(COLOR)?TERM\w*|TMUX\w*|(SSH|XDG|DBUS|VSCODE|SLURMD?|SBATCH|SRUN|PMIX?|PBS|LS[BF]|SGE|JOB|OMICOS)_\w+)$`)
+	})
 	scriptEndings = []string{"", ".py", ".ipy", ".ipynb", ".r", ".rprofile", ".sh", ".bash", ".pl", ".awk", ".smk", ".nf", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".env"}
 )
 
@@ -73,9 +78,9 @@ func (v Variables) Since(saved *Checkpoint) (used, others []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if named[name] || influential.MatchString(name) {
+		if named[name] || influential().MatchString(name) {
 			used = append(used, name)
-		} else if !incidental.MatchString(name) {
+		} else if !incidental().MatchString(name) {
 			others = append(others, name)
 		}
 	}
