@@ -52,7 +52,7 @@ func (a *app) scope() keys.Scope {
 func (a *app) overDialog() keys.Scope {
 	scope := a.scope()
 	scope.Actions = []keys.Action{scope.Find("palette").Hinted(""), *scope.Find("help"), *scope.Find("redraw")}
-	if slices.Contains(a.env.Dialogs, a.guide) {
+	if a.env.Showing(a.guide) {
 		scope.Actions = scope.Actions[2:]
 	}
 	return scope

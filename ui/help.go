@@ -12,6 +12,7 @@ import (
 	"omicos/ui/form"
 	"omicos/ui/keys"
 	"omicos/ui/theme"
+	"omicos/ui/viewer"
 )
 
 const editorScopeName = "editor"
@@ -40,7 +41,7 @@ func Scopes() []keys.Scope {
 		all = append(all, k.scopes()...)
 	}
 	defaults, _ := editor.NewKeymap(nil) // only rebinding can fail
-	return slices.Concat(all, []keys.Scope{editorScope(defaults)}, dialog.Scopes(), form.Scopes())
+	return slices.Concat(all, []keys.Scope{editorScope(defaults)}, dialog.Scopes(), viewer.Scopes(), form.Scopes())
 }
 
 func (a *app) openHelp() {

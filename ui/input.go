@@ -50,6 +50,10 @@ func (a *app) press(key tea.KeyPressMsg) {
 		a.press(key)
 	case key.Mod&^tea.ModShift == tea.ModAlt && !a.exactKeys:
 		a.splitEscape(key)
+	case focus.Type == nil && len(a.env.Dialogs) == 0:
+		if verb := keys.Lookup([]keys.Scope{keys.Vocabulary()}, sequence).Action; verb != nil && !verb.Moves && key.Text != "" {
+			a.env.Say("%s does nothing here; %s shows the keys that do.", sequence, a.env.Key(a.scope(), "help"))
+		}
 	}
 }
 

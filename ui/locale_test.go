@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"omicos/research/loop"
 	"omicos/ui/locale"
 )
 
@@ -69,23 +71,138 @@ func literal(node ast.Node) (text string) {
 	return text
 }
 
+// vocabulary finds the features' own words, which reach the catalog in a variable: the constants of their
+// states, and the labels of what they describe.
+func vocabulary(t *testing.T) map[string]bool {
+	words := map[string]bool{}
+	for _, folder := range []string{"agent/connections", "approval", "data/imports", "environment", "execution", "figures/studio", "research", "cloud"} {
+		walkSource(t, "../"+folder, func(node ast.Node) {
+			switch node := node.(type) {
+			case *ast.ValueSpec:
+				if kind, _ := node.Type.(*ast.Ident); slices.Contains([]string{"State", "Status"}, kind.String()) && len(node.Values) == 1 {
+					words[literal(node.Values[0])] = true
+				}
+			case *ast.FuncDecl:
+				if !slices.Contains([]string{"Facts", "Terms", "Lists", "Details"}, node.Name.Name) {
+					return
+				}
+				for inner := range ast.Preorder(node) {
+					if text := literal(inner); regexp.MustCompile(`^[A-Z][a-z]+( [a-z]+)*$`).MatchString(text) {
+						words[text] = true
+					}
+				}
+			}
+		})
+	}
+	for _, word := range slices.Concat(loop.Phases(), loop.Conclusions()) {
+		words[word] = true
+	}
+	delete(words, "")
+	delete(words, "Python")
+	return words
+}
+
+func sourceLiterals(t *testing.T) map[string]bool {
+	all := map[string]bool{}
+	walkSource(t, "..", func(node ast.Node) { all[literal(node)] = true })
+	return all
+}
+
+var gaps = regexp.MustCompile(`%(\[\d\])?[.\d]*[a-z]`)
+
 func TestChineseHasEveryTextAndNoOther(t *testing.T) {
 	chinese, err := locale.Load("zh")
 	if err != nil {
 		t.Fatal(err)
 	}
-	verbs := func(text string) []string { return regexp.MustCompile(`%[.\d]*[a-z]`).FindAllString(text, -1) }
 	texts := englishTexts(t)
 	for _, text := range slices.Sorted(maps.Keys(texts)) {
-		if translated, ok := chinese[text]; !ok || !slices.Equal(verbs(text), verbs(translated)) {
+		if translated, ok := chinese.Texts[text]; !ok || !slices.Equal(gaps.FindAllString(text, -1), gaps.FindAllString(translated, -1)) {
 			t.Errorf("locale/zh lacks %q, or fills it in differently", text)
 		}
 	}
-	// A feature's own words, such as the name of a state, reach the catalog in a variable.
-	walkSource(t, "..", func(node ast.Node) { texts[literal(node)] = true })
-	for text := range chinese {
+	for _, word := range slices.Sorted(maps.Keys(vocabulary(t))) {
+		if chinese.Word(word) == (locale.Catalog{}).Word(word) {
+			t.Errorf("locale/zh lacks %q", word)
+		}
+	}
+	maps.Copy(texts, sourceLiterals(t))
+	for text := range chinese.Texts {
 		if !texts[text] {
 			t.Errorf("locale/zh has %q, which is not used", text)
+		}
+	}
+}
+
+// hostPhrases finds the pieces of which the host makes the titles and labels of approvals, and says why a step runs or a job waits.
+func hostPhrases(t *testing.T) map[string]bool {
+	pieces := map[string]bool{}
+	take := func(node ast.Node) {
+		for inner := range ast.Preorder(node) {
+			if text := literal(inner); regexp.MustCompile(`[a-z]{2} |^[A-Z][a-z]`).MatchString(text) {
+				pieces[text] = true
+			}
+		}
+	}
+	walkSource(t, "..", func(node ast.Node) {
+		value, _ := node.(*ast.CompositeLit)
+		if value == nil || !slices.Contains([]string{"op.Preview", "op.Part", "[]op.Part"}, types.ExprString(value.Type)) {
+			return
+		}
+		for inner := range ast.Preorder(value) {
+			if field, ok := inner.(*ast.KeyValueExpr); ok && slices.Contains([]string{"Title", "Label"}, types.ExprString(field.Key)) {
+				take(field.Value)
+			}
+		}
+	})
+	for _, file := range []string{"../pipeline/judge.go", "../pipeline/slurm/status.go"} {
+		walkSource(t, file, func(node ast.Node) {
+			if result, ok := node.(*ast.ReturnStmt); ok && len(result.Results) > 0 && !strings.Contains(types.ExprString(result.Results[0]), "Errorf") {
+				take(result.Results[0])
+			}
+		})
+	}
+	return pieces
+}
+
+func TestChineseHasTheHostsPhrasesAndNoOther(t *testing.T) {
+	chinese, err := locale.Load("zh")
+	if err != nil {
+		t.Fatal(err)
+	}
+	alike := func(texts ...map[string]bool) (joined string) {
+		for _, some := range texts {
+			joined += strings.Join(slices.Collect(maps.Keys(some)), "\n")
+		}
+		return gaps.ReplaceAllString(joined, "%")
+	}
+	phrases := map[string]bool{}
+	for phrase := range chinese.Phrases {
+		phrases[phrase] = true
+	}
+	known, source := alike(phrases), alike(sourceLiterals(t))
+	for _, piece := range slices.Sorted(maps.Keys(hostPhrases(t))) {
+		if chinese.Phrase(piece) == piece && !strings.Contains(known, gaps.ReplaceAllString(piece, "%")) {
+			t.Errorf("locale/zh/phrases.toml lacks %q", piece)
+		}
+	}
+	for _, phrase := range slices.Sorted(maps.Keys(phrases)) {
+		for _, piece := range gaps.Split(phrase, -1) {
+			if !strings.Contains(source, strings.Trim(piece, " :,")) {
+				t.Errorf("locale/zh/phrases.toml has %q, which is not used", phrase)
+			}
+		}
+		if got := chinese.Phrase(gaps.ReplaceAllString(phrase, "7")); strings.Contains(got, "%!") || strings.Count(got, "7") != len(gaps.FindAllString(phrase, -1)) {
+			t.Errorf("%q is filled in as %q", phrase, got)
+		}
+	}
+	for english, want := range map[string]string{
+		"step fit failed: its job 12 ran out of memory; ask for more memory": "步骤 fit 失败：其作业 12 内存不足；请申请更多内存",
+		"Run the pipeline draft": "运行流水线 draft",
+		"not a phrase":           "not a phrase",
+	} {
+		if got := chinese.Phrase(english); got != want {
+			t.Errorf("%q became %q, want %q", english, got, want)
 		}
 	}
 }

@@ -107,7 +107,9 @@ func (a *app) checkWork(now execution.KernelStatus) {
 			limit = *own
 		}
 		if took := time.Since(since); limit > 0 && took.Seconds() >= limit {
-			a.env.Say("The work in %s ended after %s.", now.Name, human.Duration(took))
+			if !a.env.Notice.Problem { // a failure says more
+				a.env.Say("The work in %s ended after %s.", now.Name, human.Duration(took))
+			}
 			a.notify()
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"omicos/internal/config"
 	"omicos/internal/project"
 	"omicos/internal/rpc"
+	"omicos/internal/safepath"
 	"omicos/ui/approvals"
 	"omicos/ui/browser"
 	"omicos/ui/chat"
@@ -102,6 +104,11 @@ func show(w Workspace) (*Workspace, error) {
 	defer cancel()
 	host := &link{connect: w.Connect}
 	env := &pane.Env{Context: ctx, Client: host, Root: w.Project.Root, Settings: w.Settings}
+	env.Scope = sync.OnceValue(func() safepath.Scope {
+		p := project.Project{Root: env.Root}
+		p.StateDir = p.RememberedStateDir()
+		return safepath.New(p, config.Data{})
+	})
 	a := &app{env: env, workspace: w, host: host, tidier: newTidier()}
 	if err := a.configure(); err != nil {
 		return nil, fmt.Errorf("%s: %w", config.UserFile(), err)

@@ -14,6 +14,7 @@ import (
 	"omicos/internal/op"
 	"omicos/internal/rpc"
 	"omicos/ui/assemblies"
+	"omicos/ui/locale"
 )
 
 func newAssemblyExport(app *app) *cobra.Command {
@@ -77,7 +78,7 @@ func addExportFlags(command *cobra.Command) func(c assemblyCall, ref assembly.Re
 		if err != nil {
 			return err
 		}
-		if say(os.Stderr, "%s", strings.Join(assemblies.Describe(nil, plan), "\n")); !*yes {
+		if say(os.Stderr, "%s", strings.Join(assemblies.Describe(locale.Catalog{}, plan), "\n")); !*yes {
 			if agreed, err := confirm("\nExport this?"); !agreed {
 				return cmp.Or(err, errors.New("nothing was exported"))
 			}

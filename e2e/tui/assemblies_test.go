@@ -17,8 +17,8 @@ func TestAssemblingAndExportingAFigure(t *testing.T) {
 	u.press("a").sees("Add a figure").paste("two.svg").sees("  file │").press(enter).sees("b  two.svg", "@ 728, 0")
 	u.press("J").sees("@ 728, 16").press("u").sees("@ 728, 0").press("[").sees("a  two.svg", "unsaved")
 	u.press("q").sees("New assembly", "Save").press(esc).loses("Discard")
-	u.press("X").sees("figures/new-assembly.pdf").press(ctrl('s')).sees("Export this?", "b  SVG, vector").press(enter).sees("SHA-256")
+	u.press("X").sees("Title and caption").press("Map", enter).sees("figures/map.pdf").press(ctrl('s')).sees("Export this?", "b  SVG, vector").press(enter).sees("Saved figures/map.pdf")
 	testenv.Contains(t, p.Read("figures/new-assembly.pdf"), "%PDF-1.7")
-	u.press(esc).loses("SHA-256").press(esc).sees("draft", "a review")
+	u.press(esc).sees("draft", "a review")
 	u.press("e").sees("HJKL", "a  two.svg", "▀").press("dd").sees("a  one.svg") // it is still a grid
 }

@@ -8,7 +8,7 @@ import (
 
 func TestACellIsWrittenGivenFeedbackRerunAndMarkedInThePane(t *testing.T) {
 	p := python(t, "1")
-	u := open(p, tall).press("5").sees("Cells").press(shiftTab).sees("to make a project for them")
+	u := open(p, tall).press("5").sees("Reproducible cells").press(shiftTab).sees("to make a project for them")
 	u.press("N").sees("Make a cell project").press("tss", enter).sees("bio-projects/tss", "No cells yet")
 	u.press("n").sees("New cell").press("Profile", tab, tab, "print(params['n'] + 1, file=open('figures/a.txt', 'w'))", tab, "n = 41", tab, tab, "../x", ctrl('s'))
 	u.sees("must be a path inside").press(ctrl('u'), ctrl('s')).sees("cell_0001 has finished", `{"n":41}`, "figures/cell_0001_a.txt")

@@ -43,7 +43,7 @@ func TestDataPanePreviewsWhateverTheOwnerCanRead(t *testing.T) {
 	u.finds("r7notes", "notes.md").sees(`lane 2 failed\x1b[2J`, "18 B")
 	p.Write("../scratch/run7/notes.md", "lane 2 mended\n")
 	p.Write("../scratch/run7/new.bin", "\x00")
-	u.sees("lane 2 mended", "new.bin").press(enter).sees("space page").press(esc).sees("I import")
+	u.sees("lane 2 mended", "new.bin").press(enter).sees("y copy").press(esc).sees("I import")
 	u.finds("umap", "umap.png").until("a picture", func(screen string) bool { return strings.ContainsAny(screen, "▀▄") })
 	u.finds("pipe", "pipe.csv").sees("no viewer")
 	u.press("-").sees("▸ scratch", "▸ study").press(esc).sees("╭ study")

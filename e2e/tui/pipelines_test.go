@@ -75,7 +75,7 @@ code = "import os; open('half.txt', 'w'); assert os.path.exists('fixed'), 'not y
 
 	u.press("H").sees("Attempts", "load · restore").press(down, down, enter).sees("State", "AssertionError: not yet").press(esc).sees("Attempts").press(esc).loses("Attempts")
 	u.press("L").sees("Journal", "step/committed").press(esc).loses("Journal")
-	u.press("X").sees("replayable").press(enter).sees("Wrote run-")
+	u.press("X").sees("replayable").press(enter).sees("Saved run-")
 }
 
 func TestAFanOutListsItsSamplesAndCanBeCancelled(t *testing.T) {

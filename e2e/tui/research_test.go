@@ -52,7 +52,7 @@ func TestFromAQuestionToAReviewedDossierWithFormsAlone(t *testing.T) {
 	u.sees("! Four cells", "! Census", "cells.txt has changed")
 	u.press("X").sees("Write a report").press(enter).sees("Saved report-")
 	u.press(ctrl('p')).sees("╭ Commands").paste("四个").sees("history for 四个").press(enter).sees("/ 四个", "We saw 四个细胞")
-	u.press("X").sees("as JSON").press(enter).sees("-r2.json.").press("X", enter).sees("exists already")
+	u.press("X").sees("as JSON").press(enter).sees("-r2.json (").press("X", enter).sees("exists already")
 }
 
 func TestTextSurvivesAConflictAndALostTerminal(t *testing.T) {
@@ -96,7 +96,7 @@ func TestMethodsArtifactsAndTasksInThePane(t *testing.T) {
 	p.Write("out.txt", "a")
 	u := open(p, small).section("Methods").sees("pipelines can pin").press("n").sees("Key")
 	u.press("Counting", tab, "count", tab, tab, "By eye.", tab, "Look twice.", ctrl('s')).sees("count@1.0.0 · draft", "Look twice.")
-	u.press("a", "ours", enter).sees("published · revision 2").press("X", enter).sees("Saved count-1.0.0.json.")
+	u.press("a", "ours", enter).sees("published · revision 2").press("X", enter).sees("Saved count-1.0.0.json (")
 	u.press("I").sees("Import a pack").paste("count-1.0.0.json").press(enter).sees("once you have published it", "1/1")
 
 	u.section("Artifacts").sees("An artifact keeps").press("n").sees("Command")

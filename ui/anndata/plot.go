@@ -15,6 +15,7 @@ import (
 	"omicos/ui/render"
 	"omicos/ui/tableview"
 	"omicos/ui/theme"
+	"omicos/ui/viewer"
 )
 
 const figureKey = "anndata"
@@ -78,7 +79,7 @@ func (e *explorer) enlarge() {
 	if e.figure.Image[0] == '<' {
 		extension = ".svg"
 	}
-	dialog.ShowFigures(e.env, []dialog.Figure{{Data: e.figure.Image, Extension: extension}})
+	viewer.Open(e.env, []viewer.Figure{{Data: e.figure.Image, Extension: extension}})
 }
 
 func (e *explorer) openNumbers() {
@@ -108,7 +109,7 @@ func (e *explorer) insert() {
 	env, folder := e.env, e.notebookFolder()
 	switch notebook := pane.Find[pane.Notebooks](env).Notebook(); {
 	case notebook.Name == "":
-		env.Warn("Open a notebook first.")
+		pane.Find[pane.Notebooks](env).Need(e.insert)
 		return
 	case notebook.Language != kernel.Python:
 		env.Warn("This code needs a Python notebook.")

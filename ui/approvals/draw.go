@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 
 	"omicos/approval"
 	"omicos/ui/approvals/sheet"
 	"omicos/ui/draw"
+	"omicos/ui/pane"
 	"omicos/ui/theme"
 )
 
@@ -42,11 +42,11 @@ func (p *Pane) drawItem(i, width int) string {
 	const stateWidth, whoWidth = 12, 18
 	it, styles := p.items[i], p.env.Theme
 	r, state := it.request, sheet.Writer{Catalog: p.env.Catalog}.State(it.request.State)
-	who, what, at := r.From, sheet.OneLine(r.Title)+"  "+p.env.Paint(theme.Aside, sheet.OneLine(r.Headline)), moment(r.AskedAt)
+	who, what, at := r.From, sheet.OneLine(p.env.Phrase(r.Title))+"  "+p.env.Paint(theme.Aside, sheet.OneLine(r.Headline)), pane.Lately(r.AskedAt)
 	switch {
 	case it.grant != nil:
 		state = styles.Accent.Render("◆ " + p.env.T("grant"))
-		who, what, at = it.grant.Agent, sheet.OneLine(strings.Join(it.grant.Tools, ", ")), p.env.T("until %s", moment(it.grant.ExpiresAt))
+		who, what, at = it.grant.Agent, sheet.OneLine(strings.Join(it.grant.Tools, ", ")), p.env.T("until %s", pane.Lately(it.grant.ExpiresAt))
 	case r.State == approval.Waiting:
 		state = styles.Warning.Render("● " + state)
 	case r.State == approval.Approved || r.State == approval.Granted:
@@ -58,14 +58,6 @@ func (p *Pane) drawItem(i, width int) string {
 	}
 	name := draw.Pad(sheet.OneLine(cmp.Or(who.Name, who.Session, who.Kind)), min(whoWidth, width/6))
 	return draw.Spread(draw.Pad(state, stateWidth)+name+" "+what, " "+p.env.Paint(theme.Aside, at), width)
-}
-
-// moment gives the time of day, and the date too if that is not today.
-func moment(at time.Time) string {
-	if at = at.Local(); at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
-		return at.Format("15:04")
-	}
-	return at.Format("01-02 15:04")
 }
 
 func (p *Pane) drawEmpty(width, height int) draw.Block {

@@ -76,9 +76,10 @@ func (p *Pane) Inline(session string) *Card {
 func (p *Pane) card(request approval.Request) *Card {
 	c := p.cards[request.ID]
 	if c == nil {
-		c = &Card{env: p.env, title: sheet.OneLine(request.Title)}
+		c = &Card{env: p.env}
 		p.cards[request.ID] = c
 	}
+	c.title = sheet.OneLine(p.env.Phrase(request.Title))
 	if c.request = request; c != p.inFront {
 		p.inFront, c.settled = c, time.Time{}
 	}
@@ -131,7 +132,7 @@ func (p *Pane) announce(request approval.Request) {
 		oldest := len(p.overview.Waiting) > 0 && p.overview.Waiting[0].ID == request.ID
 		if oldest && p.cards[request.ID] == nil {
 			p.env.Say("%s waits for you in pane %d, Approvals: %s", sheet.OneLine(sheet.Who(request.From)),
-				slices.Index(p.env.Panes, pane.Pane(p))+1, sheet.OneLine(request.Title))
+				slices.Index(p.env.Panes, pane.Pane(p))+1, sheet.OneLine(p.env.Phrase(request.Title)))
 			p.env.Do(tea.Raw("\a"))
 		}
 	})

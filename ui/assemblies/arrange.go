@@ -149,12 +149,18 @@ func (e *editor) try(f *form.Form, step func()) {
 	}
 }
 
-func (e *editor) askWords() {
+// askWords calls then once the assembly has a title.
+func (e *editor) askWords(verb string, then func()) {
 	t := e.env.T
-	title, caption := form.Text(t("Title"), e.Title).Required(), form.Long(t("Caption"), e.Caption, syntax.Plain)
-	form.Open(e.env, t("Title and caption"), t("apply"), []*form.Field{title, caption}, func(f *form.Form) {
-		e.try(f, func() { e.Title, e.Caption = title.Value(), caption.Value() })
-	})
+	title, caption := form.Text(t("Title"), cmp.Or(e.Title, t("Figure")+" 1")).Required(), form.Long(t("Caption"), e.Caption, syntax.Plain)
+	if e.Title == "" {
+		title.Suggested()
+	}
+	form.Open(e.env, t("Title and caption"), verb, []*form.Field{title, caption}, func(f *form.Form) {
+		if e.try(f, func() { e.Title, e.Caption = title.Value(), caption.Value() }); !e.env.Showing(f) {
+			then()
+		}
+	}).Guarded = true
 }
 
 func (e *editor) askPanel() {

@@ -82,7 +82,10 @@ func (e *editor) Save(saved func()) {
 		saved()
 		return
 	}
-	e.Title = e.Name()
+	if e.Title == "" {
+		e.askWords("save", func() { e.Save(saved) })
+		return
+	}
 	e.save(editOf(e.saved.Header), saved)
 }
 
@@ -133,12 +136,12 @@ func (e *editor) scope() keys.Scope {
 	}
 	return keys.Scope{Name: "assembly", Title: "Editing an assembly", Within: "app", Actions: append(pane.ListActions(&e.list),
 		keys.Do("add", "Add a panel", e.pick, "a").Hinted("add"),
-		keys.Do("page", "Journal width, grid and letters", e.askPage, "p").Hinted("page"),
+		keys.Do("page", "Journal width, grid and letters", e.askPage, "p").Hinted("layout"),
 		onPanel("panel", "Set the panel's label and place", e.askPanel, "enter").Hinted("place"),
 		onPanel("save", "Save the assembly", func() { e.Save(func() {}) }).As(keys.Save),
 		onPanel("export", "Save and export", func() { e.Save(func() { export(e.env, e.saved, new(assembly.Preference)) }) }).As(keys.Export),
 		keys.Back.Do("Go back to the list", e.close),
-		keys.Do("words", "Edit the title and caption", e.askWords, "t"),
+		keys.Do("words", "Edit the title and caption", func() { e.askWords("apply", func() {}) }, "t"),
 		onPanel("delete", "Delete the panel", e.remove).As(keys.Delete).Hinted(""),
 		onPanel("earlier", "Swap with the panel before", func() { e.swap(-1) }, "["),
 		onPanel("later", "Swap with the panel after", func() { e.swap(1) }, "]"),

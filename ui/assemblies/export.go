@@ -21,7 +21,7 @@ import (
 
 // Describe says all that the owner must know to confirm an export. Its lines are not safe yet.
 func Describe(c locale.Catalog, p assembly.Plan) []string {
-	lines := []string{c.T("%s, revision %d (%s)", p.Title, p.Revision, p.Review), fmt.Sprintf("%s: %.5g × %.5g mm", p.Path, p.WidthMM, p.HeightMM)}
+	lines := []string{c.T("%s, revision %d (%s)", p.Title, p.Revision, c.Word(p.Review)), fmt.Sprintf("%s: %.4g × %.4g mm", p.Path, p.WidthMM, p.HeightMM)}
 	add := func(applies bool, line string) {
 		if applies {
 			lines = append(lines, line)
@@ -65,7 +65,7 @@ func exportAs(env *pane.Env, a *assembly.Assembly) {
 func export(env *pane.Env, a *assembly.Assembly, from *assembly.Preference) {
 	t := env.T
 	name := strings.Join(strings.FieldsFunc(strings.ToLower(a.Title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "-")
-	path := form.Text(t("File"), "figures/"+cmp.Or(name, "figure")+".pdf").Required().Help(t("Its extension chooses the format: .pdf, .svg or .png."))
+	path := form.Path(env, t("File"), "figures/"+cmp.Or(name, "figure")+".pdf").Required().Suggested().Help(t("Its extension chooses the format: .pdf, .svg or .png."))
 	resolution := form.Text(t("Resolution"), fmt.Sprint(assembly.UsualResolution)).When(func() bool { return assembly.Request{Path: path.Value()}.Format() == page.PNG })
 	settings := askSettings(env, from.Settings)
 	form.Open(env, t("Export %s", a.Title), t("continue"), append([]*form.Field{path, resolution}, settings.fields()...), func(f *form.Form) {
@@ -85,8 +85,7 @@ func export(env *pane.Env, a *assembly.Assembly, from *assembly.Preference) {
 }
 
 func confirm(env *pane.Env, plan assembly.Plan) {
-	const narrowest = 76 // a pager breaks longer lines inside words
-	pager := dialog.Page(env, env.T("Export this?"), draw.Wrap(human.Text(strings.Join(Describe(env.Catalog, plan), "\n")), narrowest))
+	pager := dialog.Page(env, env.T("Export this?"), dialog.Lines(human.Text(strings.Join(Describe(env.Catalog, plan), "\n"))))
 	pager.AcceptHint, pager.Accept = "export", func() {
 		env.Close(pager)
 		ctx, cancel := context.WithCancel(env.Context)
@@ -97,7 +96,7 @@ func confirm(env *pane.Env, plan assembly.Plan) {
 			if env.Close(wait); err != nil {
 				env.Fail(err)
 			} else {
-				dialog.Page(env, env.T("Exported"), []string{fmt.Sprintf("%s (%s)", done.Path, human.Bytes(int64(done.Bytes))), "SHA-256 " + done.SHA256})
+				env.Say("Saved %s (%s).", done.Path, human.Bytes(int64(done.Bytes)))
 			}
 		})
 	}

@@ -1,7 +1,6 @@
 package assemblies
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -32,7 +31,7 @@ func candidates(r shelf.Reader, q shelf.Query) (listing shelf.Listing, err error
 		saved, err := shelf.Get(r, studio.OpList, record.Query{Query: q.Text, Before: cursor})
 		for _, f := range saved.Items {
 			listing.Rows = append(listing.Rows, shelf.Row{
-				Key: f.ID, Mark: markOf(f.Review.State), Title: f.Title, Detail: reviewWord(r, f.Review.State), Value: assembly.Origin{FigureID: f.ID},
+				Key: f.ID, Mark: shelf.MarkOf(f.Review.State), Title: f.Title, Detail: r.Word(f.Review.State), Value: assembly.Origin{FigureID: f.ID},
 			})
 		}
 		if listing.Next, cursor = saved.Next, ""; err != nil || saved.Next != "" {
@@ -41,9 +40,8 @@ func candidates(r shelf.Reader, q shelf.Query) (listing shelf.Listing, err error
 	}
 	captured, err := shelf.Get(r, studio.OpCaptures, execution.CaptureQuery{Query: q.Text, Before: cursor})
 	for _, c := range captured.Items {
-		code := strings.TrimSpace(c.Code)
 		listing.Rows = append(listing.Rows, shelf.Row{
-			Key: c.ID, Title: code[strings.LastIndex(code, "\n")+1:], Detail: fmt.Sprint(c.Artifact.ID, " · ", pane.When(c.At)), Value: assembly.Origin{FigureID: c.ID},
+			Key: c.ID, Title: c.Gist(), Detail: pane.Lately(c.At), Value: assembly.Origin{FigureID: c.ID},
 		})
 	}
 	if captured.Next != "" {

@@ -5,6 +5,7 @@ import (
 
 	"omicos/figures/assembly"
 	"omicos/record"
+	"omicos/ui/drafts"
 	"omicos/ui/draw"
 	"omicos/ui/form"
 	"omicos/ui/keys"
@@ -51,7 +52,7 @@ func (v *Preferences) archive(p *assembly.Preference) {
 func (v *Preferences) edit(p *assembly.Preference) {
 	t := v.env.T
 	name, description, settings := form.Text(t("Name"), p.Name).Required(), form.Text(t("Description"), p.Description), askSettings(v.env, p.Settings)
-	form.Open(v.env, t("Preference"), t("save"), append([]*form.Field{name, description}, settings.fields()...), func(f *form.Form) {
+	drafts.Form(v.env, "preference:"+p.ID, t("Preference"), t("save"), append([]*form.Field{name, description}, settings.fields()...), func(f *form.Form) {
 		if chosen, ok := settings.read(f); ok {
 			draft := assembly.PreferenceDraft{Edit: editOf(p.Header), Named: assembly.Named{Name: name.Value(), Description: description.Value(), Settings: chosen}}
 			shelf.Fetch(v.env, func(r shelf.Reader) (saved *assembly.Preference, err error) {
@@ -95,7 +96,7 @@ func preferencePage(ref assembly.Ref) shelf.Loader {
 		page.Title, page.Status, page.Value, page.History = p.Name, r.T("revision %d", p.Revision), p, listPreferences(p.ID, true)
 		page.Text(p.Description)
 		page.Field("dpi", blankIfZero(p.Settings.DPI))
-		page.Field(r.T("Attach"), p.Settings.Attachments)
+		page.Field(r.T("Attach"), r.T(p.Settings.Attachments))
 		page.Field(r.T("Font file"), p.Settings.Font.Path)
 		page.Field("SHA-256", p.Settings.Font.SHA256)
 		page.Field(r.T("Font licence"), p.Settings.Font.LicenseDeclaration)
@@ -112,7 +113,7 @@ func askSettings(env *pane.Env, from assembly.Settings) (s settingsFields) {
 	t := env.T
 	s.dpi = form.Text("dpi", blankIfZero(from.DPI)).Placeholder(t("the assembly's own width")).Help(t("How many pixels of the layout make an inch. Images are not resampled."))
 	s.attachments = form.Choice(t("Attach"), from.Attachments, form.Option{Value: assembly.WithProvenance, Label: t("provenance")}, form.Option{Value: assembly.WithNothing, Label: t("none")})
-	s.font = form.Text(t("Font file"), from.Font.Path).Placeholder("Source Sans 3 Bold").Help(t("A TTF or OTF file of the project, for the labels."))
+	s.font = form.Path(env, t("Font file"), from.Font.Path).Placeholder("Source Sans 3 Bold").Help(t("A TTF or OTF file of the project, for the labels."))
 	hasFont := func() bool { return s.font.Value() != "" }
 	s.licence = form.Text(t("Font licence"), from.Font.LicenseDeclaration).Help(t("What lets you embed this font.")).When(hasFont)
 	s.hash = form.Text("SHA-256", from.Font.SHA256).Placeholder(t("that of the file now")).When(hasFont)

@@ -111,25 +111,12 @@ func (v *View) review(a *assembly.Assembly) {
 	})
 }
 
-func markOf(state string) shelf.Mark {
-	return cmp.Or(map[string]shelf.Mark{
-		studio.Approved: shelf.Good, assembly.Verified: shelf.Good, studio.ChangesRequested: shelf.Stale, assembly.Changed: shelf.Stale,
-		studio.Withdrawn: shelf.Retired, assembly.Unavailable: shelf.Bad,
-	}[state], shelf.Open)
-}
-
-func reviewWord(r shelf.Reader, state string) string {
-	return map[string]string{
-		record.Draft: r.T("draft"), studio.Approved: r.T("approved"), studio.ChangesRequested: r.T("changes requested"), studio.Withdrawn: r.T("withdrawn"),
-	}[state]
-}
-
 // list lists assemblies or, given an ID, the revisions of one.
 func list(pictures *gallery, id string) shelf.Lister {
 	return func(r shelf.Reader, q shelf.Query) (listing shelf.Listing, err error) {
 		found, err := shelf.Get(r, assembly.OpList, record.Query{ID: id, History: id != "", Query: q.Text, Before: q.Before})
 		for _, a := range found.Items {
-			row := shelf.Row{Key: a.ID, Mark: markOf(a.Review.State), Title: a.Title, Detail: reviewWord(r, a.Review.State), Value: a, Page: load(pictures, assembly.Ref{ID: a.ID})}
+			row := shelf.Row{Key: a.ID, Mark: shelf.MarkOf(a.Review.State), Title: a.Title, Detail: r.Word(a.Review.State), Value: a, Page: load(pictures, assembly.Ref{ID: a.ID})}
 			if id != "" {
 				row.Key, row.Title, row.Page = fmt.Sprint(a.Revision), r.T("revision %d", a.Revision), load(pictures, a.Ref())
 			}
@@ -152,10 +139,10 @@ func load(pictures *gallery, ref assembly.Ref) shelf.Loader {
 			return err
 		}
 		a := d.Assembly
-		p.Title, p.Mark, p.Status, p.Value, p.History = a.Title, markOf(a.Review.State), reviewWord(r, a.Review.State), a, list(pictures, a.ID)
+		p.Title, p.Mark, p.Status, p.Value, p.History = a.Title, shelf.MarkOf(a.Review.State), r.Word(a.Review.State), a, list(pictures, a.ID)
 		for i, source := range d.Integrity.Sources {
 			if source.Problem != "" {
-				p.Warning(page.Name(i, a.Layout.Panels[i].Label) + ": " + source.Problem)
+				p.Warning(page.Name(i, a.Layout.Panels[i].Label) + ": " + r.Phrase(source.Problem))
 			}
 		}
 		preview, err := pictures.paint(r, a.Layout, -1)

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"omicos/data/imports"
-	"omicos/ui/form"
 	"omicos/ui/shelf"
 )
 
@@ -17,8 +16,5 @@ func (l *importList) evidence() (e shelf.Evidence) {
 // ShowFile goes to a file, by a path from the project's folder or the root.
 func (p *Pane) ShowFile(path string) {
 	p.inImports = false
-	p.tree.reveal(p.absolute(path))
+	p.tree.reveal(p.env.Path(path))
 }
-
-// PathField is a text field that completes paths.
-func (p *Pane) PathField(label, value string) *form.Field { return p.pathField(label, value, false) }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -42,7 +41,7 @@ func (p *Pane) find() {
 	f := &finder{pane: p, picker: dialog.Pick(p.env, p.env.T("Search for a file"), nil), top: p.tree.top.path, stop: stop}
 	f.picker.Empty = p.env.T("Reading…")
 	f.picker.Search = func(query string) { f.query = query; f.rank() }
-	scope := p.tree.scope
+	scope := p.env.Scope
 	pane.Go(p.env, func() (bool, error) {
 		browse.Walk(ctx, scope(), f.top, f.take)
 		f.mu.Lock()
@@ -73,7 +72,7 @@ func (f *finder) found() (paths, lowered []string, all bool) {
 }
 
 func (f *finder) keepRanking() {
-	if _, _, all := f.found(); all || !slices.Contains(f.pane.env.Dialogs, pane.View(f.picker)) {
+	if _, _, all := f.found(); all || !f.pane.env.Showing(f.picker) {
 		f.stop()
 		return
 	}
@@ -119,43 +118,10 @@ func (f *finder) pick(path, rankedFor string) {
 	f.pane.tree.reveal(filepath.Join(f.top, path))
 }
 
-// pathField is a text field that completes paths.
-func (p *Pane) pathField(label, value string, onlyFolders bool) *form.Field {
-	const mostSuggestions = 200
-	var listed string
-	var names []browse.Name
-	return form.Text(label, value).Suggest(func(typed string) (paths []string) {
-		if strings.Contains(typed, "://") {
-			return nil
-		}
-		written, start := filepath.Split(typed)
-		if folder := p.absolute(written); folder != listed {
-			listed, names = folder, nil
-			pane.Go(p.env, func() ([]browse.Name, error) { return browse.ReadFolder(p.tree.scope(), folder) }, func(read []browse.Name, _ error) {
-				if folder == listed {
-					names = read
-				}
-			})
-		}
-		for _, name := range names {
-			switch {
-			case len(paths) == mostSuggestions:
-				return paths
-			case !strings.HasPrefix(name.Name, start), name.Hidden() && start == "":
-			case name.Folder:
-				paths = append(paths, written+name.Name+"/")
-			case !onlyFolders:
-				paths = append(paths, written+name.Name)
-			}
-		}
-		return paths
-	})
-}
-
 func (p *Pane) askPath() {
-	field := p.pathField(p.env.T("Path"), "", false).Required().Help(p.env.T("Any file or folder that you can read, such as /scratch or ~/runs."))
+	field := form.Path(p.env, p.env.T("Path"), "").Required().Help(p.env.T("Any file or folder that you can read, such as /scratch or ~/runs."))
 	form.Open(p.env, p.env.T("Go to a path"), p.env.T("go"), []*form.Field{field}, func(f *form.Form) {
-		path := p.absolute(field.Value())
+		path := p.env.Path(field.Value())
 		pane.Go(p.env, func() (os.FileInfo, error) { return os.Stat(path) }, form.Then(f, func(info os.FileInfo) {
 			if info.IsDir() {
 				p.tree.show(path)

@@ -24,10 +24,10 @@ type plan struct {
 
 func (p *Pane) askImport(remote bool) {
 	env := p.env
-	source := p.pathField(env.T("File"), "", false).Help(env.T("A path on this machine. A * stands for several files."))
+	source := form.Path(p.env, env.T("File"), "").Help(env.T("A path on this machine. A * stands for several files."))
 	title, verb := env.T("Import files"), env.T("import")
 	if remote {
-		source = p.pathField(env.T("URL or list"), "", false).Help(env.T("An https:// address, or a file that lists many, such as ENA's file report."))
+		source = form.Path(p.env, env.T("URL or list"), "").Help(env.T("An https:// address, or a file that lists many, such as ENA's file report."))
 		title, verb = env.T("Download"), env.T("download")
 	}
 	folder := env.Root
@@ -36,9 +36,9 @@ func (p *Pane) askImport(remote bool) {
 	} else if r, ok := p.tree.selected(); ok && !r.Folder && !remote {
 		source.Set(r.path()) // the user has gone outside the project to find it
 	}
-	into := p.pathField(env.T("Into"), p.short(folder)+"/", true).Required().Help(env.T("A folder that exists. No file in it is ever overwritten."))
+	into := form.Folder(env, env.T("Into"), p.short(folder)+"/").Required().Help(env.T("A folder that exists. No file in it is ever overwritten."))
 	name := form.Text(env.T("Name"), "").Placeholder(env.T("as the source"))
-	sum := p.pathField(env.T("Sum"), "", false).Placeholder(env.T("optional")).Help(env.T("An MD5 or SHA-256 sum, or a file of them as from md5sum."))
+	sum := form.Path(p.env, env.T("Sum"), "").Placeholder(env.T("optional")).Help(env.T("An MD5 or SHA-256 sum, or a file of them as from md5sum."))
 	origins := form.Text(env.T("Also trust"), "").Several().Placeholder(env.T("optional")).When(func() bool { return remote }).
 		Help(env.T("Other servers that the link may redirect to, such as https://cdn.example.org."))
 
@@ -46,7 +46,7 @@ func (p *Pane) askImport(remote bool) {
 		wish := urllist.Wish{Shared: imports.Request{Name: name.Value(), AllowedOrigins: origins.Values()}}
 		switch text := sum.Value(); {
 		case strings.Trim(text, "0123456789abcdefABCDEF") != "":
-			wish.Sums = p.absolute(text)
+			wish.Sums = p.env.Path(text)
 		case len(text) == 32:
 			wish.Shared.ExpectedMD5 = text
 		default:
@@ -54,16 +54,16 @@ func (p *Pane) askImport(remote bool) {
 		}
 		switch {
 		case !remote:
-			wish.Paths = []string{p.absolute(source.Value())}
+			wish.Paths = []string{p.env.Path(source.Value())}
 		case urllist.IsLink(source.Value()):
 			wish.Link = source.Value()
 		default:
-			wish.Link = p.absolute(source.Value())
+			wish.Link = p.env.Path(source.Value())
 		}
-		directory := p.absolute(into.Value())
+		directory := p.env.Path(into.Value())
 		pane.Go(env, func() (plan, error) { return readWish(wish, directory) }, func(planned plan, err error) {
 			switch {
-			case !slices.Contains(env.Dialogs, pane.View(f)):
+			case !env.Showing(f):
 			case err != nil:
 				f.Fail(err)
 			case remote:
@@ -144,7 +144,7 @@ func (p *Pane) start(f *form.Form, planned plan) {
 		if problems := append(refusals, planned.notes...); len(problems) > 0 {
 			dialog.Page(env, env.T("Started, with exceptions"), problems)
 		} else {
-			env.Say("Started. It goes on if you quit.")
+			p.imports.begun = len(planned.Files)
 		}
 	}))
 }

@@ -26,6 +26,8 @@ type importList struct {
 	imports.Overview
 	env  *pane.Env
 	list draw.List
+	// begun is how many were started last from here. They stay in view.
+	begun int
 }
 
 // watch calls ended when fewer imports are under way than before, or all have been quick.
@@ -74,7 +76,7 @@ func (p *Pane) importsScope() keys.Scope {
 		keys.Do("pause", "Pause the import", one(imports.Pause), "p").Hinted("pause").Unless(only(imports.State.Moving)),
 		keys.Do("resume", "Resume the import", one(imports.Resume)).As(keys.Run).Hinted("resume").Unless(only(func(s imports.State) bool { return s == imports.Paused })),
 		keys.Stop.Do("Stop the import for good", one(imports.Cancel)).Unless(only(func(s imports.State) bool { return !s.Ended() })),
-		keys.Do("reveal", "Go to the imported file", func() { p.inImports = false; p.tree.reveal(p.absolute(l.selected().Target)) }, "o").
+		keys.Do("reveal", "Go to the imported file", func() { p.inImports = false; p.tree.reveal(p.env.Path(l.selected().Target)) }, "o").
 			Hinted("go to file").Unless(only(func(s imports.State) bool { return s == imports.Completed })),
 		shelf.Cite(p.env, l.evidence),
 		keys.Do("pause-all", "Pause all imports", all(imports.Pause), "alt+p"),
@@ -106,7 +108,7 @@ func (l *importList) control(in imports.ControlInput) {
 
 // height leaves the files most of the screen, and all but a row once every import has ended.
 func (l *importList) height(screen int, focused bool) int {
-	rows := min(max(l.Moving+l.Paused+l.Failed, 1), screen/5)
+	rows := min(max(l.Moving+l.Paused+l.Failed, l.begun, 1), screen/5)
 	if focused {
 		rows = screen / 2
 	}
@@ -121,6 +123,9 @@ func (l *importList) draw(width, height int, active bool, key string) draw.Block
 	box := draw.Box{Title: heading(env, env.T("Imports"), width, active), Width: width, Height: height, Active: active}
 	if l.Moving+l.Paused+l.Failed > 0 {
 		box.Status = env.Paint(theme.Aside, env.T("%d under way · %d paused · %d failed", l.Moving, l.Paused, l.Failed))
+		if l.Moving > 0 {
+			box.Status += env.Paint(theme.Aside, " · "+env.T("goes on if you quit"))
+		}
 	}
 	if !active {
 		l.list.Index, box.Position = 0, env.Paint(theme.Aside, render.Plain(key, width))
@@ -189,13 +194,11 @@ func (l *importList) showReceipt() {
 	}
 	var lines []string
 	for _, field := range [][2]string{
-		{"ID", r.ID}, {env.T("State"), string(r.State)}, {env.T("Reason"), r.Error}, {env.T("From"), cmp.Or(r.URL, r.Source)},
+		{"ID", r.ID}, {env.T("State"), env.T(string(r.State))}, {env.T("Reason"), r.Error}, {env.T("From"), cmp.Or(r.URL, r.Source)},
 		{env.T("Into"), r.Target}, {env.T("Size"), size}, {"SHA-256", r.SHA256}, {env.T("Expected"), strings.TrimSpace(r.ExpectedSHA256 + " " + r.ExpectedMD5)},
 		{env.T("Check"), l.verification(r)}, {env.T("Started"), pane.When(r.CreatedAt)},
 	} {
-		if field[1] != "" {
-			lines = append(lines, env.Paint(theme.Aside, draw.Pad(field[0], 10))+human.Visible(field[1]))
-		}
+		lines = append(lines, env.Fact(field[0], human.Visible(field[1]))...)
 	}
 	dialog.Page(env, env.T("Receipt"), append(lines, "", env.Paint(theme.Aside, env.T("A receipt describes the bytes as they were when they got their name."))))
 }

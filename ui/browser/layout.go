@@ -49,7 +49,7 @@ func heading(env *pane.Env, text string, width int, active bool) string {
 }
 
 func aside(env *pane.Env, text string, width int) draw.Block {
-	return draw.Block{Rows: draw.Paragraph(env.Theme.Pen(theme.Aside), human.Text(text), width)}
+	return draw.Block{Rows: env.Aside(text, width)}
 }
 
 // cause is an error without the path, which is on screen already.

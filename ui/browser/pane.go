@@ -2,20 +2,15 @@
 package browser
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"omicos/data/loadcode"
 	"omicos/execution"
-	"omicos/internal/config"
 	"omicos/internal/op"
-	"omicos/internal/project"
 	"omicos/internal/safepath"
 	"omicos/kernel"
 	"omicos/provenance"
@@ -41,12 +36,7 @@ type Pane struct {
 
 // New returns the pane.
 func New(env *pane.Env) *Pane {
-	root := env.Root
-	return &Pane{env: env, imports: importList{env: env}, tree: tree{env: env, top: &folder{path: root}, scope: sync.OnceValue(func() safepath.Scope {
-		p := project.Project{Root: root}
-		p.StateDir = p.RememberedStateDir()
-		return safepath.New(p, config.Data{})
-	})}}
+	return &Pane{env: env, imports: importList{env: env}, tree: tree{env: env, top: &folder{path: env.Root}}}
 }
 
 // Scopes lists the keys of the pane and of all that is in it.
@@ -71,7 +61,7 @@ func (p *Pane) filesScope() keys.Scope {
 	empty := func() string { return p.env.Because(len(t.rows) == 0, "This folder is empty.") }
 	return keys.Scope{Name: "files", Title: "Files", Within: "data", Actions: append(pane.ListActions(&t.list),
 		keys.Do("open", "Open the file or folder", p.open, "enter").Hinted("open").Unless(empty),
-		keys.Do("load", "Show the code that loads it, for the notebook", func() { p.withPreview(p.offerCode) }, "i").Hinted("load").Unless(func() string {
+		keys.Do("load", "Show the code that loads it, for the notebook", func() { p.withPreview(func() { p.writeCode(func(r *review) { p.env.Open(r) }) }) }, "i").Hinted("load").Unless(func() string {
 			r, ok := t.selected()
 			loadable := ok && (r.Folder && p.previewed() && p.preview.loadable || !r.Folder && loadcode.Offered(r.Name.Name))
 			return p.env.Because(!loadable, "There is loading code for tables, H5AD, RDS and 10x data.")
@@ -117,16 +107,6 @@ func (p *Pane) folder() string {
 func (p *Pane) short(path string) string {
 	relative, _ := safepath.Within(p.env.Root, path)
 	return relative
-}
-
-// absolute reads a path that the user typed.
-func (p *Pane) absolute(typed string) string {
-	if rest, found := strings.CutPrefix(typed+"/", "~/"); found {
-		return filepath.Join(os.Getenv("HOME"), rest)
-	} else if filepath.IsAbs(typed) {
-		return filepath.Clean(typed)
-	}
-	return filepath.Join(p.env.Root, typed)
 }
 
 func (p *Pane) open() {

@@ -19,6 +19,7 @@ import (
 	"omicos/ui/render"
 	"omicos/ui/tableview"
 	"omicos/ui/theme"
+	"omicos/ui/viewer"
 )
 
 const imageKey = "data-preview"
@@ -59,7 +60,7 @@ func (p *Pane) refreshPreview(path string) {
 // loadPreview leaves the old preview on screen until the new one is there, and then calls then, which may be nil.
 func (p *Pane) loadPreview(path string, then func()) {
 	p.reading, p.readingSince = path, time.Now()
-	scope := p.tree.scope
+	scope := p.env.Scope
 	pane.Go(p.env, func() (content, error) { return readContent(scope(), path), nil }, func(c content, _ error) {
 		if p.reading == path {
 			p.reading = ""
@@ -113,7 +114,7 @@ func (v *preview) open() {
 	case v.hdf5 != nil:
 		anndata.OpenFile(env, v.path)
 	case v.image != nil:
-		dialog.ShowFigures(env, []dialog.Figure{{Data: v.image, Extension: filepath.Ext(v.path)}})
+		viewer.Open(env, []viewer.Figure{{Data: v.image, Extension: filepath.Ext(v.path)}})
 	case v.isText:
 		pane.Go(env, func() (browse.Preview, error) { return browse.ReadText(v.path, pagerBytes) }, pane.Shown(env, func(text browse.Preview) {
 			title := filepath.Base(v.path)

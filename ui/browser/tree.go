@@ -40,7 +40,6 @@ func (r row) path() string { return filepath.Join(r.in.path, r.Name.Name) }
 // tree holds the names of all open folders, but the sizes only of the rows in view.
 type tree struct {
 	env    *pane.Env
-	scope  func() safepath.Scope
 	top    *folder
 	rows   []row
 	list   draw.List
@@ -113,7 +112,7 @@ func (t *tree) read(f *folder) {
 				return nil, nil
 			}
 		}
-		fresh.names, fresh.err = browse.ReadFolder(t.scope(), path)
+		fresh.names, fresh.err = browse.ReadFolder(t.env.Scope(), path)
 		return fresh, nil
 	}, func(fresh *folder, _ error) {
 		if f.reading = false; fresh != nil {

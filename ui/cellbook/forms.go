@@ -9,6 +9,7 @@ import (
 	"omicos/notebook/params"
 	"omicos/research/cells"
 	"omicos/ui/dialog"
+	"omicos/ui/drafts"
 	"omicos/ui/form"
 	"omicos/ui/pane"
 	"omicos/ui/syntax"
@@ -29,7 +30,7 @@ func (v *View) newCell() {
 	seed := form.Text(env.T("Seed"), "42").Required()
 	inputs := form.Text(env.T("Inputs"), "").Several().Placeholder("data/counts.csv")
 	outputs := form.Text(env.T("Outputs"), "").Several().Placeholder("results/markers.csv")
-	form.Open(env, env.T("New cell"), env.T("run"), []*form.Field{title, language, code, values, seed, inputs, outputs}, func(f *form.Form) {
+	drafts.Form(env, "cell:"+listed.Name, env.T("New cell"), env.T("run"), []*form.Field{title, language, code, values, seed, inputs, outputs}, func(f *form.Form) {
 		var given params.Map
 		for _, pair := range values.Values() {
 			name, value, paired := strings.Cut(pair, "=")
@@ -56,7 +57,7 @@ func (v *View) rerun(brief cells.Brief) {
 	env := v.env
 	pane.Ask(env, cells.OpDetail, refOf(brief), func(d cells.Detail) {
 		code := form.Long(env.T("Code"), d.Code, languageOf(d.Cell)).Required()
-		f := form.Open(env, env.T("New version of %s", d.Cell.ID), env.T("run"), []*form.Field{code}, func(f *form.Form) {
+		f := drafts.Form(env, "cell:"+brief.Project+"/"+d.Cell.ID, env.T("New version of %s", d.Cell.ID), env.T("run"), []*form.Field{code}, func(f *form.Form) {
 			launch(v, f, cells.ToolRerun, cells.RerunInput{CellRef: refOf(brief), EditedCode: code.Value()})
 		})
 		for _, file := range d.Files {

@@ -58,7 +58,7 @@ func fill(r shelf.Reader, p *shelf.Page, ref cells.CellRef) error {
 		return err
 	}
 	cell, own := d.Cell, row(r, d.Brief)
-	p.Title, p.Mark, p.Status, p.Value = cell.ID+"  "+cell.Title, own.Mark, cmp.Or(own.Detail, d.State), d.Brief
+	p.Title, p.Mark, p.Status, p.Value = cell.ID+"  "+cell.Title, own.Mark, cmp.Or(own.Detail, r.T(d.State)), d.Brief
 	var changed, shown []string
 	for _, file := range d.Files {
 		changed = append(changed, file.Changed...)

@@ -16,7 +16,7 @@ import (
 )
 
 // Title names the section.
-const Title = "Cells"
+const Title = "Reproducible cells"
 
 // View implements pane.Pane.
 type View struct {

@@ -29,7 +29,7 @@ func (n *Notebook) placeLine(status execution.KernelStatus) string {
 	case place.Job == "":
 		text = place.Profile
 	case place.Queued() && place.Why != "":
-		text = n.env.T("job %s", place.Job) + ": " + place.Why
+		text = n.env.T("job %s", place.Job) + ": " + n.env.Phrase(place.Why)
 	case place.EndsAt.IsZero():
 		text = n.env.T("job %s", place.Job)
 	default:

@@ -12,7 +12,7 @@ func (n *Notebook) evidence() (e shelf.Evidence) {
 	}
 	cell := n.Cells[n.cursor]
 	if state := n.States[cell.ID]; !state.State.Active() {
-		e = shelf.Evidence{Kind: "execution", ID: state.ExecutionID, Title: n.Name() + ": " + human.Headline(cell.Source, 60)}
+		e = shelf.Evidence{Kind: "execution", ID: state.ExecutionID, Title: n.Name() + ": " + human.CodeHeadline(cell.Source, 60)}
 	}
 	return e
 }

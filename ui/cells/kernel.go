@@ -45,6 +45,9 @@ func (n *Notebook) KernelLine() string {
 	if at := n.running(); at >= 0 && n.States[n.Cells[at].ID].Asking {
 		parts[1] = styles.Badge.Render(n.env.T("waiting for input"))
 	}
+	if at := n.Index(n.failed()); at >= 0 && status.State != execution.Busy {
+		parts[1] += " " + styles.Failed.Render(styles.Failed.Symbol+" "+n.env.T("cell %d", at+1))
+	}
 	switch {
 	case pane.NearLimit(status):
 		parts = append(parts, styles.Error.Render("! "+human.Bytes(status.UsedBytes)+" / "+human.Bytes(status.LimitBytes)))

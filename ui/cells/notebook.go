@@ -52,6 +52,8 @@ type Notebook struct {
 	lineNumbers    bool
 	// typing is true from an edit until the next run, when a prompt must not take the keys.
 	typing bool
+	// watching is true from a run of many cells until the user moves, and leads to a cell that fails.
+	watching bool
 	// draftWaits says that another terminal's draft can be restored.
 	draftWaits bool
 
@@ -241,7 +243,7 @@ func (n *Notebook) selectCell(index int) {
 		v.editor.SetOffset(v.editor.Offset())
 	}
 	n.cursor = max(0, min(index, len(n.Cells)-1))
-	n.anchor, n.follow = n.cursor, followCell
+	n.anchor, n.follow, n.watching = n.cursor, followCell, false
 	n.unfoldTo(n.cursor)
 }
 

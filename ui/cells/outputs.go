@@ -11,6 +11,7 @@ import (
 	"omicos/ui/locale"
 	"omicos/ui/output"
 	"omicos/ui/pane"
+	"omicos/ui/viewer"
 )
 
 const (
@@ -75,7 +76,10 @@ func withAdvice(catalog locale.Catalog, shown kernel.Output, interpreter string)
 	if shown.Type == kernel.Error {
 		if lack, found := kernel.Lacks(shown.ErrorName+": "+shown.ErrorValue, interpreter); found {
 			advice := catalog.T("The environment of %s has no %s. Add it with: %s", lack.Interpreter, lack.Package, lack.Remedy)
-			shown.Traceback = []string{shown.PlainText(), advice}
+			if len(shown.Traceback) == 0 {
+				shown.Traceback = []string{shown.PlainText()}
+			}
+			shown.Traceback = append(slices.Clip(shown.Traceback), advice)
 		}
 	}
 	return shown
@@ -135,4 +139,4 @@ func (n *Notebook) pageOutput() {
 	}, pane.Shown(env, func(lines []string) { dialog.Page(env, title, lines) }))
 }
 
-func (n *Notebook) showFigures() { dialog.ShowFigures(n.env, n.currentView().outputs.Figures()) }
+func (n *Notebook) showFigures() { viewer.Open(n.env, n.currentView().outputs.Figures()) }

@@ -26,6 +26,7 @@ func (n *Notebook) run(cells []document.Cell) {
 
 func (n *Notebook) runRange(from, to int) {
 	n.run(slices.DeleteFunc(slices.Clone(n.Cells[from:to]), func(cell document.Cell) bool { return slices.Contains(cell.Tags, "skip-execution") }))
+	n.watching = true
 }
 
 func (n *Notebook) runSelected() {
@@ -112,9 +113,14 @@ func (n *Notebook) goToWork() {
 	n.mode, n.follow = commanding, followEnd
 }
 
-// reportFailure tells of a failure that happens out of sight.
+// reportFailure goes to a failure that happens out of sight, or tells of it if the user has turned to something else.
 func (n *Notebook) reportFailure(id string) {
-	if at := n.Index(id); at >= 0 && (n.views[id] == nil || n.views[id].drawnIn != n.frame) {
+	switch at := n.Index(id); {
+	case at < 0:
+	case n.watching && n.mode == commanding && !slices.Contains(n.Cells[at].Tags, "raises-exception"):
+		n.selectCell(at)
+		n.follow = followEnd
+	case n.views[id] == nil || n.views[id].drawnIn != n.frame:
 		n.env.Warn("Cell %d of %s failed; %s goes to it.", at+1, n.Name(), n.key("go-to-work"))
 	}
 }

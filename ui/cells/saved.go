@@ -2,7 +2,6 @@ package cells
 
 import (
 	"strings"
-	"time"
 
 	"omicos/execution"
 	"omicos/internal/human"
@@ -27,7 +26,7 @@ func (n *Notebook) restoreVariables() {
 	restore := func() {
 		n.env.Say("Restoring the variables…")
 		pane.Ask(n.env, document.OpRestoreVariables, execution.ID{ID: n.Heading.ID}, func(saved execution.SavedVariables) {
-			n.env.Say("Variables restored: %d, as of %s.", saved.Count, saved.SavedAt.Local().Format(time.DateTime))
+			n.env.Say("Variables restored: %d, as of %s.", saved.Count, pane.When(saved.SavedAt))
 			n.warnAbout(saved)
 		})
 	}
@@ -49,6 +48,6 @@ func (n *Notebook) warnAbout(saved execution.SavedVariables) {
 		doubts += n.env.T("They were saved with other versions of the packages.")
 	}
 	if doubts != "" {
-		dialog.Choose(n.env, n.env.T("Variables"), strings.TrimSpace(doubts), dialog.Option{Key: "o", Label: n.env.T("Accept")})
+		dialog.Choose(n.env, n.env.T("Variables"), strings.TrimSpace(doubts), dialog.Option{Key: "q", Label: n.env.T("Close")})
 	}
 }

@@ -69,7 +69,7 @@ func (n *Notebook) shape(index int) (s shape) {
 	if cell.Kind == notebook.Code {
 		state := n.States[cell.ID]
 		s.results = n.results(index)
-		s.notes = output.Aftermath(n.env, state.State, !state.StartedAt.IsZero(), state.Reason, n.textWidth())
+		s.notes = v.outputs.Aftermath(n.env, state.State, !state.StartedAt.IsZero(), state.Reason, n.textWidth())
 		if n.mode == answering && n.answer.cell == cell.ID {
 			s.field = 1
 		}

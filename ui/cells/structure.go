@@ -53,10 +53,15 @@ func (n *Notebook) insertBelow() {
 	n.insert(to)
 }
 
-// Insert adds a code cell below the selection.
+// Insert adds a code cell below the selection, or fills that if it is blank.
 func (n *Notebook) Insert(code string) {
-	_, to := n.selection()
-	n.splice(to, to, newCell(notebook.Code, code))
+	from, to := n.selection()
+	if to != from+1 || n.Cells[from].Source != "" {
+		from = to
+	}
+	n.splice(from, to, newCell(notebook.Code, code))
+	n.mode = commanding
+	n.editor(n.cursor).SetOffset(len(code))
 }
 
 func (n *Notebook) deleteCells() {

@@ -25,7 +25,7 @@ func (n *Notebook) findDrafts(asked bool) {
 			n.pickDraft(others)
 		case others != nil && (asked || !others[at].Held):
 			n.draftWaits = len(others) > 1
-			n.Drafts.Offer(n.Copy, others[at])
+			n.Drafts.Offer(restorer{n}, others[at])
 		default:
 			n.draftWaits = others != nil
 		}
@@ -35,7 +35,7 @@ func (n *Notebook) findDrafts(asked bool) {
 func (n *Notebook) pickDraft(drafts []*draft.Draft) {
 	var items []dialog.Item
 	for _, d := range drafts {
-		item := dialog.Item{Label: pane.When(d.UpdatedAt), Pick: func() { n.Drafts.Offer(n.Copy, d) }}
+		item := dialog.Item{Label: pane.When(d.UpdatedAt), Pick: func() { n.Drafts.Offer(restorer{n}, d) }}
 		if d.Held {
 			item.Detail = n.env.T("open in another terminal")
 		}
@@ -114,4 +114,19 @@ func (n *Notebook) compare(picker *dialog.Picker, revision int) {
 			n.env.Say("Restored revision %d, not yet saved; %s undoes it.", revision, n.env.Key(n.commandScope(), "undo"))
 		}
 	})
+}
+
+// restorer goes to the first cell that a draft changes.
+type restorer struct{ *Notebook }
+
+func (n restorer) Restore(d *draft.Draft) error {
+	before := n.Cells
+	err := n.Copy.Restore(d)
+	for i, cell := range n.Cells {
+		if i >= len(before) || !cell.Equal(before[i]) {
+			n.selectCell(i)
+			break
+		}
+	}
+	return err
 }

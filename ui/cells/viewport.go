@@ -76,7 +76,7 @@ func (n *Notebook) scroll(rows int) {
 	if rows < 0 || n.top.Before(top) {
 		n.top = top
 	}
-	n.follow = followNothing
+	n.follow, n.watching = followNothing, false
 }
 
 // page scrolls by a screen and takes the selection along.
@@ -160,7 +160,7 @@ func (n *Notebook) banners(width int) (rows []string) {
 	status := n.env.Kernel(n.Heading.Kernel)
 	texts := []string{n.Heading.Problem, status.Mismatch, n.endingBanner()}
 	if status.Generation == "" && !status.Starting && status.LastEnd != "" {
-		texts = append(texts, n.env.T("The kernel ended, and its variables are gone: %s", status.LastEnd))
+		texts = append(texts, n.env.T("The kernel ended, and its variables are gone: %s", n.env.Phrase(status.LastEnd)))
 	}
 	if n.draftWaits {
 		texts = append(texts, n.env.T("There are unsaved changes from another terminal; %s shows them.", n.key("draft")))

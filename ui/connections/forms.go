@@ -63,6 +63,7 @@ func (v *view) edit(c connections.Connection) {
 			}
 		}))
 	})
+	opened.Guarded = true // but with no draft, as it may hold a secret
 	if c.Enabled {
 		opened.Note = t("Saving disables it, until you enable it again.")
 	}

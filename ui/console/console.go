@@ -9,7 +9,6 @@ import (
 
 	"omicos/execution"
 	"omicos/ui/assist"
-	"omicos/ui/dialog"
 	"omicos/ui/draw"
 	"omicos/ui/editor"
 	"omicos/ui/keys"
@@ -17,6 +16,7 @@ import (
 	"omicos/ui/pane"
 	"omicos/ui/syntax"
 	"omicos/ui/theme"
+	"omicos/ui/viewer"
 	"omicos/ui/workcopy"
 )
 
@@ -107,7 +107,7 @@ func (c *Console) Scope() keys.Scope {
 		keys.Do("page-up", "Page up", func() { c.back += c.height - 1 }, "pgup"),
 		keys.Do("page-down", "Page down", func() { c.back -= c.height - 1 }, "pgdown"),
 		keys.Do("pager", "Show all of the last output", func() { output.PageExecution(c.env, c.env.T("Console"), last().id, nil) }, "alt+p").Unless(noEntry),
-		keys.Do("figure", "View the last figure", func() { dialog.ShowFigures(c.env, last().outputs.Figures()) }, "alt+g").Hinted("figure").Unless(func() string {
+		keys.Do("figure", "View the last figure", func() { viewer.Open(c.env, last().outputs.Figures()) }, "alt+g").Hinted("figure").Unless(func() string {
 			return c.env.Because(c.entries == nil || last().outputs.Figures() == nil, "The last code drew no figure.")
 		}),
 	}}

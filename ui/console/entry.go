@@ -143,7 +143,7 @@ func (e *entry) draw(env *pane.Env, look output.Look) []string {
 		if !began {
 			reason = e.receipt.Error
 		}
-		rows = append(rows, output.Aftermath(env, e.receipt.State, began, reason, look.Width)...)
+		rows = append(rows, e.outputs.Aftermath(env, e.receipt.State, began, reason, look.Width)...)
 	}
 	mark := env.Paint(theme.Aside, "›")
 	if !e.ended {

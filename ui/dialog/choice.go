@@ -20,7 +20,7 @@ const dialogWidth = 72
 func Scopes() []keys.Scope {
 	return []keys.Scope{
 		new(choice).scope(), new(prompt).scope(), new(Picker).scope(),
-		new(Pager).scope(), new(Pager).searchScope(), new(viewer).scope(),
+		new(Pager).scope(), new(Pager).searchScope(),
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"omicos/internal/human"
 	"omicos/ui/draw"
@@ -16,7 +17,7 @@ import (
 	"omicos/ui/theme"
 )
 
-// Pager fills the screen with text of any length, of which it lays out only what is in view.
+// Pager shows text of any length, of which it lays out only what is in view.
 type Pager struct {
 	// Accept, if set, is what enter does, and AcceptHint its word in the footer.
 	Accept     func()
@@ -28,6 +29,9 @@ type Pager struct {
 	fit           func(width int) []string
 	top           draw.Place
 	width, height int
+	// fitted is the screen's width when fit was last called. whole says that all of the text is in view.
+	fitted int
+	whole  bool
 
 	field *editor.Editor // while a search is being typed
 	query editor.Query
@@ -58,8 +62,10 @@ func Page(env *pane.Env, title string, lines []string) *Pager {
 }
 
 // PageFitted opens a Pager on lines that are laid out anew for each width.
-func PageFitted(env *pane.Env, title string, fit func(width int) []string) {
-	Page(env, title, nil).fit = fit
+func PageFitted(env *pane.Env, title string, fit func(width int) []string) *Pager {
+	p := Page(env, title, nil)
+	p.fit = fit
+	return p
 }
 
 func (p *Pager) scope() keys.Scope {
@@ -71,7 +77,9 @@ func (p *Pager) scope() keys.Scope {
 		keys.Do("previous", "Previous match", func() { p.find(-1) }, "N").Hinted("previous").Unless(p.noSearch),
 		keys.Copy.Do("Copy all of the text", p.copy),
 	}, append(moves, Dismiss(p.env, p, "close"))...)}
-	scope.Find("page-down").Hint, scope.Find("end").Hint = "page", "end"
+	if scope.Find("search").Hint = ""; !p.whole {
+		scope.Find("search").Hint, scope.Find("page-down").Hint, scope.Find("end").Hint = "search", "page", "end"
+	}
 	return scope
 }
 
@@ -112,11 +120,34 @@ func (p *Pager) column() draw.Column {
 
 func (p *Pager) scroll(rows int) { p.top = p.column().Move(p.top, rows) }
 
+// shrink gives the size of a box that holds all of the text, if the screen has room for that.
+func (p *Pager) shrink(width, height int) (int, int) {
+	const leastWidth, mostWidth = 48, 100
+	if p.whole = false; len(p.lines) > height-2 || p.field != nil {
+		return width, height
+	}
+	widest, rows := max(leastWidth, ansi.StringWidth(p.title)+2), 0
+	for _, line := range p.lines {
+		widest = max(widest, ansi.StringWidth(line))
+	}
+	if p.width = min(widest, width-4); p.fit == nil {
+		p.width = min(p.width, mostWidth)
+	}
+	for line := range p.lines {
+		rows += len(p.rows(line))
+	}
+	if p.whole = rows <= height-2; p.whole {
+		return p.width + 4, max(rows, 1) + 2
+	}
+	return width, height
+}
+
 // Draw implements pane.View.
 func (p *Pager) Draw(width, height int) draw.Block {
-	if p.fit != nil && p.width != width-4 {
-		p.lines, p.found = p.fit(width-4), -1
+	if p.fit != nil && p.fitted != width {
+		p.lines, p.found, p.fitted = p.fit(width-4), -1, width
 	}
+	width, height = p.shrink(width, height)
 	p.width, p.height = width-4, height-2
 	if p.field != nil {
 		p.height--
@@ -139,5 +170,8 @@ func (p *Pager) Draw(width, height int) draw.Block {
 		content.Below(p.env.Field(p.env.Paint(theme.Marker, " / "), p.field, width-2, true))
 	}
 	position := p.env.Paint(theme.Aside, fmt.Sprintf("%d–%d/%d", min(p.top.Item+1, line), line, len(p.lines)))
+	if p.whole {
+		position = ""
+	}
 	return Frame(p.env, draw.Box{Title: p.title, Position: position, Width: width, Height: height}, content)
 }

@@ -1,6 +1,7 @@
 package dialog
 
 import (
+	"path/filepath"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -23,8 +24,8 @@ type prompt struct {
 // The suggestion is selected up to its extension, so that typing replaces that part.
 func Prompt(env *pane.Env, title, note, suggestion string, done func(string)) {
 	p := &prompt{env, title, note, env.NewField(suggestion, ""), done}
-	if dot := strings.LastIndexByte(suggestion, '.'); dot > 0 {
-		p.field.Select(strings.LastIndexByte(suggestion, '/')+1, dot)
+	if strings.Contains(suggestion, ".") {
+		SelectName(p.field)
 	}
 	env.Open(p)
 }
@@ -50,4 +51,10 @@ func (p *prompt) Draw(width, _ int) draw.Block {
 	content.Add("")
 	content.Add(draw.Paragraph(p.env.Theme.Pen(theme.Aside), p.note, width-2)...)
 	return Frame(p.env, draw.Box{Title: p.title, Width: width}, content)
+}
+
+// SelectName selects a field's text, less any folder and extension.
+func SelectName(field *editor.Editor) {
+	text := field.Text()
+	field.Select(strings.LastIndexByte(text, '/')+1, len(text)-len(filepath.Ext(text)))
 }

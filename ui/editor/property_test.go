@@ -73,7 +73,7 @@ func TestAnyEditingKeepsTheScreenSafeAndCanBeUndone(t *testing.T) {
 	})
 }
 
-func checkScreen(t *rapid.T, e *Editor, width int, styles *theme.Theme) {
+func checkScreen(t rapid.TB, e *Editor, width int, styles *theme.Theme) {
 	for _, row := range e.Rows(0, e.Height(), styles) {
 		text := sgr.ReplaceAllString(row, "")
 		if ansi.StringWidth(row) > width || !utf8.ValidString(text) ||
@@ -88,3 +88,35 @@ func checkScreen(t *rapid.T, e *Editor, width int, styles *theme.Theme) {
 }
 
 var sgr = regexp.MustCompile(`\x1b\[[0-9;:]*m`)
+
+// FuzzTyping types any keys into any text, with and without vi. An escape in the keys is that key.
+func FuzzTyping(f *testing.F) {
+	f.Add("def f(x):\n\treturn '基'\r\n", "ciw(a\x1b2.ddpVj>u", uint8(1))
+	f.Add("x <- c(1,\n  2) # e\u0301", "\"{\n", uint8(4))
+	styles := theme.Default()
+	f.Fuzz(func(t *testing.T, original, keys string, choice uint8) {
+		const width, mostKeys, mostBytes = 12, 40, 1 << 16
+		e := New(original, Options{Vi: choice%2 == 1, Language: syntax.Language(int(choice/2) % int(syntax.Shell+1))})
+		e.SetWidth(width)
+		for i, key := range keys {
+			if i > mostKeys || len(e.Text()) > mostBytes {
+				break
+			}
+			switch key {
+			case '\x1b':
+				e.Update(keyNamed("esc"))
+			case '\n':
+				e.Update(keyNamed("enter"))
+			default:
+				e.Update(tea.KeyPressMsg{Code: key, Text: string(key)})
+			}
+			checkScreen(t, e, width, styles)
+		}
+		for range len(e.history.done) {
+			e.Do("undo")
+		}
+		if e.Text() != original {
+			t.Fatalf("undo gave %q", e.Text())
+		}
+	})
+}

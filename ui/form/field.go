@@ -20,14 +20,14 @@ const (
 
 // Field is one answer of a form. Its texts are shown as given, so translate them first.
 type Field struct {
-	kind                     kind
-	label, help, placeholder string
-	first                    string
-	language                 syntax.Language
-	options                  []Option
-	required, several        bool
-	suggest                  func(typed string) []string
-	when                     func() bool
+	kind                         kind
+	label, help, placeholder     string
+	first                        string
+	language                     syntax.Language
+	options                      []Option
+	required, several, suggested bool
+	suggest                      func(typed string) []string
+	when                         func() bool
 
 	value   string
 	editor  *editor.Editor
@@ -90,6 +90,9 @@ func (f *Field) Placeholder(text string) *Field { f.placeholder = text; return f
 // Required keeps the form from being submitted while the field is empty.
 func (f *Field) Required() *Field { f.required = true; return f }
 
+// Suggested selects the text, or the name in a path, so that typing replaces it.
+func (f *Field) Suggested() *Field { f.suggested = true; return f }
+
 // Several makes the text a list with commas between its items, each completed alone.
 func (f *Field) Several() *Field { f.several = true; return f }
 
@@ -148,6 +151,16 @@ func (f *Field) Values() (items []string) {
 	return items
 }
 
+// Lines are a long text's lines that are not blank.
+func (f *Field) Lines() (lines []string) {
+	for line := range strings.Lines(f.Value()) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
 // On is a toggle's value.
 func (f *Field) On() bool { return f.value == "true" }
 
@@ -183,5 +196,9 @@ func (f *Field) suggestions() []string {
 	if f.suggest == nil {
 		return nil
 	}
-	return f.suggest(f.editor.Text()[f.word():])
+	typed := f.editor.Text()[f.word():]
+	if found := f.suggest(typed); len(found) != 1 || found[0] != typed {
+		return found
+	}
+	return nil
 }

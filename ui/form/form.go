@@ -45,6 +45,9 @@ func Open(env *pane.Env, title, verb string, fields []*Field, submit func(*Form)
 	for _, field := range fields {
 		if field.editor == nil && (field.kind == line || field.kind == long) {
 			field.editor = env.NewEditor(field.value, editor.Options{SingleLine: field.kind == line, Placeholder: cmp.Or(field.placeholder, "…"), Language: field.language})
+			if field.suggested {
+				dialog.SelectName(field.editor)
+			}
 		}
 	}
 	f.suggestions.Pick = f.complete
@@ -57,7 +60,7 @@ func Open(env *pane.Env, title, verb string, fields []*Field, submit func(*Form)
 func (f *Form) Close() { f.env.Close(f) }
 
 // Fail shows an error in the form.
-func (f *Form) Fail(err error) { f.problem = human.Text(err.Error()) }
+func (f *Form) Fail(err error) { f.problem = human.Text(f.env.Phrase(err.Error())) }
 
 // Refuse goes to a field and says what is wrong with it.
 func (f *Form) Refuse(field *Field, problem string) {
@@ -92,7 +95,7 @@ func Then[T any](f *Form, then func(T)) func(T, error) {
 	f.waiting = true
 	return func(result T, err error) {
 		f.waiting = false
-		if err != nil && slices.Contains(f.env.Dialogs, pane.View(f)) {
+		if err != nil && f.env.Showing(f) {
 			f.Fail(err)
 			return
 		}
@@ -184,7 +187,8 @@ func (f *Form) scopes() []keys.Scope {
 			Hinted("editor").Unless(only(func() bool { return f.current.kind == long })),
 	}}, {Name: "form", Title: "Forms", Actions: []keys.Action{
 		submit,
-		keys.Do("next", "Next field", func() { f.move(1) }, "tab", "down").Hinted("next"),
+		keys.Do("next", "Next field", func() { f.move(1) }, "tab", "down").Hinted("next field").
+			Unless(func() string { return f.env.Because(len(f.shown()) < 2, "There is no other field.") }),
 		keys.Do("previous", "Previous field", func() { f.move(-1) }, "shift+tab", "up"),
 		keys.Do("next-option", "Next option", func() { f.current.turn(1) }, "space", "right", "l").Hinted("change").Unless(turns),
 		keys.Do("previous-option", "Previous option", func() { f.current.turn(-1) }, "left", "h").Unless(turns),

@@ -34,7 +34,7 @@ func (g *grid) Draw(width, height int) draw.Block {
 	if g.filter != "" {
 		box.Title += " " + env.Paint(theme.Matched, worded(env.T, g.filter))
 	}
-	if box.Status = env.Paint(theme.Aside, env.Graphics.Hint()); len(g.marked) > 0 {
+	if len(g.marked) > 0 {
 		box.Status = env.T("%d marked", len(g.marked))
 	}
 	content := draw.Block{Rows: env.Banner(g.problem, inner)}

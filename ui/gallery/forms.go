@@ -10,12 +10,12 @@ import (
 	"omicos/execution"
 	"omicos/figures/studio"
 	"omicos/internal/op"
-	"omicos/kernel"
 	"omicos/record"
-	"omicos/ui/dialog"
+	"omicos/ui/drafts"
 	"omicos/ui/form"
 	"omicos/ui/pane"
 	"omicos/ui/syntax"
+	"omicos/ui/viewer"
 )
 
 func (p *Pane) withDetail(then func(studio.Detail)) func(tile) {
@@ -24,20 +24,17 @@ func (p *Pane) withDetail(then func(studio.Detail)) func(tile) {
 
 func (p *Pane) view(d studio.Detail) {
 	pane.Ask(p.env, studio.OpContent, studio.ContentInput{Ref: d.Figure.Ref()}, func(data []byte) {
-		dialog.ShowFigures(p.env, []dialog.Figure{{Data: data, Extension: d.Figure.Artifact.Extension()}})
+		viewer.Open(p.env, []viewer.Figure{{Data: data, Extension: d.Figure.Artifact.Extension()}})
 	})
 }
 
 // changed shows a figure's new revision wherever the old one was.
 func (p *Pane) changed(f *studio.Figure) {
+	p.all.restart()
 	if p.saved.restart(); p.reading {
 		p.open(studio.Ref{ID: f.ID})
 	}
 	p.env.Say("Saved revision %d of %s: %s.", f.Revision, f.Title, worded(p.env.T, f.Review.State))
-}
-
-func linesOf(field *form.Field) []string {
-	return slices.DeleteFunc(strings.Split(field.Value(), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
 }
 
 // caption edits an earlier revision's words into a new one, which is how to go back to them.
@@ -47,10 +44,10 @@ func (p *Pane) caption(d studio.Detail) {
 	title, caption := form.Text(env.T("Title"), f.Title).Required(), form.Long(env.T("Caption"), f.Caption, syntax.Plain)
 	methods := form.Long(env.T("Methods"), strings.Join(f.Methods, "\n"), syntax.Plain).Help(declared)
 	data := form.Long(env.T("Data"), strings.Join(f.DataReferences, "\n"), syntax.Plain).Help(declared)
-	opened := form.Open(env, env.T("Save the figure"), env.T("save"), []*form.Field{title, caption, methods, data}, func(at *form.Form) {
+	opened := drafts.Form(env, "figure:"+f.Ref().ID, env.T("Save the figure"), "save", []*form.Field{title, caption, methods, data}, func(at *form.Form) {
 		in := f.Edited(uuid.NewString())
 		in.Revision = d.Latest
-		in.Words = studio.Words{Title: title.Value(), Caption: caption.Value(), Methods: linesOf(methods), DataReferences: linesOf(data)}
+		in.Words = studio.Words{Title: title.Value(), Caption: caption.Value(), Methods: methods.Lines(), DataReferences: data.Lines()}
 		pane.Call(env, studio.OpSave, in, form.Then(at, p.changed))
 	})
 	if f.Revision < d.Latest {
@@ -86,7 +83,7 @@ func (p *Pane) export(d studio.Detail) {
 	if d.Drawing {
 		extensions = slices.Compact(append(extensions, ".pdf", ".svg"))
 	}
-	name := form.Text(env.T("File"), filepath.Join("figures", f.FileName())).Required().Help(env.T("The path is taken from the project's folder."))
+	name := form.Path(env, env.T("File"), filepath.Join("figures", f.FileName())).Required().Suggested()
 	format, replace := form.Choice(env.T("Format"), "", form.Options(extensions...)...), form.Toggle(env.T("Replace it"), false)
 	taken := false
 	form.Open(env, env.T("Export %s", f.Name()), env.T("export"), []*form.Field{name, format, replace.When(func() bool { return taken })}, func(at *form.Form) {
@@ -94,9 +91,9 @@ func (p *Pane) export(d studio.Detail) {
 		if execution.MimeOf(path) == "" && !strings.HasSuffix(path, "/") {
 			path += format.Value()
 		}
-		target := kernel.InHome(path)
-		if !filepath.IsAbs(target) {
-			target = env.Root + "/" + target
+		target := env.Path(path)
+		if strings.HasSuffix(path, "/") {
+			target += "/"
 		}
 		pane.Go(env, func() (studio.Exported, error) { return studio.Export(env.Context, env.Client, f.Ref(), target, force) }, func(wrote studio.Exported, err error) {
 			taken = op.CodeOf(err) == op.Conflict

@@ -55,8 +55,7 @@ func (g *grid) scope() keys.Scope {
 		keys.Filter.Do("Show only one origin, or one state of review", func() {
 			g.ask(g.text, append(g.filters, "")[slices.Index(g.filters, g.filter)+1])
 		}),
-		keys.Do("assemble", "Arrange the marked figures as the panels of one", g.assemble, "A").Hinted("assemble").
-			Unless(func() string { return g.env.Because(!g.selected().saved(), "Only saved figures can be assembled.") }),
+		keys.Do("assemble", "Arrange the marked figures as the panels of one", g.assemble, "A").Hinted("assemble").Unless(none),
 		keys.Figure.Do("Show the figure in full", func() { g.withDetail(g.view)(g.selected()) }).Hinted("").Unless(none),
 		keys.Do("left", "Previous figure", func() { g.move(-1) }, "left", "h"),
 		keys.Do("right", "Next figure", func() { g.move(1) }, "right", "l"),

@@ -34,7 +34,7 @@ func pageOf(ref studio.Ref) shelf.Loader {
 		f := d.Figure
 		page.Title, page.Value, page.Status = f.Name(), tileOf(r, f), r.T("not saved")
 		if f.Revision > 0 {
-			page.Mark, page.History = markOf(f.Review.State), revisionsOf(f.ID)
+			page.Mark, page.History = shelf.MarkOf(f.Review.State), revisionsOf(f.ID)
 			page.Status = worded(r.T, f.Review.State) + " · " + r.T("revision %d of %d", f.Revision, d.Latest)
 		}
 		page.Warning(d.Problem)

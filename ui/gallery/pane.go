@@ -4,8 +4,6 @@ package gallery
 import (
 	"slices"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"omicos/figures/studio"
 	"omicos/ui/assemblies"
 	"omicos/ui/cellbook"
@@ -13,7 +11,6 @@ import (
 	"omicos/ui/keys"
 	"omicos/ui/pane"
 	"omicos/ui/shelf"
-	"omicos/ui/theme"
 )
 
 // Pane implements pane.Pane.
@@ -21,7 +18,7 @@ type Pane struct {
 	env        *pane.Env
 	sections   []section
 	current    pane.Pane
-	saved      *grid
+	all, saved *grid
 	assemblies *assemblies.View
 
 	// page shows one figure in place of a grid, while reading is set.
@@ -40,10 +37,10 @@ func New(env *pane.Env) *Pane {
 	p := &Pane{env: env, assemblies: assemblies.New(env)}
 	p.page = shelf.New(env, shelf.Section{Page: func(shelf.Reader, *shelf.Page) error { return nil }})
 	newGrid := func(of source) *grid { return &grid{Pane: p, source: of, thumbnails: map[studio.Ref]*thumbnail{}} }
-	all := newGrid(capturedFigures())
-	p.current, p.saved = all, newGrid(savedFigures())
+	p.all, p.saved = newGrid(capturedFigures()), newGrid(savedFigures())
+	p.current = p.all
 	p.sections = []section{
-		{all.title, all}, {p.saved.title, p.saved},
+		{p.all.title, p.all}, {p.saved.title, p.saved},
 		{"Assemblies", p.assemblies}, {"Preferences", assemblies.NewPreferences(env)}, {cellbook.Title, cellbook.New(env)},
 	}
 	return p
@@ -104,16 +101,11 @@ func (g *grid) assemble() {
 
 // Draw implements pane.View.
 func (p *Pane) Draw(width, height int) (screen draw.Block) {
-	line := " "
+	var titles []string
 	for _, s := range p.sections {
-		label := p.env.Paint(theme.Aside, p.env.T(s.title))
-		if s.view == p.current {
-			label = p.env.Paint(theme.Heading, ansi.Style{}.Underline(true).String()+p.env.T(s.title))
-		}
-		screen.OnClick(ansi.StringWidth(line), 0, ansi.StringWidth(label)+2, func() { p.turnTo(s.view) })
-		line += " " + label + " "
+		titles = append(titles, s.title)
 	}
-	if screen.Add(draw.Pad(line, width)); p.reading {
+	if screen = p.env.Sections(titles, p.section(), width, func(i int) { p.turnTo(p.sections[i].view) }); p.reading {
 		screen.Below(p.page.Draw(width, height-1))
 	} else {
 		screen.Below(p.current.Draw(width, height-1))
@@ -121,12 +113,13 @@ func (p *Pane) Draw(width, height int) (screen draw.Block) {
 	return screen
 }
 
+func (p *Pane) section() int {
+	return slices.IndexFunc(p.sections, func(s section) bool { return s.view == p.current })
+}
+
 func (p *Pane) sectionScope() keys.Scope {
 	turn := func(by int) func() {
-		return func() {
-			at := slices.IndexFunc(p.sections, func(s section) bool { return s.view == p.current })
-			p.turnTo(p.sections[(at+by+len(p.sections))%len(p.sections)].view)
-		}
+		return func() { p.turnTo(p.sections[(p.section()+by+len(p.sections))%len(p.sections)].view) }
 	}
 	return keys.Scope{Name: "figures", Title: "Figures", Within: "app", Actions: []keys.Action{
 		keys.Do("next", "Next section", turn(1), "tab").Hinted("section"),

@@ -3,6 +3,7 @@ package gallery
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"omicos/execution"
@@ -44,30 +45,25 @@ func worded(translate func(string, ...any) string, value string) string {
 		return translate("from omicos run")
 	case string(execution.FromPipeline):
 		return translate("from pipelines")
-	case studio.Approved:
-		return translate("approved")
-	case studio.ChangesRequested:
-		return translate("changes requested")
-	case studio.Withdrawn:
-		return translate("withdrawn")
 	}
-	return translate("draft")
+	return translate(strings.ReplaceAll(value, "-", " "))
 }
-
-func markOf(state string) shelf.Mark {
-	return map[string]shelf.Mark{record.Draft: shelf.Open, studio.Approved: shelf.Good, studio.ChangesRequested: shelf.Stale, studio.Withdrawn: shelf.Retired}[state]
-}
-
-const shortTime = "01-02 15:04"
 
 func listCaptured(r shelf.Reader, q query) (found listing, err error) {
 	page, err := shelf.Get(r, studio.OpCaptures, execution.CaptureQuery{Query: q.text, Origin: execution.Origin(q.filter), Before: q.before})
+	saved, _ := shelf.Get(r, studio.OpList, record.Query{}) // without them, each is shown as it was captured
 	for _, c := range page.Items {
+		if at := slices.IndexFunc(saved.Items, func(f *studio.Figure) bool {
+			return f.Source.ExecutionID == c.ExecutionID && f.Source.ArtifactID == c.Artifact.ID
+		}); at >= 0 {
+			found.tiles = append(found.tiles, tileOf(r, saved.Items[at]))
+			continue
+		}
 		place := path.Base(strings.TrimPrefix(c.Kernel, "run "))
 		if c.Count > 0 {
 			place += fmt.Sprintf(" [%d]", c.Count)
 		}
-		t := tile{ref: studio.Ref{ID: c.ID}, title: c.Gist(), detail: c.At.Local().Format(shortTime) + " " + place, execution: c.ExecutionID}
+		t := tile{ref: studio.Ref{ID: c.ID}, title: c.Gist(), detail: pane.Lately(c.At) + " " + place, execution: c.ExecutionID}
 		if c.State != execution.Succeeded {
 			t.mark = shelf.Bad
 		}
@@ -89,7 +85,7 @@ func listSaved(r shelf.Reader, q query) (found listing, err error) {
 }
 
 func tileOf(r shelf.Reader, f *studio.Figure) tile {
-	return tile{f.Ref(), markOf(f.Review.State), f.Name(), f.UpdatedAt.Local().Format(shortTime) + " " + worded(r.T, f.Review.State), f.Execution.ID}
+	return tile{f.Ref(), shelf.MarkOf(f.Review.State), f.Name(), pane.Lately(f.UpdatedAt) + " " + worded(r.T, f.Review.State), f.Execution.ID}
 }
 
 // revisionsOf lists a saved figure's history, with the tile of each revision as its Value.
@@ -99,7 +95,7 @@ func revisionsOf(id string) shelf.Lister {
 		var rows []shelf.Row
 		for _, f := range page.Items {
 			rows = append(rows, shelf.Row{
-				Mark: markOf(f.Review.State), Title: r.T("Revision %d", f.Revision) + ": " + f.Title,
+				Mark: shelf.MarkOf(f.Review.State), Title: r.T("Revision %d", f.Revision) + ": " + f.Title,
 				Detail: worded(r.T, f.Review.State) + " · " + pane.When(f.UpdatedAt), Value: tileOf(r, f), Page: pageOf(f.Ref()),
 			})
 		}

@@ -10,7 +10,6 @@ import (
 	"omicos/kernel"
 	"omicos/store"
 	"omicos/ui/dialog"
-	"omicos/ui/draw"
 	"omicos/ui/output"
 	"omicos/ui/pane"
 	"omicos/ui/theme"
@@ -62,7 +61,7 @@ func (s *search) show(page store.Page[execution.Receipt]) {
 		symbol, _ := output.Mark(s.env, receipt.State)
 		lines, id := describe(s.env, receipt), receipt.ID
 		s.items = append(s.items, dialog.Item{
-			Mark: symbol + " ", Label: human.Headline(receipt.Code, 200), Detail: pane.When(receipt.CreatedAt),
+			Mark: symbol + " ", Label: human.CodeHeadline(receipt.Code, 200), Detail: pane.When(receipt.CreatedAt),
 			Note: receipt.Kernel + "  " + lastLine(cmp.Or(receipt.Error, receipt.Output)),
 			Pick: func() { output.PageExecution(s.env, s.env.T("Receipt"), id, lines) },
 		})
@@ -79,18 +78,14 @@ func lastLine(text string) string {
 
 // describe is a receipt, up to its output.
 func describe(env *pane.Env, r execution.Receipt) (lines []string) {
-	field := func(name, value string) {
-		if value != "" {
-			lines = append(lines, env.Paint(theme.Aside, draw.Pad(name, 13))+human.Text(value))
-		}
-	}
+	field := func(name, value string) { lines = append(lines, env.Fact(name, value)...) }
 	_, state := output.Mark(env, r.State)
 	field(env.T("Execution"), r.ID)
 	field(env.T("State"), state)
-	field(env.T("Asked by"), cmp.Or(r.By.String(), r.SessionID))
+	field(env.T("Asked by"), cmp.Or(env.Phrase(r.By.String()), r.SessionID))
 	field(env.T("Kernel"), strings.TrimSpace(r.Kernel+"  "+r.KernelGeneration))
 	if r.StartedAt.IsZero() {
-		field(env.T("Reason"), r.Error)
+		field(env.T("Reason"), env.Phrase(r.Error))
 	} else {
 		field(env.T("Started"), pane.When(r.StartedAt)+"  ("+human.Duration(r.Duration())+")")
 	}

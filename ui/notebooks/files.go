@@ -20,7 +20,7 @@ import (
 )
 
 // open shows a notebook. With a language, it makes the file if there is none.
-func (p *Pane) open(path string, create kernel.Language) {
+func (p *Pane) open(path string, create kernel.Language, then ...func()) {
 	p.opening++
 	pane.Call(p.env, document.OpOpen, document.OpenInput{Path: path, Create: create != "", Language: create}, func(view document.View, err error) {
 		if p.opening--; err != nil {
@@ -32,6 +32,9 @@ func (p *Pane) open(path string, create kernel.Language) {
 			opened := cells.Open(p.env, view, &p.clipboard)
 			p.tabs, p.current = append(p.tabs, tab{opened, console.New(p.env, opened.Copy)}), len(p.tabs)
 		}
+		for _, next := range then {
+			next()
+		}
 	})
 }
 
@@ -42,7 +45,9 @@ func withExtension(name string) string {
 	return name + ".ipynb"
 }
 
-func (p *Pane) askLanguage() { p.chooseLanguage(p.env.T("Which language is it in?"), p.askName) }
+func (p *Pane) askLanguage() {
+	p.chooseLanguage(p.env.T("Which language is it in?"), func(language kernel.Language) { p.askName(language) })
+}
 
 func (p *Pane) chooseLanguage(question string, then func(kernel.Language)) {
 	dialog.Choose(p.env, p.env.T("New notebook"), question,
@@ -53,10 +58,7 @@ func (p *Pane) chooseLanguage(question string, then func(kernel.Language)) {
 
 // openOrCreate asks before it makes a file, since the name may be a slip.
 func (p *Pane) openOrCreate(path string) {
-	absolute := path
-	if !filepath.IsAbs(path) {
-		absolute = filepath.Join(p.env.Root, path)
-	}
+	absolute := p.env.Path(path)
 	p.opening++
 	pane.Go(p.env, func() (fs.FileInfo, error) { return os.Lstat(absolute) }, func(_ fs.FileInfo, err error) {
 		if p.opening--; !os.IsNotExist(err) {
@@ -68,7 +70,7 @@ func (p *Pane) openOrCreate(path string) {
 	})
 }
 
-func (p *Pane) askName(language kernel.Language) {
+func (p *Pane) askName(language kernel.Language, then ...func()) {
 	root := p.env.Root
 	pane.Go(p.env, func() (string, error) {
 		name := "untitled.ipynb"
@@ -81,7 +83,7 @@ func (p *Pane) askName(language kernel.Language) {
 	}, pane.Shown(p.env, func(free string) {
 		dialog.Prompt(p.env, p.env.T("New notebook"), p.env.T("The path is taken from the project's folder."), free, func(name string) {
 			if name != "" {
-				p.open(withExtension(name), language)
+				p.open(withExtension(name), language, then...)
 			}
 		})
 	}))

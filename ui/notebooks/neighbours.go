@@ -1,6 +1,9 @@
 package notebooks
 
-import "omicos/ui/pane"
+import (
+	"omicos/kernel"
+	"omicos/ui/pane"
+)
 
 // Notebook implements pane.Notebooks.
 func (p *Pane) Notebook() pane.Notebook {
@@ -18,3 +21,12 @@ func (p *Pane) Insert(code string) {
 
 // OpenFile implements pane.Notebooks.
 func (p *Pane) OpenFile(path string) { p.open(path, "") }
+
+// Need implements pane.Notebooks.
+func (p *Pane) Need(then func()) {
+	if len(p.tabs) > 0 {
+		then()
+		return
+	}
+	p.askName(kernel.Python, then)
+}

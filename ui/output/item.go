@@ -26,6 +26,9 @@ type Item struct {
 	table            *render.Table
 	image            termgfx.Image
 	extension        string
+	// traceback is set for an error whose text is whole.
+	traceback []string
+	unparsed  bool
 	// unshown names the forms of an output that has none for a terminal.
 	unshown string
 
@@ -41,7 +44,9 @@ func Decode(output kernel.Output, cut bool) *Item {
 	if item.stderr = output.Name == kernel.Stderr; !item.endMatters {
 		item.decodeRich(output)
 	}
-	if len(item.text) > mostText {
+	if item.unparsed = unparsed(output); len(item.text) <= mostText {
+		item.traceback = output.Traceback
+	} else {
 		item.cut = true
 		if item.endMatters {
 			item.text = strings.Clone(kernel.LastLines(item.text, mostText))

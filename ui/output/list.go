@@ -10,11 +10,11 @@ import (
 	"omicos/execution"
 	"omicos/figures/termgfx"
 	"omicos/internal/human"
-	"omicos/ui/dialog"
 	"omicos/ui/draw"
 	"omicos/ui/pane"
 	"omicos/ui/render"
 	"omicos/ui/theme"
+	"omicos/ui/viewer"
 )
 
 // foldAt is how many rows of one text are shown inline. A table, which its library has cut already, gets twice that.
@@ -69,10 +69,10 @@ func (l *List) Bytes() (total int) {
 }
 
 // Figures lists the images.
-func (l *List) Figures() (figures []dialog.Figure) {
+func (l *List) Figures() (figures []viewer.Figure) {
 	for _, item := range l.items {
 		if item.IsFigure() {
-			figures = append(figures, dialog.Figure{Data: item.image.Data, Extension: item.extension})
+			figures = append(figures, viewer.Figure{Data: item.image.Data, Extension: item.extension})
 		}
 	}
 	return figures
@@ -107,7 +107,8 @@ func (l *List) Rows(env *pane.Env, look Look) []string {
 		}
 		l.rows = append(l.rows, item.rows...)
 	}
-	if hint := env.Graphics.Hint(); hint != "" && l.Figures() != nil {
+	if hint := env.Graphics.Hint(); hint != "" && l.Figures() != nil && (env.HintedAt == nil || env.HintedAt == l) {
+		env.HintedAt = l
 		l.rows = append(l.rows, aside(env, hint, look.Width)...)
 	}
 	return l.rows
@@ -137,6 +138,8 @@ func (item *Item) draw(env *pane.Env, at layout) (rows []string) {
 		return aside(env, env.T("A terminal cannot show this output (%s).", item.unshown), at.Width)
 	case item.table != nil:
 		rows, limit = item.table.Rows(at.Width, at.offset, env.Theme), 2*foldAt
+	case len(item.traceback) > 1:
+		rows = render.Stream(legible(foldFrames(env, item.traceback, at.PagerKey), env.Theme), at.Width)
 	case item.markdown:
 		rows = render.Markdown(item.text, at.Width, env.Theme)
 	default:
@@ -168,11 +171,11 @@ func legible(text string, styles *theme.Theme) string {
 }
 
 // Aftermath says what code that began and did not succeed may have left behind. reason may be empty.
-func Aftermath(env *pane.Env, state execution.State, began bool, reason string, width int) (rows []string) {
+func (l *List) Aftermath(env *pane.Env, state execution.State, began bool, reason string, width int) (rows []string) {
 	if reason != "" {
-		rows = aside(env, reason, width)
+		rows = aside(env, env.Phrase(reason), width)
 	}
-	if began && !state.Active() && state != execution.Succeeded {
+	if ranNothing := len(l.items) == 1 && l.items[0].unparsed; began && !ranNothing && !state.Active() && state != execution.Succeeded {
 		rows = append(rows, aside(env, env.T("Variables and files may be partly changed."), width)...)
 	}
 	return rows

@@ -7,6 +7,7 @@ import (
 	"omicos/kernel"
 	"omicos/ui/dialog"
 	"omicos/ui/pane"
+	"omicos/ui/viewer"
 )
 
 // PageExecution opens a pager on some lines and then all that an execution has put out so far.
@@ -30,7 +31,7 @@ func PageOutputs(env *pane.Env, title string, before []string, read func() ([]ke
 	}, pane.Shown(env, func(c content) {
 		pager := dialog.Page(env, title, c.lines)
 		if figures := c.list.Figures(); figures != nil {
-			pager.Accept, pager.AcceptHint = func() { dialog.ShowFigures(env, figures) }, env.T("figure")
+			pager.Accept, pager.AcceptHint = func() { viewer.Open(env, figures) }, env.T("figure")
 		}
 	}))
 }

@@ -3,6 +3,7 @@ package pane
 import (
 	"context"
 	"image"
+	"path/filepath"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -13,6 +14,8 @@ import (
 	"omicos/internal/config"
 	"omicos/internal/human"
 	"omicos/internal/op"
+	"omicos/internal/safepath"
+	"omicos/kernel"
 	"omicos/ui/draw"
 	"omicos/ui/editor"
 	"omicos/ui/keys"
@@ -24,9 +27,11 @@ import (
 type Env struct {
 	locale.Catalog
 	// Context ends when the project is left.
-	Context  context.Context
-	Client   op.Client
-	Root     string
+	Context context.Context
+	Client  op.Client
+	Root    string
+	// Scope says which files may be shown. It reads the disk, so call it in the background.
+	Scope    func() safepath.Scope
 	Settings config.UI
 
 	Theme    *theme.Theme
@@ -45,6 +50,9 @@ type Env struct {
 	Notice Notice
 	// AtExit runs after the event loop has ended, however it did, and may wait for the host.
 	AtExit []func(context.Context)
+
+	// HintedAt is the one place that shows how to get sharper figures.
+	HintedAt any
 
 	clipboard editor.Clipboard
 	commands  []tea.Cmd
@@ -68,7 +76,7 @@ func (e *Env) Warn(text string, arguments ...any) {
 }
 
 // Fail shows an error.
-func (e *Env) Fail(err error) { e.Notice = Notice{human.Text(err.Error()), true} }
+func (e *Env) Fail(err error) { e.Notice = Notice{human.Text(e.Phrase(err.Error())), true} }
 
 // Because gives a reason, translated, if it applies. It serves keys.Action.Unless.
 func (e *Env) Because(applies bool, reason string) string {
@@ -77,6 +85,17 @@ func (e *Env) Because(applies bool, reason string) string {
 	}
 	return e.T(reason)
 }
+
+// Path reads a path that the user typed: from the project's folder, the home folder or the root.
+func (e *Env) Path(typed string) string {
+	if path := kernel.InHome(typed + "/"); typed != "" && filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(e.Root, typed)
+}
+
+// Showing reports whether a dialog is still open.
+func (e *Env) Showing(dialog View) bool { return slices.Contains(e.Dialogs, dialog) }
 
 // Open shows a dialog.
 func (e *Env) Open(dialog View) { e.Dialogs = append(e.Dialogs, dialog) }
@@ -146,7 +165,7 @@ func (e *Env) Banner(text string, width int) []string {
 	if text == "" {
 		return nil
 	}
-	rows := draw.Paragraph("", "! "+human.Text(text), width)
+	rows := draw.Paragraph("", "! "+human.Text(e.Phrase(text)), width)
 	rows = rows[:min(len(rows), mostRows)]
 	for i, row := range rows {
 		rows[i] = e.Theme.Warning.Render(row)

@@ -15,6 +15,8 @@ type Notebooks interface {
 	Notebook() Notebook
 	// Insert adds a code cell below the selected one, and runs nothing. A notebook must be open.
 	Insert(code string)
+	// Need calls then once a notebook is in front. If none is open, it asks for the name of a new one in Python.
+	Need(then func())
 	// OpenFile opens the notebook at a path.
 	OpenFile(path string)
 }

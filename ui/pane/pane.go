@@ -4,7 +4,6 @@ package pane
 
 import (
 	"math"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -59,9 +58,6 @@ type Editor interface {
 func ListActions(list *draw.List) []keys.Action {
 	return keys.Moves(list.Move, list.Page, func(direction int) { list.Move(direction * math.MaxInt32) })
 }
-
-// When gives a moment in the user's time zone.
-func When(moment time.Time) string { return moment.Local().Format(time.DateTime) }
 
 // NearLimit reports whether a kernel is close to being killed for its memory.
 func NearLimit(status execution.KernelStatus) bool {

@@ -12,6 +12,7 @@ import (
 	"omicos/ui/keys"
 	"omicos/ui/pane"
 	"omicos/ui/shelf"
+	"omicos/ui/viewer"
 )
 
 func (p *Pane) runScope() keys.Scope {
@@ -31,7 +32,7 @@ func (p *Pane) runScope() keys.Scope {
 		keys.Do("samples", "Show or hide the step's samples", p.toggleSamples, "enter", "space").Hinted("samples").Unless(func() string {
 			return p.env.Because(!p.inSteps || v.selected().Samples == nil && !v.selected().sample, "Select a step that has samples.")
 		}),
-		keys.Figure.Do("View the step's figures", func() { dialog.ShowFigures(p.env, v.log.outputs.Figures()) }).
+		keys.Figure.Do("View the step's figures", func() { viewer.Open(p.env, v.log.outputs.Figures()) }).
 			Unless(func() string { return p.env.Because(v.log.outputs.Figures() == nil, "The step drew no figure.") }),
 		keys.Do("pager", "Show all of the step's output", func() { pageLog(p.env, v.selected().Title, v.selected().ExecutionID, nil) }, "p").Hinted("output").
 			Unless(func() string { return p.env.Because(v.selected().ExecutionID == "", "It has not run.") }),
@@ -85,7 +86,7 @@ func (p *Pane) askRecovery(chosen *pipeline.Checkpoint) {
 		var options []form.Option
 		for _, checkpoint := range slices.Backward(checkpoints) {
 			if checkpoint.StepIndex < run.NextStep && !slices.ContainsFunc(options, func(o form.Option) bool { return o.Value == checkpoint.AttemptID }) {
-				options = append(options, form.Option{Value: checkpoint.AttemptID, Label: env.T("after %s (%s)", checkpoint.Step, ago(checkpoint.At))})
+				options = append(options, form.Option{Value: checkpoint.AttemptID, Label: env.T("after %s (%s)", checkpoint.Step, pane.Lately(checkpoint.At))})
 			}
 		}
 		options = append(options, form.Option{Label: env.T("the first step")})

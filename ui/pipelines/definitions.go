@@ -30,7 +30,7 @@ func (p *Pane) pickDefinition() {
 			for _, d := range page.Items {
 				items = append(items, dialog.Item{
 					Label: d.Title, Detail: pane.When(d.CreatedAt), Pick: func() { p.askUse(d.ID) },
-					Note: joined(fmt.Sprintf("%.12s", d.ID), env.T("steps: %d", d.Steps), env.T("%d found", page.Total)),
+					Note: pane.Dotted(fmt.Sprintf("%.12s", d.ID), env.T("steps: %d", d.Steps), env.T("%d found", page.Total)),
 				})
 			}
 			if picker.SetItems(items); page.Next != "" {
@@ -58,15 +58,15 @@ func (p *Pane) askUse(id string) {
 func (p *Pane) pageDefinition(id string) {
 	env := p.env
 	pane.Ask(env, pipeline.OpDefinition, pipeline.ID{ID: id}, func(d pipeline.Definition) {
-		lines := slices.Concat(labelled(env, "ID", d.ID), labelled(env, "Slurm", d.Resources.String()))
+		lines := slices.Concat(env.Fact("ID", d.ID), env.Fact("Slurm", d.Resources.String()))
 		for _, input := range d.Inputs {
-			lines = append(lines, labelled(env, env.T("Reads"), input)...)
+			lines = append(lines, env.Fact(env.T("Reads"), input)...)
 		}
 		for _, entry := range parametersOf(d) {
-			lines = append(lines, labelled(env, env.T("Parameter"), entry.Name+" = "+params.Text(entry.Value))...)
+			lines = append(lines, env.Fact(env.T("Parameter"), entry.Name+" = "+params.Text(entry.Value))...)
 		}
 		for _, reference := range d.References {
-			lines = append(lines, labelled(env, env.T("Reference"), joined(reference.ID, reference.Version))...)
+			lines = append(lines, env.Fact(env.T("Reference"), pane.Dotted(reference.ID, reference.Version))...)
 		}
 		for _, step := range d.Steps {
 			heading := env.Paint(theme.Heading, human.Headline(step.Title, 200)) + "  " + env.Paint(theme.Aside, human.Text(source(env, step)))

@@ -8,6 +8,7 @@ import (
 	"omicos/pipeline"
 	"omicos/ui/draw"
 	"omicos/ui/output"
+	"omicos/ui/pane"
 	"omicos/ui/render"
 	"omicos/ui/theme"
 )
@@ -19,7 +20,7 @@ func (p *Pane) drawRun(width, height int) (b draw.Block) {
 		var content draw.Block
 		if v.watched == "" && p.runs.filter == (pipeline.ListInput{}) {
 			content.Add("")
-			content.Add(aside(env, env.T("Runs show here. To start one, select a file and press %s.", env.Key(p.fileScope(), "run")), width-2)...)
+			content.Add(env.Aside(env.T("Runs show here. To start one, select a file and press %s.", env.Key(p.fileScope(), "run")), width-2)...)
 		}
 		return draw.Box{Width: width, Height: height}.Around(env.Theme, content)
 	}
@@ -30,7 +31,7 @@ func (p *Pane) drawRun(width, height int) (b draw.Block) {
 
 	box := titled(env, v.Title, width, len(content.Rows)+2, p.inSteps)
 	symbol, word := mark(env, v.State)
-	box.Status, box.Position = symbol+" "+word, env.Paint(theme.Aside, joined(fmt.Sprintf("%.8s", v.ID), ago(v.CreatedAt)))
+	box.Status, box.Position = symbol+" "+word, env.Paint(theme.Aside, pane.Dotted(fmt.Sprintf("%.8s", v.ID), pane.Lately(v.CreatedAt)))
 	b = box.Around(env.Theme, content)
 	b.Below(p.drawOutput(width, height-box.Height))
 	return b
@@ -44,10 +45,10 @@ func (p *Pane) advice(width int) (rows []string) {
 		return draw.Paragraph("", env.Theme.Warning.Render(env.T("%s waits for your word. Press %s to answer.", human.Headline(v.nextTitle(), 60), key("review"))), width)
 	}
 	if v.Reason != "" {
-		rows = draw.Paragraph("", human.Headline(v.Reason, 3*(width-10)), width)
+		rows = draw.Paragraph("", human.Headline(env.Phrase(v.Reason), 3*(width-10)), width)
 	}
 	if recoverable(v.State) {
-		rows = append(rows, aside(env, env.T("Press %s to run it again with your edits, or %s to recover it as it was.", key("run"), key("recover")), width)...)
+		rows = append(rows, env.Aside(env.T("Press %s to run it again with your edits, or %s to recover it as it was.", key("run"), key("recover")), width)...)
 	}
 	return rows
 }
@@ -62,17 +63,17 @@ func (p *Pane) drawRow(r row, width int) string {
 	case r.Samples != nil:
 		detail = fmt.Sprint(r.Samples.Succeeded+r.Samples.Reused, "/", r.Samples.Total)
 		if r.Samples.Failed > 0 {
-			detail = joined(detail, env.T("%d failed", r.Samples.Failed))
+			detail = pane.Dotted(detail, env.T("%d failed", r.Samples.Failed))
 		}
 		if r.Samples.Running > 0 {
-			detail = joined(detail, env.T("%d running", r.Samples.Running))
+			detail = pane.Dotted(detail, env.T("%d running", r.Samples.Running))
 		}
 	}
 	if r.Gate && r.State == pipeline.Pending {
-		detail = joined(detail, env.T("asks first"))
+		detail = pane.Dotted(detail, env.T("asks first"))
 	}
 	if r.sample && r.State != pipeline.Succeeded && r.Note != "queued" {
-		detail = joined(detail, r.Note)
+		detail = pane.Dotted(detail, env.Phrase(r.Note))
 	}
 	if span == "" || r.State == pipeline.Reused || r.State == pipeline.Queued {
 		span = word
@@ -90,10 +91,10 @@ func (p *Pane) drawOutput(width, height int) draw.Block {
 	}
 	var content draw.Block
 	if (r.State == pipeline.Pending || r.State == pipeline.Waiting || r.State == pipeline.Running && r.Job == "") && r.Note != "" && !r.sample {
-		r.Note = env.T("It runs because %s.", r.Note)
+		r.Note = env.T("It runs because %s.", env.Phrase(r.Note))
 	}
 	if r.Note != "" && !strings.Contains(v.Reason, r.Note) {
-		note := aside(env, r.Note, width-2)
+		note := env.Aside(env.Phrase(r.Note), width-2)
 		content.Add(note[:min(len(note), 3)]...)
 	}
 	room := max(1, height-2-len(content.Rows))
@@ -107,11 +108,11 @@ func (p *Pane) drawOutput(width, height int) draw.Block {
 	}
 	switch {
 	case v.log.problem != nil:
-		content.Add(aside(env, v.log.problem.Error(), width-2)...)
+		content.Add(env.Aside(v.log.problem.Error(), width-2)...)
 	case len(rows) == 0 && v.log.ended && (!r.StartedAt.IsZero() || r.State == pipeline.Reused):
-		content.Add(aside(env, env.T("It printed nothing."), width-2)...)
+		content.Add(env.Aside(env.T("It printed nothing."), width-2)...)
 	case len(content.Rows) == 0 && r.StartedAt.IsZero() && (r.State == pipeline.Pending || r.State == pipeline.Canceled):
-		content.Add(aside(env, env.T("It has not run."), width-2)...)
+		content.Add(env.Aside(env.T("It has not run."), width-2)...)
 	}
 	content.On(0, 0, width-2, height-2, func(m draw.Mouse) {
 		if m.Gesture == draw.Wheel {

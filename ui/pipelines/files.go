@@ -169,7 +169,7 @@ func (p *Pane) drawFiles(width, height int) draw.Block {
 	f, active := &p.files, !p.onRuns && !p.inSteps
 	content := f.list.Draw(p.env.Theme, width-2, height-2, !p.onRuns, func(i, width int) string { return render.Plain(f.items[i], width) })
 	if len(f.items) == 0 && f.once {
-		content.Add(aside(p.env, p.env.T("None yet."), width-2)...)
+		content.Add(p.env.Aside(p.env.T("None yet."), width-2)...)
 	}
 	return titled(p.env, p.env.T("Files"), width, height, active).Around(p.env.Theme, content)
 }
@@ -199,10 +199,10 @@ func (p *Pane) instead(width int) []string {
 	switch {
 	case p.files.problem != nil:
 		return slices.Concat([]string{""}, draw.Paragraph("", env.Theme.Error.Render(human.Text(p.files.problem.Error())), width), []string{""},
-			aside(env, env.T("Press %s to open the file in your editor.", env.Key(p.fileScope(), "edit")), width))
+			env.Aside(env.T("Press %s to open the file in your editor.", env.Key(p.fileScope(), "edit")), width))
 	case len(p.files.items) == 0 && p.files.once:
 		return slices.Concat([]string{""}, draw.Paragraph("", env.T("A pipeline is a list of steps in a TOML file: Python or R code, scripts, notebooks and shell commands. It runs here or on Slurm, and again only where something has changed."), width),
-			[]string{""}, aside(env, env.T("Press %s to make one.", env.Key(p.scope(), "new")), width))
+			[]string{""}, env.Aside(env.T("Press %s to make one.", env.Key(p.scope(), "new")), width))
 	}
 	return nil
 }
@@ -233,7 +233,7 @@ func stepFacts(env *pane.Env, step pipeline.Step) []string {
 	if step.Checkpoint != nil {
 		checkpoint = strings.Join(step.Checkpoint.Files, ", ")
 	}
-	return slices.Concat(labelled(env, env.T("Gate"), gate), labelled(env, env.T("For each row"), step.Each),
-		labelled(env, env.T("Reads"), strings.Join(step.Inputs, ", ")), labelled(env, env.T("Writes"), strings.Join(step.Outputs, ", ")),
-		labelled(env, env.T("Checkpoint"), checkpoint), labelled(env, "Slurm", step.Resources.String()))
+	return slices.Concat(env.Fact(env.T("Gate"), gate), env.Fact(env.T("For each row"), step.Each),
+		env.Fact(env.T("Reads"), strings.Join(step.Inputs, ", ")), env.Fact(env.T("Writes"), strings.Join(step.Outputs, ", ")),
+		env.Fact(env.T("Checkpoint"), checkpoint), env.Fact("Slurm", step.Resources.String()))
 }

@@ -11,6 +11,7 @@ import (
 	"omicos/kernel"
 	"omicos/pipeline"
 	"omicos/ui/dialog"
+	"omicos/ui/drafts"
 	"omicos/ui/form"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
@@ -78,7 +79,7 @@ func (p *Pane) askName(from *pipeline.Definition) {
 	env := p.env
 	path := form.Text(env.T("File"), "").Placeholder("pipeline.toml").Help(env.T("The path is taken from the project's folder."))
 	title := form.Text(env.T("Title"), "").When(func() bool { return from == nil })
-	form.Open(env, env.T("New pipeline"), env.T("next"), []*form.Field{path, title}, func(f *form.Form) {
+	form.Open(env, env.T("New pipeline"), env.T("continue"), []*form.Field{path, title}, func(f *form.Form) {
 		stem := strings.TrimSuffix(filepath.Clean(cmp.Or(path.Value(), "pipeline")), ".toml")
 		name := stem + ".toml"
 		pane.Go(env, func() (os.FileInfo, error) { return os.Lstat(filepath.Join(env.Root, name)) }, func(_ os.FileInfo, missing error) {
@@ -105,11 +106,11 @@ func (p *Pane) askSettings() {
 	env, file := p.env, p.files.opened
 	d := file.Definition
 	title := form.Text(env.T("Title"), d.Title).Required()
-	inputs, readInputs := p.pathsField(env.T("Inputs"), d.Inputs)
+	inputs, readInputs := form.Paths(env, env.T("Inputs"), d.Inputs)
 	parameters := form.Long(env.T("Parameters"), file.Parameters(), syntax.Python).Placeholder(`min_genes = 200`).
 		Help(env.T(`One on each line, as in tissue = "lung". Steps find them in pipeline_parameters.`))
 	resources, readResources := resourceFields(env, env.T("Slurm defaults"), d.Resources)
-	form.Open(env, file.Path, env.T("save"), append([]*form.Field{title, inputs, parameters}, resources...), func(f *form.Form) {
+	drafts.Form(env, "pipeline:"+file.Path, file.Path, "save", append([]*form.Field{title, inputs, parameters}, resources...), func(f *form.Form) {
 		if d.Title, d.Inputs = title.Value(), readInputs(); readResources(f, &d.Resources) {
 			p.save(file.WithSettings(d, parameters.Value()), p.files.steps.Index, f)
 		}
@@ -125,20 +126,20 @@ func (p *Pane) askStep(step pipeline.Step, at int, apply func(pipeline.Step) edi
 		form.Option{Value: string(kernel.Python), Label: "Python"}, form.Option{Value: string(kernel.R), Label: "R"}, form.Option{Value: string(pipeline.Bash), Label: env.T("shell")},
 		form.Option{Value: script, Label: env.T("script")}, form.Option{Value: notebook, Label: env.T("notebook")})
 	inFile := func() bool { return kind.Value() == script || kind.Value() == notebook }
-	path := form.Text(env.T("File"), step.File+step.Notebook).Among(p.paths).Required().When(inFile)
+	path := form.Text(env.T("File"), step.File+step.Notebook).Among(p.paths).Required().When(inFile).Help(env.T("The path is taken from the project's folder."))
 	code := form.Long(env.T("Code"), step.Code, syntax.Named(string(step.Language))).Required().When(func() bool { return !inFile() })
-	inputs, readInputs := p.pathsField(env.T("Reads"), step.Inputs)
-	outputs, readOutputs := p.pathsField(env.T("Writes"), step.Outputs)
+	inputs, readInputs := form.Paths(env, env.T("Reads"), step.Inputs)
+	outputs, readOutputs := form.Paths(env, env.T("Writes"), step.Outputs)
 	each := form.Text(env.T("For each row"), step.Each).Among(p.paths).Placeholder(env.T("of a sample sheet")).
 		Help(env.T("The step runs once for each row. A column is {column} in its paths, $column in the shell, and a parameter in code."))
 	gate := form.Toggle(env.T("Gate"), step.Gate).Help(env.T("The run waits for your word before this step."))
 	saved := *cmp.Or(step.Checkpoint, &pipeline.StepCheckpoint{})
-	checkpoint, readCheckpoint := p.pathsField(env.T("Checkpoint"), saved.Files)
+	checkpoint, readCheckpoint := form.Paths(env, env.T("Checkpoint"), saved.Files)
 	checkpoint.Help(env.T("Files in which the step saves its variables, so that a recovery can go on from there."))
 	restore := form.Long(env.T("Restore with"), saved.RestoreCode, syntax.Named(string(step.Language))).Required().When(func() bool { return checkpoint.Value() != "" })
 	resources, readResources := resourceFields(env, env.T("Slurm job"), step.Resources)
 	fields := slices.Concat([]*form.Field{id, title, kind, path, code, inputs, outputs, each, gate, checkpoint, restore}, resources)
-	form.Open(env, cmp.Or(step.ID, env.T("New step")), env.T("save"), fields, func(f *form.Form) {
+	drafts.Form(env, "step:"+p.files.opened.Path+":"+step.ID, cmp.Or(step.ID, env.T("New step")), "save", fields, func(f *form.Form) {
 		next := pipeline.Step{ID: id.Value(), Title: title.Value(), Each: each.Value(), Gate: gate.On(), Inputs: readInputs(), Outputs: readOutputs(), Fresh: step.Fresh, Kernel: step.Kernel}
 		switch kind.Value() {
 		case script:
@@ -159,11 +160,6 @@ func (p *Pane) askStep(step pipeline.Step, at int, apply func(pipeline.Step) edi
 
 func (p *Pane) paths() []string { return p.files.paths }
 
-func (p *Pane) pathsField(label string, paths []string) (*form.Field, func() []string) {
-	field, read := form.List(form.Text, label, paths)
-	return field.Among(p.paths).Help(p.env.T("Paths in the project, with commas between.")), read
-}
-
 func resourceFields(env *pane.Env, label string, r pipeline.Resources) ([]*form.Field, func(*form.Form, *pipeline.Resources) bool) {
 	wanted := form.Toggle(label, r != pipeline.Resources{}).Help(env.T("What is left empty comes from [slurm] in your settings, or from the cluster."))
 	text := func(label, value, example string) *form.Field {
@@ -171,7 +167,7 @@ func resourceFields(env *pane.Env, label string, r pipeline.Resources) ([]*form.
 	}
 	count := func(n int) string { return strings.TrimLeft(strconv.Itoa(n), "0") }
 	cpus, gpus := text("CPUs", count(r.CPUs), ""), text("GPUs", count(r.GPUs), "")
-	size, span := text(env.T("Memory"), r.Memory, env.T("such as %s", "16G")), text(env.T("Time"), r.Time, env.T("such as %s", "4h"))
+	size, span := text("RAM", r.Memory, env.T("such as %s", "16G")), text(env.T("Time"), r.Time, env.T("such as %s", "4h"))
 	partition, account := text(env.T("Partition"), r.Partition, ""), text(env.T("Account"), r.Account, "")
 	return []*form.Field{wanted, cpus, size, span, gpus, partition, account}, func(f *form.Form, into *pipeline.Resources) (ok bool) {
 		if !wanted.On() {

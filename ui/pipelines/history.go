@@ -46,9 +46,9 @@ func (p *Pane) pickHistory(kind, title string) {
 func (p *Pane) attemptItem(run string, a pipeline.Attempt) dialog.Item {
 	env := p.env
 	symbol, _ := mark(env, a.State)
-	item := dialog.Item{Mark: symbol + " ", Label: joined(a.Step, a.Sample), Note: human.Headline(a.Error, 200)}
+	item := dialog.Item{Mark: symbol + " ", Label: pane.Dotted(a.Step, a.Sample), Note: human.Headline(env.Phrase(a.Error), 200)}
 	if a.Kind == pipeline.KindRestore {
-		item.Label = joined(item.Label, env.T("restore"))
+		item.Label = pane.Dotted(item.Label, env.T("restore"))
 	}
 	if !a.StartedAt.IsZero() {
 		item.Detail = pane.When(a.StartedAt)
@@ -66,12 +66,12 @@ func (p *Pane) attemptItem(run string, a pipeline.Attempt) dialog.Item {
 func describeAttempt(env *pane.Env, a pipeline.Attempt) []string {
 	_, state := mark(env, a.State)
 	lines := slices.Concat(
-		labelled(env, env.T("State"), joined(state, took(a.StartedAt, a.EndedAt))), labelled(env, env.T("Reason"), human.Headline(a.Error, 500)),
-		labelled(env, env.T("Peak memory"), memory(a.PeakBytes)), labelled(env, "Slurm", joined(a.Job, a.Node)),
-		labelled(env, env.T("Execution"), a.ExecutionID), labelled(env, env.T("Code"), fmt.Sprintf("sha256 %.12s", a.CodeHash)), describeEnvironment(env, env.T("Environment"), a.Environment),
+		env.Fact(env.T("State"), pane.Dotted(state, took(a.StartedAt, a.EndedAt))), env.Fact(env.T("Reason"), human.Headline(env.Phrase(a.Error), 500)),
+		env.Fact(env.T("Peak memory"), memory(a.PeakBytes)), env.Fact("Slurm", pane.Dotted(a.Job, a.Node)),
+		env.Fact(env.T("Execution"), a.ExecutionID), env.Fact(env.T("Code"), fmt.Sprintf("sha256 %.12s", a.CodeHash)), describeEnvironment(env, env.T("Environment"), a.Environment),
 		pinned(env, env.T("Reads"), a.Inputs), pinned(env, env.T("Writes"), a.Files))
 	for _, artifact := range a.Artifacts {
-		lines = append(lines, labelled(env, env.T("Figure"), artifact.Path)...)
+		lines = append(lines, env.Fact(env.T("Figure"), artifact.Path)...)
 	}
 	return append(lines, "", env.Paint(theme.Heading, env.T("Output")))
 }
@@ -80,12 +80,12 @@ func describeEnvironment(env *pane.Env, label string, e *kernel.Environment) []s
 	if e == nil {
 		return nil
 	}
-	return labelled(env, label, joined(e.Executable, e.Version, fmt.Sprintf("%.12s", e.Fingerprint)))
+	return env.Fact(label, pane.Dotted(e.Executable, e.Version, fmt.Sprintf("%.12s", e.Fingerprint)))
 }
 
 func pinned(env *pane.Env, label string, pins []pipeline.Pin) (lines []string) {
 	for _, pin := range pins {
-		lines = append(lines, labelled(env, label, joined(pin.Path, human.Bytes(pin.Bytes), fmt.Sprintf("sha256 %.12s", pin.SHA256)))...)
+		lines = append(lines, env.Fact(label, pane.Dotted(pin.Path, human.Bytes(pin.Bytes), fmt.Sprintf("sha256 %.12s", pin.SHA256)))...)
 	}
 	return lines
 }
@@ -112,10 +112,10 @@ func recoveryItem(env *pane.Env, r pipeline.Recovery) dialog.Item {
 		label = env.T("from a checkpoint")
 	}
 	if r.AllowEnvironmentChange {
-		label = joined(label, env.T("changes accepted"))
+		label = pane.Dotted(label, env.T("changes accepted"))
 	}
 	return dialog.Item{Label: label, Detail: pane.When(r.At), Note: strings.Join(r.Differences, ", "), Pick: func() {
-		dialog.Page(env, label, slices.Concat(labelled(env, env.T("Started"), pane.When(r.At)), labelled(env, env.T("Checkpoint"), r.CheckpointAttemptID),
+		dialog.Page(env, label, slices.Concat(env.Fact(env.T("Started"), pane.When(r.At)), env.Fact(env.T("Checkpoint"), r.CheckpointAttemptID),
 			describeEnvironment(env, env.T("Expected"), r.ExpectedEnvironment), describeEnvironment(env, env.T("Observed"), r.ObservedEnvironment), []string{""}, r.Differences))
 	}}
 }

@@ -3,9 +3,6 @@ package pipelines
 import (
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"omicos/internal/atomicfile"
@@ -34,7 +31,7 @@ func (p *Pane) pageJournal() {
 						facts = append(facts, strings.TrimSuffix(entry.Name, "Id")+" "+human.Headline(text, 200))
 					}
 				}
-				lines, in.After = append(lines, dim.Paint(pane.When(event.At))+"  "+event.Type+"  "+dim.Paint(joined(facts...))), event.Seq
+				lines, in.After = append(lines, dim.Paint(pane.When(event.At))+"  "+event.Type+"  "+dim.Paint(pane.Dotted(facts...))), event.Seq
 			}
 		}
 	}, pane.Shown(env, func(lines []string) { dialog.Page(env, env.T("Journal"), lines) }))
@@ -64,28 +61,16 @@ func brief(value params.Value, run string) string {
 }
 
 func (p *Pane) askExport() {
-	env, run := p.env, p.run.Run
-	path := form.Text(env.T("File"), fmt.Sprintf("run-%.8s.json", run.ID)).Required().Help(env.T("The path is taken from the project's folder."))
-	form.Open(env, env.T("Export the run"), env.T("export"), []*form.Field{path}, func(f *form.Form) {
-		name, revision := path.Value(), run.Revision
-		if p.run.ID == run.ID {
-			revision = p.run.Revision
+	env, id := p.env, p.run.ID
+	form.SaveAs(env, env.T("Export the run"), fmt.Sprintf("run-%.8s.json", id), func(path string) error {
+		run, err := pipeline.OpRun.Call(env.Context, env.Client, pipeline.ID{ID: id})
+		if err != nil {
+			return err
 		}
-		pane.Go(env, func() (exported pipeline.Exported, err error) {
-			target := name
-			if !filepath.IsAbs(name) {
-				target = filepath.Join(env.Root, name)
-			}
-			if _, err := os.Lstat(target); err == nil {
-				return exported, &fs.PathError{Op: "cannot write", Path: name, Err: fs.ErrExist}
-			}
-			_, err = atomicfile.Write(target, atomicfile.Options{Expect: &atomicfile.Stamp{}}, func(w io.Writer) (err error) {
-				exported, err = pipeline.Export(env.Context, env.Client, run.ID, revision, w)
-				return err
-			})
-			return exported, err
-		}, form.Then(f, func(exported pipeline.Exported) {
-			env.Say("Wrote %s (%s, sha256 %s).", name, human.Bytes(exported.Bytes), exported.SHA256)
-		}))
+		_, err = atomicfile.Write(path, atomicfile.Options{Expect: &atomicfile.Stamp{}}, func(w io.Writer) error {
+			_, err := pipeline.Export(env.Context, env.Client, id, run.Revision, w)
+			return err
+		})
+		return err
 	}).Note = env.T("It holds the definition, the run and its journal, with code, parameters and paths unredacted. Data, images and full receipts are left out, so it is not a replayable bundle.")
 }

@@ -36,7 +36,7 @@ func New(env *pane.Env) *Pane {
 // Scopes lists the keys of the pane and of all that is in it.
 func Scopes() []keys.Scope {
 	p := &Pane{}
-	return []keys.Scope{p.scope(), p.fileScope(), p.editScope(), p.runScope(), p.listScope(new(draw.List)), new(preview).scope()}
+	return []keys.Scope{p.scope(), p.fileScope(), p.editScope(), p.runScope(), p.listScope(new(draw.List))}
 }
 
 // Badge counts the runs that wait at a gate.

@@ -118,19 +118,19 @@ func (p *Pane) drawRuns(width, height int) draw.Block {
 	if r.filter.State != "" {
 		_, state = mark(env, r.filter.State)
 	}
-	box := titled(env, joined(env.T("Runs"), r.filter.Query, state), width, height, p.onRuns && !p.inSteps)
+	box := titled(env, pane.Dotted(env.T("Runs"), r.filter.Query, state), width, height, p.onRuns && !p.inSteps)
 	content := r.list.Draw(env.Theme, width-2, height-2, p.onRuns, func(i, width int) string {
 		run := r.items[i]
 		symbol, _ := mark(env, run.State)
-		return draw.Spread(symbol+" "+render.Plain(run.Title, width), env.Paint(theme.Aside, " "+ago(run.CreatedAt)), width)
+		return draw.Spread(symbol+" "+render.Plain(run.Title, width), env.Paint(theme.Aside, " "+pane.Lately(run.CreatedAt)), width)
 	})
 	switch {
 	case len(r.items) > 0:
 		box.Position = env.Paint(theme.Aside, fmt.Sprint(r.list.Index+1, "/", r.total))
 	case r.filter != pipeline.ListInput{}:
-		content.Add(aside(env, env.T("No run matches."), width-2)...)
+		content.Add(env.Aside(env.T("No run matches."), width-2)...)
 	case r.loaded:
-		content.Add(aside(env, env.T("None yet."), width-2)...)
+		content.Add(env.Aside(env.T("None yet."), width-2)...)
 	}
 	return box.Around(env.Theme, content)
 }

@@ -3,7 +3,6 @@ package pipelines
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 
 	"github.com/google/uuid"
 
@@ -11,9 +10,11 @@ import (
 	"omicos/notebook/params"
 	"omicos/pipeline"
 	"omicos/ui/dialog"
+	"omicos/ui/draw"
 	"omicos/ui/form"
 	"omicos/ui/pane"
 	"omicos/ui/pipelines/edit"
+	"omicos/ui/render"
 	"omicos/ui/theme"
 )
 
@@ -74,7 +75,7 @@ func (p *Pane) askStart(d pipeline.Definition, path string, like *earlier) {
 			}
 			return pipeline.OpPlan.Call(env.Context, env.Client, in)
 		}, func(plan pipeline.Plan, err error) {
-			if f.Note = ""; slices.Contains(env.Dialogs, pane.View(f)) {
+			if f.Note = ""; env.Showing(f) {
 				then(plan, err)
 			}
 		})
@@ -96,7 +97,16 @@ func (p *Pane) review(in pipeline.PlanInput, plan pipeline.Plan) {
 		env.Say("%s is up to date, so nothing needs to run.", human.Headline(in.Definition.Title, 60))
 		return
 	}
-	var items []dialog.Item
+	operation := uuid.NewString()
+	pager := dialog.PageFitted(env, env.T("Run %s", in.Definition.Title), func(width int) []string { return describePlan(env, plan, min(width, 72)) })
+	pager.AcceptHint, pager.Accept = "start", func() {
+		pane.Ask(env, pipeline.OpDefine, in.Definition, func(d pipeline.Definition) {
+			pane.Ask(env, pipeline.OpStart, pipeline.StartInput{DefinitionID: d.ID, OperationID: operation, Options: in.Options}, func(run pipeline.Run) { p.openRun(run.ID) })
+		})
+	}
+}
+
+func describePlan(env *pane.Env, plan pipeline.Plan, width int) (rows []string) {
 	for _, step := range plan.Steps {
 		symbol, verdict := env.Paint(theme.Marker, "▸"), env.T("will run")
 		switch step.Verdict {
@@ -106,22 +116,21 @@ func (p *Pane) review(in pipeline.PlanInput, plan pipeline.Plan) {
 			symbol, verdict = env.Paint(theme.Aside, "?"), env.T("may run")
 		}
 		if step.Samples > 0 && step.Verdict == "run" {
-			verdict = joined(verdict, env.T("%d of %d samples", step.Stale, step.Samples))
+			verdict = pane.Dotted(verdict, env.T("%d of %d samples", step.Stale, step.Samples))
 		}
 		if step.Slurm && step.Verdict != "reuse" {
-			verdict = joined(verdict, "Slurm")
+			verdict = pane.Dotted(verdict, "Slurm")
 		}
 		if step.Gate && step.Verdict != "reuse" {
-			verdict = joined(verdict, env.T("asks first"))
+			verdict = pane.Dotted(verdict, env.T("asks first"))
 		}
-		items = append(items, dialog.Item{Mark: symbol, Label: step.ID, Detail: verdict, Note: step.Why})
+		if rows = append(rows, draw.Spread(symbol+" "+render.Plain(step.ID, width), " "+verdict, width)); step.Why != "" {
+			for _, row := range env.Aside(env.Phrase(step.Why), width) {
+				rows = append(rows, " "+row)
+			}
+		}
 	}
-	operation := uuid.NewString()
-	env.Open(&preview{env: env, title: env.T("Run %s", in.Definition.Title), items: items, start: func() {
-		pane.Ask(env, pipeline.OpDefine, in.Definition, func(d pipeline.Definition) {
-			pane.Ask(env, pipeline.OpStart, pipeline.StartInput{DefinitionID: d.ID, OperationID: operation, Options: in.Options}, func(run pipeline.Run) { p.openRun(run.ID) })
-		})
-	}})
+	return append(rows, "", env.Paint(theme.Aside, env.T("Code runs with your own permissions. omicos is not a sandbox.")))
 }
 
 // runAgain runs a run's file as it is now, or its definition if it had none.

@@ -57,33 +57,13 @@ func memory(bytes int64) string {
 	return human.Bytes(bytes)
 }
 
-// ago is a moment in as few columns as tell it apart.
-func ago(moment time.Time) string {
-	if moment = moment.Local(); moment.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
-		return moment.Format("15:04")
-	}
-	return moment.Format("Jan 2")
-}
-
 func alignRight(text string, width int) string {
 	return draw.Spaces(width-ansi.StringWidth(text)) + text
-}
-
-func aside(env *pane.Env, text string, width int) []string {
-	return draw.Paragraph(env.Theme.Pen(theme.Aside), human.Text(text), width)
 }
 
 // titled is a box whose title need not be safe.
 func titled(env *pane.Env, title string, width, height int, active bool) draw.Box {
 	return draw.Box{Title: env.Paint(theme.Heading, render.Plain(title, width)), Width: width, Height: height, Active: active}
-}
-
-// labelled is a line of a pager, or nothing without a value.
-func labelled(env *pane.Env, label, value string) []string {
-	if value == "" {
-		return nil
-	}
-	return []string{env.Paint(theme.Aside, draw.Pad(label, 14)) + human.Text(value)}
 }
 
 // source says in a word or a path what a step runs.
@@ -92,14 +72,4 @@ func source(env *pane.Env, step pipeline.Step) string {
 		return env.T("shell")
 	}
 	return cmp.Or(step.File, step.Notebook, step.Language.Title())
-}
-
-func joined(parts ...string) string {
-	var given []string
-	for _, part := range parts {
-		if part != "" {
-			given = append(given, part)
-		}
-	}
-	return strings.Join(given, " · ")
 }

@@ -50,7 +50,7 @@ func TestRowsAreSafe(t *testing.T) {
 
 var sgr = regexp.MustCompile(`\x1b\[[0-9;:]*m`)
 
-func checkRow(t *rapid.T, row string, width int) {
+func checkRow(t rapid.TB, row string, width int) {
 	if ansi.StringWidth(row) > width {
 		t.Fatalf("%q is too wide", row)
 	}

@@ -134,12 +134,21 @@ func trimBlanks(line []cell) []cell {
 	return line
 }
 
+// longestWord is how far back a row is broken to keep a word whole.
+const longestWord = 16
+
 func (s *screen) wrap(line []cell) {
 	line = trimBlanks(line)
 	for len(line) > s.width {
 		end := s.width
 		if line[end].content == rightHalf {
 			end--
+		}
+		for at := end; at > max(end-longestWord, end/2) && line[end].content != ' '; at-- {
+			if line[at-1].content == ' ' {
+				end = at
+				break
+			}
 		}
 		s.rows = append(s.rows, s.draw(line[:end]))
 		line = line[end:]

@@ -12,6 +12,7 @@ import (
 	"omicos/research/artifact"
 	"omicos/research/lab"
 	"omicos/ui/dialog"
+	"omicos/ui/drafts"
 	"omicos/ui/form"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
@@ -25,7 +26,7 @@ func (p *Pane) listArtifacts(r shelf.Reader, q shelf.Query) (shelf.Listing, erro
 	index, err := shelf.Get(r, artifact.OpList, lab.At{})
 	var rows []shelf.Row
 	for _, a := range slices.Backward(index.Artifacts) {
-		row := shelf.Row{Title: a.Name, Detail: dotted(strings.Join(a.Tags, ", "), fmt.Sprint("v", a.LatestVersion)), Page: p.artifactPage(a.Name, nil)}
+		row := shelf.Row{Title: a.Name, Detail: pane.Dotted(strings.Join(a.Tags, ", "), fmt.Sprint("v", a.LatestVersion)), Page: p.artifactPage(a.Name, nil)}
 		if a.Deprecated != nil {
 			row.Mark = shelf.Retired
 		}
@@ -49,10 +50,10 @@ func (p *Pane) artifactPage(name string, version artifact.Number) shelf.Loader {
 			return shelf.Matching(rows, q), nil
 		}
 		if deprecated := cmp.Or(a.Deprecated, a.AllDeprecated); deprecated != nil {
-			page.Warning(dotted(r.T("Not to be used"), deprecated.Reason))
+			page.Warning(pane.Dotted(r.T("Not to be used"), deprecated.Reason))
 		}
 		page.Text(a.Description)
-		page.Field(r.T("Written by"), dotted(a.Author, when(a.Created)))
+		page.Field(r.T("Written by"), pane.Dotted(a.Author, when(a.Created)))
 		page.Field(r.T("Environment"), a.Provenance.Environment)
 		page.Field(r.T("Note"), a.Provenance.Notes)
 		page.Code(a.Provenance.Command, syntax.Shell)
@@ -66,7 +67,7 @@ func (p *Pane) artifactPage(name string, version artifact.Number) shelf.Loader {
 
 func (p *Pane) linkFiles(r shelf.Reader, page *shelf.Page, folder string, files []artifact.File) {
 	for _, file := range files[:min(len(files), mostFilesShown)] {
-		page.Link(shelf.Row{Title: file.Path, Detail: dotted(human.Bytes(file.Bytes()), fmt.Sprintf("%.12s", file.SHA256)), Go: func() {
+		page.Link(shelf.Row{Title: file.Path, Detail: pane.Dotted(human.Bytes(file.Bytes()), fmt.Sprintf("%.12s", file.SHA256)), Go: func() {
 			p.inRoot(filepath.Join(folder, file.Path), func(path string) { p.fileRow(path, "").Go() })
 		}})
 	}
@@ -141,7 +142,7 @@ func reproductionParts(r shelf.Reader, page *shelf.Page, made artifact.Reproduct
 	for i, files := range [][]artifact.Outcome{run.Files, made.InputStates} {
 		page.Heading([]string{r.T("Files"), r.T("Inputs")}[i])
 		for _, file := range files {
-			page.Link(shelf.Row{Mark: markOf(file.State), Title: file.Path, Detail: r.T(file.State)})
+			page.Link(shelf.Row{Mark: shelf.MarkOf(file.State), Title: file.Path, Detail: r.T(file.State)})
 		}
 	}
 	page.Field(r.T("Kept in"), run.Kept)
@@ -153,19 +154,19 @@ func reproductionParts(r shelf.Reader, page *shelf.Page, made artifact.Reproduct
 func (p *Pane) saveArtifact(a artifact.Shown) {
 	t := p.env.T
 	name, description := form.Text(t("Name"), a.Name).Required(), form.Text(t("Summary"), a.Description)
-	sources, readSources := form.List(p.pathField, t("Files"), a.Provenance.Sources)
-	inputs, readInputs := form.List(p.pathField, t("Inputs"), a.Provenance.Inputs)
+	sources, readSources := form.Paths(p.env, t("Files"), a.Provenance.Sources)
+	inputs, readInputs := form.Paths(p.env, t("Inputs"), a.Provenance.Inputs)
 	command := form.Long(t("Command"), a.Provenance.Command, syntax.Shell).Help(t("What makes the files. With it, the version can be reproduced."))
-	environment := p.pathField(t("Lock file"), cmp.Or(a.Provenance.EnvFile, new(artifact.File)).Path)
+	environment := form.Path(p.env, t("Lock file"), cmp.Or(a.Provenance.EnvFile, new(artifact.File)).Path)
 	note, tags := form.Text(t("Note"), ""), form.Text(t("Tags"), "").Several()
 	fields := []*form.Field{name, sources.Required(), description, inputs, command, environment, note, tags}
-	p.write("artifact:"+a.Name, t("Save the artifact's next version"), "save", fields, func(f *form.Form) {
+	drafts.Form(p.env, "artifact:"+a.Name, t("Save the artifact's next version"), "save", fields, func(f *form.Form) {
 		pane.Call(p.env, artifact.ToolSave, artifact.SaveInput{
 			Name: name.Value(), Sources: readSources(), Description: description.Value(), Command: command.Value(),
 			Inputs: readInputs(), EnvFile: environment.Value(), Notes: note.Value(), Tags: tags.Values(),
 		}, form.Then(f, func(saved artifact.Shown) {
 			p.view.Show(artifactsSection, saved.Name)
-			p.env.Say("Saved %s.", dotted(fmt.Sprint(saved.Name, " v", saved.Version.Version), strings.Join(saved.Warnings, "; ")))
+			p.env.Say("Saved %s.", pane.Dotted(fmt.Sprint(saved.Name, " v", saved.Version.Version), strings.Join(saved.Warnings, "; ")))
 		}))
 	})
 }
@@ -173,7 +174,7 @@ func (p *Pane) saveArtifact(a artifact.Shown) {
 func (p *Pane) deprecate(a artifact.Shown) {
 	t := p.env.T
 	reason, all := form.Text(t("Reason"), "").Required(), form.Toggle(t("All versions"), false)
-	p.write("deprecate:"+a.Name, t("Mark the version, or the artifact, as not to be used"), "save", []*form.Field{reason, all}, func(f *form.Form) {
+	drafts.Form(p.env, "deprecate:"+a.Name, t("Mark the version, or the artifact, as not to be used"), "save", []*form.Field{reason, all}, func(f *form.Form) {
 		in := artifact.DeprecateInput{Name: a.Name, Version: a.Version.Version, Reason: reason.Value()}
 		if all.On() {
 			in.Version = nil

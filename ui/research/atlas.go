@@ -9,6 +9,7 @@ import (
 	"omicos/internal/op"
 	"omicos/research/atlas"
 	"omicos/ui/dialog"
+	"omicos/ui/drafts"
 	"omicos/ui/form"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
@@ -25,7 +26,7 @@ func (p *Pane) listTasks(r shelf.Reader, q shelf.Query) (listing shelf.Listing, 
 	}
 	for _, task := range found.Tasks {
 		listing.Rows = append(listing.Rows, shelf.Row{
-			Key: task.TaskID, Mark: markOf(task.TaskStatus), Title: task.Title, Detail: dotted(r.T(task.TaskStatus), r.T("revision %d", task.Revision)), Page: p.taskPage(task.TaskID, nil),
+			Key: task.TaskID, Mark: shelf.MarkOf(task.TaskStatus), Title: task.Title, Detail: pane.Dotted(r.Word(task.TaskStatus), r.T("revision %d", task.Revision)), Page: p.taskPage(task.TaskID, nil),
 		})
 	}
 	if found.NextOffset != nil {
@@ -41,7 +42,7 @@ func (p *Pane) taskPage(id string, revision *int) shelf.Loader {
 			return err
 		}
 		task := resumed.Task
-		page.Title, page.Mark, page.Status, page.Value = task.Title, markOf(task.TaskStatus), dotted(r.T(task.TaskStatus), r.T("revision %d", task.Revision)), task
+		page.Title, page.Mark, page.Status, page.Value = task.Title, shelf.MarkOf(task.TaskStatus), pane.Dotted(r.Word(task.TaskStatus), r.T("revision %d", task.Revision)), task
 		page.History = func(r shelf.Reader, q shelf.Query) (shelf.Listing, error) {
 			var rows []shelf.Row
 			for n := resumed.CurrentRevision; n >= 0; n-- {
@@ -55,7 +56,7 @@ func (p *Pane) taskPage(id string, revision *int) shelf.Loader {
 		proposals, err := shelf.Get(r, atlas.OpProposals, atlas.TaskID{TaskID: id})
 		page.Heading(r.T("Proposals"))
 		for _, proposal := range proposals.Proposals {
-			page.Link(shelf.Row{Mark: markOf(proposal.Status), Title: proposal.Package, Detail: r.T(proposal.Status), Page: func(_ shelf.Reader, page *shelf.Page) error {
+			page.Link(shelf.Row{Mark: shelf.MarkOf(proposal.Status), Title: proposal.Package, Detail: r.Word(proposal.Status), Page: func(_ shelf.Reader, page *shelf.Page) error {
 				page.Title, page.Value = proposal.Package, proposal
 				page.Markdown(proposal.Report)
 				return nil
@@ -72,10 +73,10 @@ func (p *Pane) taskPage(id string, revision *int) shelf.Loader {
 }
 
 func deliveryRow(r shelf.Reader, d atlas.Delivery) shelf.Row {
-	title, status := dotted(pane.When(d.SubmittedAt), d.By.String()), dotted(r.T(d.Status), *cmp.Or(d.ErrorType, new("")))
-	return shelf.Row{Key: d.ID, Mark: markOf(d.Status), Title: title, Detail: status, Value: d, Page: func(r shelf.Reader, page *shelf.Page) error {
+	title, status := pane.Dotted(pane.When(d.SubmittedAt), r.Phrase(d.By.String())), pane.Dotted(r.Word(d.Status), *cmp.Or(d.ErrorType, new("")))
+	return shelf.Row{Key: d.ID, Mark: shelf.MarkOf(d.Status), Title: title, Detail: status, Value: d, Page: func(r shelf.Reader, page *shelf.Page) error {
 		kept, err := shelf.Get(r, atlas.OpPackage, atlas.DeliveryRef{DeliveryID: d.ID})
-		page.Title, page.Mark, page.Status, page.Value = title, markOf(d.Status), status, d
+		page.Title, page.Mark, page.Status, page.Value = title, shelf.MarkOf(d.Status), status, d
 		stageParts(r, page, kept.Manifest.Handoff, kept.Manifest.Evidence, kept.Manifest.Coverage, kept.Artifacts)
 		return err
 	}}
@@ -100,11 +101,11 @@ func stageParts(r shelf.Reader, page *shelf.Page, handoff atlas.Handoff, claims 
 	}
 	page.Heading(r.T("Evidence"))
 	for _, claim := range claims {
-		page.Field(r.T(claim.Relation), claim.Claim+" ("+claim.SourceID+": "+claim.ObjectID+")")
+		page.Field(r.Word(claim.Relation), claim.Claim+" ("+claim.SourceID+": "+claim.ObjectID+")")
 	}
 	page.Heading(r.T("Where it looked"))
 	for _, search := range coverage {
-		page.Field(search.SourceID, dotted(search.Query, r.T(search.Status), search.Limitations))
+		page.Field(search.SourceID, pane.Dotted(search.Query, r.Word(search.Status), search.Limitations))
 	}
 }
 
@@ -112,7 +113,7 @@ func (p *Pane) atlasActions() []keys.Action {
 	env := p.env
 	done := func(outcome atlas.Outcome) {
 		p.view.Refresh()
-		env.Say("The atlas answers: %s.", env.T(outcome.Status))
+		env.Say("The atlas answers: %s.", env.Word(outcome.Status))
 	}
 	return []keys.Action{
 		shelf.Act(p.view, "accept-proposal", "Make the proposal the task's next revision", func(proposal atlas.Proposal) {
@@ -141,8 +142,8 @@ func (p *Pane) newTask() {
 	title, objective, constraints := form.Text(t("Title"), "").Required(), prose(t("Objective"), "").Required(), prose(t("Constraints"), "").Help(t("One on each line."))
 	group := form.Text(t("Project"), "").Required().Among(func() []string { return projects }).Help(t("Tasks are grouped in projects. A new name makes one."))
 	allowed := form.Text(t("Sources"), "").Several().Among(func() []string { return sources }).When(func() bool { return len(sources) > 0 })
-	p.write("task", t("Task"), "save", []*form.Field{title, objective, constraints, group, allowed}, func(f *form.Form) {
-		in, name := atlas.NewTask{Title: title.Value(), Objective: objective.Value(), Constraints: linesOf(constraints), SourceIDs: allowed.Values()}, group.Value()
+	drafts.Form(p.env, "task", t("Task"), "save", []*form.Field{title, objective, constraints, group, allowed}, func(f *form.Form) {
+		in, name := atlas.NewTask{Title: title.Value(), Objective: objective.Value(), Constraints: constraints.Lines(), SourceIDs: allowed.Values()}, group.Value()
 		shelf.Fetch(p.env, func(r shelf.Reader) (_ atlas.Task, err error) {
 			if in.ProjectID, err = atlasProject(r, name); err != nil {
 				return atlas.Task{}, err

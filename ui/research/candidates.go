@@ -24,7 +24,7 @@ func candidates(r shelf.Reader, q shelf.Query) (listing shelf.Listing, _ error) 
 	row := func(kind evidence.Kind, id, title, state string, at time.Time) shelf.Row {
 		when[id] = at
 		return shelf.Row{
-			Key: id, Mark: markOf(state), Title: title, Detail: dotted(r.T(string(kind)), at.Local().Format("01-02 15:04")),
+			Key: id, Mark: shelf.MarkOf(state), Title: title, Detail: pane.Dotted(r.Word(string(kind)), pane.Lately(at)),
 			Value: shelf.Evidence{Kind: string(kind), ID: id, Title: title},
 		}
 	}
@@ -52,7 +52,7 @@ func candidates(r shelf.Reader, q shelf.Query) (listing shelf.Listing, _ error) 
 		receipts, err := shelf.Get(r, execution.OpPage, execution.HistoryInput{Language: language, Query: q.Text})
 		for _, each := range receipts.Items {
 			if !each.State.Active() {
-				rows = append(rows, row(evidence.Execution, each.ID, human.Headline(each.Code, 100), string(each.State), each.CreatedAt))
+				rows = append(rows, row(evidence.Execution, each.ID, human.CodeHeadline(each.Code, 100), string(each.State), each.CreatedAt))
 			}
 		}
 		failures = append(failures, err)
@@ -76,7 +76,7 @@ func (p *Pane) withEvidenceField(then func(*form.Field)) {
 	shelf.Fetch(env, func(r shelf.Reader) (shelf.Listing, error) { return candidates(r, shelf.Query{}) }, pane.Shown(env, func(recent shelf.Listing) {
 		options := []form.Option{{Label: env.T("add none")}}
 		for _, row := range recent.Rows {
-			options = append(options, form.Option{Value: sourceOf(row.Value.(shelf.Evidence)).String(), Label: dotted(human.Headline(row.Title, 28), row.Detail)})
+			options = append(options, form.Option{Value: sourceOf(row.Value.(shelf.Evidence)).String(), Label: pane.Dotted(human.Headline(row.Title, 28), row.Detail)})
 		}
 		then(form.Choice(env.T("Evidence"), "", options...).Help(env.T("The arrow keys go through recent runs, figures, cells and imports.")))
 	}))

@@ -1,14 +1,13 @@
 package research
 
 import (
-	"strings"
-
 	"github.com/google/uuid"
 
 	"omicos/internal/op"
 	"omicos/record"
 	"omicos/research/review"
 	"omicos/ui/dialog"
+	"omicos/ui/drafts"
 	"omicos/ui/form"
 	"omicos/ui/pane"
 	"omicos/ui/shelf"
@@ -34,13 +33,13 @@ func (k kind[R]) change(seen R, subject, title, verb string, fields []*form.Fiel
 				return
 			}
 			shelf.Fetch(env, func(r shelf.Reader) (R, error) { return k.one(r, id, 0) }, pane.Shown(env, func(latest R) {
-				if latest.Head().Revision != seen.Head().Revision && k.p.isOpen(f) {
+				if latest.Head().Revision != seen.Head().Revision && k.p.env.Showing(f) {
 					k.offerLatest(seen, latest, func() { seen = latest; submit(f) })
 				}
 			}))
 		})
 	}
-	return k.p.write(k.Kind.Kind+":"+id+":"+subject, title, verb, fields, submit)
+	return drafts.Form(k.p.env, k.Kind.Kind+":"+id+":"+subject, title, verb, fields, submit)
 }
 
 func (k kind[R]) offerLatest(seen, latest R, apply func()) {
@@ -74,7 +73,7 @@ func (k kind[R]) decide(state, title, verb string) func(R) {
 
 func (k kind[R]) naming(entry R) string {
 	title, _ := entry.Heading()
-	return dotted(title, k.p.env.T("revision %d", entry.Head().Revision))
+	return pane.Dotted(title, k.p.env.T("revision %d", entry.Head().Revision))
 }
 
 // undoes warns that an edit costs a record its review.
@@ -93,10 +92,6 @@ func (p *Pane) noteField() *form.Field {
 	return form.Text(p.env.T("Note"), "").Help(p.env.T("Why. It is kept with the decision."))
 }
 
-func (p *Pane) pathField(label, value string) *form.Field {
-	return pane.Find[filePane](p.env).PathField(label, value)
-}
-
 func prose(label, text string) *form.Field { return form.Long(label, text, syntax.Markdown) }
 
 func (p *Pane) choice(label, value string, words ...string) *form.Field {
@@ -107,17 +102,7 @@ func (p *Pane) choice(label, value string, words ...string) *form.Field {
 func (p *Pane) words(words ...string) []form.Option {
 	options := form.Options(words...)
 	for i, word := range words {
-		options[i].Label = p.env.T(word)
+		options[i].Label = p.env.Word(word)
 	}
 	return options
-}
-
-// linesOf are a long field's lines that are not blank.
-func linesOf(field *form.Field) (lines []string) {
-	for line := range strings.Lines(field.Value()) {
-		if line = strings.TrimSpace(line); line != "" {
-			lines = append(lines, line)
-		}
-	}
-	return lines
 }

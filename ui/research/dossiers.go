@@ -10,6 +10,7 @@ import (
 	"omicos/research/review"
 	"omicos/ui/form"
 	"omicos/ui/keys"
+	"omicos/ui/pane"
 	"omicos/ui/render"
 	"omicos/ui/shelf"
 )
@@ -51,7 +52,7 @@ func (p *Pane) editDossier(e *dossier.Entry, added ...shelf.Evidence) {
 	offer := func(source evidence.Source, title string) {
 		if !slices.ContainsFunc(offered, func(other evidence.Source) bool { return other.ID == source.ID }) {
 			offered = append(offered, source)
-			switches = append(switches, form.Toggle(t("Cite")+" "+render.Plain(title, 18), true).Help(dotted(t(string(source.Kind)), title)))
+			switches = append(switches, form.Toggle(t("Cite")+" "+render.Plain(title, 18), true).Help(pane.Dotted(p.env.Word(string(source.Kind)), title)))
 		}
 	}
 	for _, pin := range e.Sources {

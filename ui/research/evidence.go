@@ -10,7 +10,6 @@ import (
 	"omicos/internal/human"
 	"omicos/pipeline"
 	"omicos/research/evidence"
-	"omicos/ui/form"
 	"omicos/ui/output"
 	"omicos/ui/pane"
 	"omicos/ui/shelf"
@@ -19,10 +18,7 @@ import (
 
 // The other panes, to which links lead.
 type (
-	filePane interface {
-		ShowFile(path string)
-		PathField(label, value string) *form.Field
-	}
+	filePane   interface{ ShowFile(path string) }
 	runPane    interface{ ShowRun(id string) }
 	figurePane interface{ ShowFigure(id string) }
 )
@@ -37,10 +33,10 @@ func (p *Pane) linkEvidence(r shelf.Reader, page *shelf.Page, pins []evidence.Pi
 		pin, state := pins[i], string(status.State)
 		_, inStep := holder.(step)
 		page.Link(shelf.Row{
-			Key: pin.Source.String(), Mark: markOf(state), Title: pin.Title, Detail: dotted(r.T(string(pin.Source.Kind)), r.T(state)), Nested: inStep, Value: holder, Page: p.pinPage(pin),
+			Key: pin.Source.String(), Mark: shelf.MarkOf(state), Title: pin.Title, Detail: pane.Dotted(r.Word(string(pin.Source.Kind)), r.T(state)), Nested: inStep, Value: holder, Page: p.pinPage(pin),
 		})
 		if status.Reason != "" {
-			page.Aside("  " + status.Reason)
+			page.Aside("  " + r.Phrase(status.Reason))
 		}
 	}
 	return err
@@ -57,10 +53,10 @@ func (p *Pane) pinPage(pin evidence.Pin) shelf.Loader {
 		if err := p.sourcePage(pin.Source)(r, page); err != nil && status.State != evidence.Missing {
 			page.Warning(err.Error())
 		}
-		page.Title, page.Mark, page.Status = pin.Title, markOf(string(status.State)), dotted(r.T(string(pin.Source.Kind)), r.T(string(status.State)))
+		page.Title, page.Mark, page.Status = pin.Title, shelf.MarkOf(string(status.State)), pane.Dotted(r.Word(string(pin.Source.Kind)), r.T(string(status.State)))
 		page.Heading(r.T("As it was cited"))
 		page.Field(r.T("Captured"), pane.When(pin.CapturedAt))
-		page.Field(r.T("Covers"), pin.Scope)
+		page.Field(r.T("Covers"), r.Phrase(pin.Scope))
 		page.Field("SHA-256", pin.SHA256)
 		return nil
 	}
@@ -95,7 +91,7 @@ func (p *Pane) fileRow(path, detail string) shelf.Row {
 }
 
 func (p *Pane) notebookRow(r shelf.Reader, path string) shelf.Row {
-	return shelf.Row{Title: r.T("Open the notebook"), Detail: path, Go: func() { pane.Show[pane.Notebooks](p.env).OpenFile(p.absolute(path)) }}
+	return shelf.Row{Title: r.T("Open the notebook"), Detail: path, Go: func() { pane.Show[pane.Notebooks](p.env).OpenFile(p.env.Path(path)) }}
 }
 
 func (p *Pane) runRow(r shelf.Reader, id string) shelf.Row {
@@ -108,8 +104,8 @@ func (p *Pane) receiptParts(r shelf.Reader, page *shelf.Page, source evidence.So
 	if err != nil {
 		return err
 	}
-	page.Title, page.Mark, page.Status = human.Headline(receipt.Code, 100), markOf(string(receipt.State)), r.T(string(receipt.State))
-	page.Field(r.T("Started"), dotted(pane.When(receipt.CreatedAt), receipt.By.String()))
+	page.Title, page.Mark, page.Status = human.CodeHeadline(receipt.Code, 100), shelf.MarkOf(string(receipt.State)), r.T(string(receipt.State))
+	page.Field(r.T("Started"), pane.Dotted(pane.When(receipt.CreatedAt), r.Phrase(receipt.By.String())))
 	if e := receipt.Environment; e != nil {
 		page.Field(r.T("Interpreter"), e.Executable+"  "+e.Version)
 	}
@@ -134,12 +130,12 @@ func (p *Pane) runParts(r shelf.Reader, page *shelf.Page, id string) error {
 	if err != nil {
 		return err
 	}
-	page.Title, page.Mark, page.Status = run.Title, markOf(string(run.State)), r.T(string(run.State))
-	page.Field(r.T("Started"), dotted(pane.When(run.CreatedAt), run.By.String()))
+	page.Title, page.Mark, page.Status = run.Title, shelf.MarkOf(string(run.State)), r.T(string(run.State))
+	page.Field(r.T("Started"), pane.Dotted(pane.When(run.CreatedAt), r.Phrase(run.By.String())))
 	page.Link(p.runRow(r, run.ID))
 	page.Heading(r.T("Steps"))
 	for _, s := range run.Steps {
-		row := shelf.Row{Key: s.ID, Mark: markOf(string(s.State)), Title: cmp.Or(s.Title, s.ID), Detail: r.T(string(s.State))}
+		row := shelf.Row{Key: s.ID, Mark: shelf.MarkOf(string(s.State)), Title: cmp.Or(s.Title, s.ID), Detail: r.T(string(s.State))}
 		if s.ExecutionID != "" {
 			row.Page = p.sourcePage(evidence.Source{Kind: evidence.Execution, ID: s.ExecutionID})
 		}

@@ -1,10 +1,8 @@
 package research
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -16,7 +14,6 @@ import (
 	"omicos/research/method"
 	"omicos/research/review"
 	"omicos/ui/form"
-	"omicos/ui/shelf"
 	"omicos/ui/studyreport"
 )
 
@@ -27,7 +24,7 @@ func (p *Pane) export(entry review.Entry) {
 	if m, is := entry.(*method.Entry); is {
 		name, content = m.Method.Key+"-"+m.Method.Version+".json", method.Export(m)
 	}
-	p.saveAs(p.env.T("Export this revision as JSON"), name, "", func(_ shelf.Reader, path string) error {
+	form.SaveAs(p.env, p.env.T("Export this revision as JSON"), name, func(path string) error {
 		_, err := atomicfile.Write(path, atomicfile.Options{Expect: new(atomicfile.Stamp)}, func(w io.Writer) error {
 			return json.MarshalWrite(w, content, jsontext.WithIndent("  "), json.Deterministic(true))
 		})
@@ -36,25 +33,8 @@ func (p *Pane) export(entry review.Entry) {
 }
 
 func (p *Pane) writeReport() {
-	t, title := p.env.T, filepath.Base(p.env.Root)
-	p.saveAs(t("Write a report"), "report-"+time.Now().Format(time.DateOnly)+".html", t("Its extension chooses the format: .html or .md."),
-		func(r shelf.Reader, path string) error { return studyreport.Write(r.Context, r.Client, title, path) })
-}
-
-// saveAs asks for the name of a new file, and writes it in the background.
-func (p *Pane) saveAs(title, name, note string, write func(r shelf.Reader, path string) error) {
-	env := p.env
-	field := p.pathField(env.T("File"), name).Required().Help(env.T("The path is taken from the project's folder."))
-	form.Open(env, title, "save", []*form.Field{field}, func(f *form.Form) {
-		name := field.Value()
-		path := p.absolute(name)
-		shelf.Fetch(env, func(r shelf.Reader) (string, error) {
-			if _, err := os.Lstat(path); err == nil {
-				return "", errors.New(r.T("%s exists already; choose another name.", name))
-			} else if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-				return "", err
-			}
-			return name, write(r, path)
-		}, form.Then(f, func(name string) { env.Say("Saved %s.", name) }))
-	}).Note = note
+	env, title := p.env, filepath.Base(p.env.Root)
+	form.SaveAs(env, env.T("Write a report"), "report-"+time.Now().Format(time.DateOnly)+".html", func(path string) error {
+		return studyreport.Write(env.Context, env.Client, title, path)
+	}).Note = env.T("Its extension chooses the format: .html or .md.")
 }

@@ -1,9 +1,8 @@
 package research
 
 import (
-	"strings"
-
 	"omicos/record"
+	"omicos/research/evidence"
 	"omicos/research/review"
 	"omicos/ui/pane"
 	"omicos/ui/shelf"
@@ -17,39 +16,9 @@ type kind[R review.Entry] struct {
 	body func(shelf.Reader, *shelf.Page, R) error
 }
 
-// markOf gives the sign of any state in the research record.
-func markOf(state string) shelf.Mark {
-	switch state {
-	case "draft", "proposed", "needs-work", "awaiting_review":
-		return shelf.Waiting
-	case "approved", "published", "confirmed", "reviewed", "completed", "intact", "succeeded", "reused", "identical", "unchanged", "supported", "concluded":
-		return shelf.Good
-	case "testing", "running", "active":
-		return shelf.Active
-	case "stale", "changed":
-		return shelf.Stale
-	case "rejected", "blocked", "missing", "failed", "different", "refuted":
-		return shelf.Bad
-	case "withdrawn", "superseded", "skipped", "abandoned", "canceled", "inconclusive":
-		return shelf.Retired
-	}
-	return shelf.Open
-}
-
-// dotted joins the texts that are not empty.
-func dotted(texts ...string) string {
-	var kept []string
-	for _, text := range texts {
-		if text != "" {
-			kept = append(kept, text)
-		}
-	}
-	return strings.Join(kept, " · ")
-}
-
 func (k kind[R]) row(r shelf.Reader, entry R) shelf.Row {
 	s := k.Summarize(entry)
-	row := shelf.Row{Key: s.ID, Mark: markOf(s.State), Title: s.Title, Detail: dotted(s.Detail, r.T(s.State)), Value: entry, Page: k.page(s.ID, 0)}
+	row := shelf.Row{Key: s.ID, Mark: shelf.MarkOf(s.State), Title: s.Title, Detail: pane.Dotted(r.Phrase(s.Detail), r.T(s.State)), Value: entry, Page: k.page(s.ID, 0)}
 	if k.p.staleness.flagged(s.ID) {
 		row.Mark = shelf.Stale
 	}
@@ -89,17 +58,17 @@ func (k kind[R]) page(id string, revision int) shelf.Loader {
 		head := entry.Head()
 		page.Title, _ = entry.Heading()
 		page.Value, page.History = entry, k.history(head.ID)
-		page.Mark, page.Status = markOf(head.State), dotted(r.T(head.State), r.T("revision %d", head.Revision))
+		page.Mark, page.Status = shelf.MarkOf(head.State), pane.Dotted(r.T(head.State), r.T("revision %d", head.Revision))
 		if err := k.body(r, page, entry); err != nil {
 			return err
 		}
 		page.Heading(r.T("Record"))
-		page.Field(r.T("Written by"), dotted(head.Author.String(), pane.When(head.CreatedAt)))
+		page.Field(r.T("Written by"), pane.Dotted(r.Phrase(head.Author.String()), pane.When(head.CreatedAt)))
 		if v := head.Review; v != nil && v.Actor != nil {
-			page.Field(r.T("Decision"), dotted(r.T(v.State), v.Actor.String(), pane.When(v.At)))
+			page.Field(r.T("Decision"), pane.Dotted(r.T(v.State), r.Phrase(v.Actor.String()), pane.When(v.At)))
 			page.Field(r.T("Note"), v.Note)
 		}
-		page.Field("ID", head.ID)
+		page.Field("ID", evidence.ShortID(head.ID))
 		return nil
 	}
 }
@@ -111,7 +80,7 @@ func (k kind[R]) history(id string) shelf.Lister {
 		for _, entry := range page.Items {
 			s := k.Summarize(entry)
 			rows = append(rows, shelf.Row{
-				Mark: markOf(s.State), Title: r.T("revision %d", s.Revision), Detail: dotted(r.T(s.State), pane.When(s.UpdatedAt)), Page: k.page(id, s.Revision),
+				Mark: shelf.MarkOf(s.State), Title: r.T("revision %d", s.Revision), Detail: pane.Dotted(r.T(s.State), pane.When(s.UpdatedAt)), Page: k.page(id, s.Revision),
 			})
 		}
 		listing := shelf.Matching(rows, q)

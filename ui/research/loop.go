@@ -22,12 +22,12 @@ func when(text string) string {
 	return text
 }
 
-// loopMark is markOf where "proposed" waits for a test, not for the user.
+// loopMark is shelf.MarkOf where "proposed" waits for a test, not for the user.
 func loopMark(status string) shelf.Mark {
 	if status == "proposed" {
 		return shelf.Open
 	}
-	return markOf(status)
+	return shelf.MarkOf(status)
 }
 
 func (p *Pane) hypothesisRow(r shelf.Reader, h loop.Hypothesis) shelf.Row {
@@ -43,7 +43,7 @@ func (p *Pane) experimentRow(r shelf.Reader, e loop.Experiment) shelf.Row {
 }
 
 func (p *Pane) reviewRow(r shelf.Reader, v loop.Review) shelf.Row {
-	row := shelf.Row{Key: v.ID, Mark: loopMark(v.Verdict), Title: v.ID + " " + human.Headline(v.Target, longestTitle), Detail: r.T(v.Verdict)}
+	row := shelf.Row{Key: v.ID, Mark: loopMark(v.Verdict), Title: v.ID + " " + human.Headline(v.Target, longestTitle), Detail: r.Word(v.Verdict)}
 	row.Page = func(r shelf.Reader, page *shelf.Page) error {
 		page.Title, page.Mark, page.Status = row.Title, row.Mark, row.Detail
 		notes(r, page, v.Report())
@@ -126,7 +126,7 @@ func (p *Pane) hypothesisPage(id string) shelf.Loader {
 func (p *Pane) experimentPage(id string) shelf.Loader {
 	return loopPage(p, id, func(r shelf.Reader, page *shelf.Page, e loop.Experiment) (related []string, _ error) {
 		for _, finding := range slices.Backward(e.Findings) {
-			page.Heading(dotted(r.T("Finding"), r.T(finding.Conclusion), when(finding.At)))
+			page.Heading(pane.Dotted(r.T("Finding"), r.T(finding.Conclusion), when(finding.At)))
 			page.Markdown(finding.Text)
 			if err := p.linkEvidence(r, page, finding.Evidence, e); err != nil {
 				return nil, err
@@ -156,7 +156,7 @@ func (p *Pane) questionParts(r shelf.Reader, page *shelf.Page) {
 		page.Heading(r.T("Question"))
 		page.Link(shelf.Row{Mark: shelf.Open, Title: r.T("Write down what this project asks"), Go: p.extendLoop})
 	} else {
-		page.Heading(dotted(r.T("Question"), r.T("round %d", m.Loop.Iteration+1), r.T("phase: %s", r.T(m.Loop.Phase))))
+		page.Heading(pane.Dotted(r.T("Question"), r.T("round %d", m.Loop.Iteration+1), r.T("phase: %s", r.T(m.Loop.Phase))))
 		page.Text(m.Question.Text)
 	}
 	if m == nil {

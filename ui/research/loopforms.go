@@ -10,6 +10,7 @@ import (
 	"omicos/research/lab"
 	"omicos/research/loop"
 	"omicos/ui/dialog"
+	"omicos/ui/drafts"
 	"omicos/ui/form"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
@@ -45,7 +46,7 @@ func (p *Pane) withManifest(then func(*loop.Manifest)) {
 }
 
 func loopForm[In any](p *Pane, subject, title string, fields []*form.Field, def op.Def[In, loop.Done], read func() In) *form.Form {
-	return p.write("loop:"+subject, title, "save", fields, func(f *form.Form) {
+	return drafts.Form(p.env, "loop:"+subject, title, "save", fields, func(f *form.Form) {
 		pane.Call(p.env, def, read(), form.Then(f, func(done loop.Done) {
 			if p.view.Refresh(); p.view.Section() == loopSection && done.ID != "" {
 				p.view.Show(loopSection, done.ID)
@@ -95,7 +96,7 @@ func (p *Pane) addExperiment(m *loop.Manifest, hypothesisID string) {
 	objective, steps := prose(t("Objective"), "").Help(t("What result would support it, and what would refute it.")), prose(t("Steps"), "").Help(t("One on each line."))
 	status := p.choice(t("State"), "", "planned", "running")
 	loopForm(p, "experiment", t("An experiment"), []*form.Field{title, hypothesis, objective, steps, status}, loop.ToolExperiment, func() loop.ExperimentInput {
-		return loop.ExperimentInput{Title: title.Value(), Hypothesis: hypothesis.Value(), Objective: objective.Value(), Plan: linesOf(steps), Status: status.Value()}
+		return loop.ExperimentInput{Title: title.Value(), Hypothesis: hypothesis.Value(), Objective: objective.Value(), Plan: steps.Lines(), Status: status.Value()}
 	})
 }
 
@@ -137,7 +138,7 @@ func (p *Pane) addReview(m *loop.Manifest) {
 	hypothesis, experiment := related[loop.Hypothesis](p, m, t("Hypothesis"), ""), related[loop.Experiment](p, m, t("Experiment"), "")
 	loopForm(p, "review", t("A review of a claim"), []*form.Field{target, verdict, summary, issues, hypothesis, experiment}, loop.ToolReview, func() loop.ReviewInput {
 		return loop.ReviewInput{
-			Target: target.Value(), Verdict: verdict.Value(), Summary: summary.Value(), Issues: linesOf(issues), Hypothesis: hypothesis.Value(), Experiment: experiment.Value(),
+			Target: target.Value(), Verdict: verdict.Value(), Summary: summary.Value(), Issues: issues.Lines(), Hypothesis: hypothesis.Value(), Experiment: experiment.Value(),
 		}
 	})
 }

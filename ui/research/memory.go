@@ -40,11 +40,11 @@ func (p *Pane) memoryPage(r shelf.Reader, page *shelf.Page, e *memory.Entry) err
 		return err
 	}
 	if now := nodes.Items[0]; now.Why != "" && now.State == memory.Confirmed {
-		page.Warning(r.T("Agents are not told of it: %s", now.Why))
+		page.Warning(r.T("Agents are not told of it: %s", r.Phrase(now.Why)))
 	}
 	page.Markdown(e.Text)
 	page.Field(r.T("Kind"), r.T(e.Kind))
-	page.Field(r.T("Scope"), dotted(r.T(e.Scope), e.SessionID))
+	page.Field(r.T("Scope"), pane.Dotted(r.T(e.Scope), e.SessionID))
 	link := func(id string, revision int, relation string) {
 		row := shelf.Row{Title: id}
 		if other, err := p.memory.one(r, id, revision); err == nil {
@@ -62,7 +62,7 @@ func (p *Pane) memoryPage(r shelf.Reader, page *shelf.Page, e *memory.Entry) err
 	}
 	page.Heading(r.T("Sources"))
 	for _, source := range e.Sources {
-		row := shelf.Row{Title: dotted(source.Ref, source.Note), Detail: dotted(r.T(source.Kind), r.T(source.Verification))}
+		row := shelf.Row{Title: pane.Dotted(source.Ref, source.Note), Detail: pane.Dotted(r.T(source.Kind), r.Word(source.Verification))}
 		switch source.Kind {
 		case "memory":
 			link(source.Ref, source.Revision, r.T("revision %d", source.Revision))
@@ -152,7 +152,7 @@ func (p *Pane) editMemory(e *memory.Entry) {
 	sources := form.Long(t("Sources"), strings.Join(lines, "\n"), syntax.Plain).Help(t("One on each line: who said so, a URL, file:PATH or execution:ID. A topic needs none."))
 	p.memory.change(e, "edit", t("Memory"), "save", []*form.Field{title, text, kind, scope, sources}, func(base *memory.Entry, edit record.Edit) request[*memory.Entry] {
 		content := memory.Content{Title: title.Value(), Text: text.Value(), Kind: kind.Value(), Scope: scope.Value(), SessionID: e.SessionID, ParentID: base.ParentID}
-		for _, line := range linesOf(sources) {
+		for _, line := range sources.Lines() {
 			content.Sources = append(content.Sources, cmp.Or(known[line], memory.ParseSource(line)))
 		}
 		return ask(memory.OpSave, memory.Draft{Edit: edit, Content: content})

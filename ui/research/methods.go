@@ -9,6 +9,7 @@ import (
 	"omicos/research/method"
 	"omicos/research/review"
 	"omicos/store"
+	"omicos/ui/drafts"
 	"omicos/ui/form"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
@@ -48,9 +49,9 @@ func (p *Pane) imported(entries []*method.Entry) {
 
 func (p *Pane) askPack() {
 	env := p.env
-	field := p.pathField(env.T("File"), "").Required().Help(env.T("The path is taken from the project's folder."))
+	field := form.Path(p.env, env.T("File"), "").Required()
 	form.Open(env, env.T("Import a pack of methods"), "import", []*form.Field{field}, func(f *form.Form) {
-		path := p.absolute(field.Value())
+		path := p.env.Path(field.Value())
 		shelf.Fetch(env, func(r shelf.Reader) ([]*method.Entry, error) {
 			pack, err := method.ReadPack(path)
 			if err != nil {
@@ -81,7 +82,7 @@ func (p *Pane) writeMethod(m method.Method) {
 	sources, readSources := form.List(form.Text, t("Sources"), m.Sources)
 	licence, terms := form.Text(t("Licence"), m.License.ID).Required(), prose(t("Its terms"), m.License.Text).Required()
 	fields, operationID := []*form.Field{title, key, version, description, body, authors.Required(), sources.Placeholder("https://…"), licence, terms}, uuid.NewString()
-	p.write("method:"+m.Name(), t("Method"), "save", fields, func(f *form.Form) {
+	drafts.Form(p.env, "method:"+m.Name(), t("Method"), "save", fields, func(f *form.Form) {
 		pane.Call(p.env, method.OpImport, method.ImportInput{OperationID: operationID, Pack: method.Pack{Schema: method.Schema, Methods: []method.Method{{
 			Key: key.Value(), Version: version.Value(), Title: title.Value(), Description: description.Value(), Body: body.Value(),
 			Authors: readAuthors(), Sources: readSources(), License: method.License{ID: licence.Value(), Text: terms.Value()},

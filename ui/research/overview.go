@@ -56,7 +56,7 @@ func (p *Pane) overviewPage(r shelf.Reader, page *shelf.Page) error {
 	page.Heading(r.T("Next step"))
 	for _, next := range now.Next {
 		page.Link(shelf.Row{
-			Key: next.Plan.ID, Mark: markOf(next.State), Title: fmt.Sprint(next.Number, ". ", next.Step.Title), Detail: next.Plan.Title, Page: p.plans.page(next.Plan.ID, 0),
+			Key: next.Plan.ID, Mark: shelf.MarkOf(next.State), Title: fmt.Sprint(next.Number, ". ", next.Step.Title), Detail: next.Plan.Title, Page: p.plans.page(next.Plan.ID, 0),
 		})
 	}
 	if len(now.Next) == 0 {
@@ -64,7 +64,7 @@ func (p *Pane) overviewPage(r shelf.Reader, page *shelf.Page) error {
 	}
 	page.Heading(r.T("Waiting for your review"))
 	for _, s := range now.Waiting {
-		page.Link(shelf.Row{Key: s.ID, Mark: shelf.Waiting, Title: s.Title, Detail: dotted(r.T(s.Kind), s.Author.String()), Page: p.recordPage(s.Kind, s.ID)})
+		page.Link(shelf.Row{Key: s.ID, Mark: shelf.Waiting, Title: s.Title, Detail: pane.Dotted(r.T(s.Kind), r.Phrase(s.Author.String())), Page: p.recordPage(s.Kind, s.ID)})
 	}
 	if more := now.WaitingCount - len(now.Waiting); more > 0 {
 		page.Aside(r.T("%d more are in their sections.", more))
@@ -91,8 +91,8 @@ func (p *Pane) staleParts(r shelf.Reader, page *shelf.Page) {
 			if in == nil {
 				in = p.experimentPage(flag.In.ID)
 			}
-			page.Link(shelf.Row{Key: flag.In.ID + flag.Step + flag.Source.String(), Mark: markOf(string(flag.State)), Title: flag.In.Title, Detail: dotted(r.T(flag.In.Kind), flag.Step), Page: in})
-			page.Aside("  " + flag.Title + ": " + cmp.Or(flag.Reason, r.T(string(flag.State))))
+			page.Link(shelf.Row{Key: flag.In.ID + flag.Step + flag.Source.String(), Mark: shelf.MarkOf(string(flag.State)), Title: flag.In.Title, Detail: pane.Dotted(r.T(flag.In.Kind), flag.Step), Page: in})
+			page.Aside("  " + flag.Title + ": " + cmp.Or(r.Phrase(flag.Reason), r.T(string(flag.State))))
 		}
 		if more := len(last.flags) - mostShown; more > 0 {
 			page.Aside(r.T("%d more are in their sections.", more))

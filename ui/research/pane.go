@@ -2,7 +2,6 @@
 package research
 
 import (
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 
@@ -134,13 +133,6 @@ func (p *Pane) recordPage(kind, id string) shelf.Loader {
 		return p.dossiers.page(id, 0)
 	}
 	return nil
-}
-
-func (p *Pane) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(p.env.Root, path)
 }
 
 func (p *Pane) onScreen() bool { return p.env.Panes[p.env.Current] == p }

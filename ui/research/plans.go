@@ -39,7 +39,7 @@ func (p *Pane) planPage(r shelf.Reader, page *shelf.Page, shown *plan.Plan) erro
 		if i > 0 {
 			page.Gap()
 		}
-		page.Link(shelf.Row{Key: s.ID, Mark: markOf(a.State), Title: fmt.Sprint(i+1, ". ", s.Title), Detail: r.T(a.State), Value: s})
+		page.Link(shelf.Row{Key: s.ID, Mark: shelf.MarkOf(a.State), Title: fmt.Sprint(i+1, ". ", s.Title), Detail: r.T(a.State), Value: s})
 		for _, field := range [][2]string{
 			{r.T("Done when"), s.Acceptance}, {r.T("Risk"), s.Risk}, {r.T("Inputs"), strings.Join(s.Inputs, ", ")},
 			{r.T("Outputs"), strings.Join(s.Outputs, ", ")}, {r.T("Methods"), strings.Join(s.Methods, ", ")}, {r.T("Note"), a.Note},
@@ -92,8 +92,8 @@ func (p *Pane) stepFields(s step) ([]*form.Field, func(plan.Definition) plan.Def
 	title := form.Text(t("Step"), s.Title).Required()
 	acceptance := prose(t("Done when"), s.Acceptance).Required().Help(t("What would show that this step is done."))
 	risk := prose(t("Risk"), s.Risk).Required().Help(t("What could go wrong, or mislead."))
-	inputs, readInputs := form.List(p.pathField, t("Inputs"), s.Inputs)
-	outputs, readOutputs := form.List(p.pathField, t("Outputs"), s.Outputs)
+	inputs, readInputs := form.Paths(p.env, t("Inputs"), s.Inputs)
+	outputs, readOutputs := form.Paths(p.env, t("Outputs"), s.Outputs)
 	methods, readMethods := form.List(form.Text, t("Methods"), s.Methods)
 	return []*form.Field{title, acceptance, risk, inputs, outputs, methods.Among(p.methodNames())}, func(d plan.Definition) plan.Definition {
 		written := plan.Step{ID: s.ID, Title: title.Value(), Acceptance: acceptance.Value(), Risk: risk.Value(), Inputs: readInputs(), Outputs: readOutputs(), Methods: readMethods()}

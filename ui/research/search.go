@@ -8,6 +8,7 @@ import (
 	"omicos/research/evidence"
 	"omicos/research/search"
 	"omicos/ui/keys"
+	"omicos/ui/pane"
 	"omicos/ui/shelf"
 )
 
@@ -41,12 +42,12 @@ func (p *Pane) listHits(r shelf.Reader, q shelf.Query) (listing shelf.Listing, _
 	}
 	found, err := shelf.Get(r, search.OpSearch, search.Input{Query: q.Text, All: p.everywhere.Load(), Private: p.private.Load(), Cursor: q.Before})
 	for _, hit := range found.Hits {
-		row := shelf.Row{Key: hit.Workspace + hit.Kind + hit.ID + hit.Cell, Title: hit.Title, Detail: r.T(hit.Kind), Page: p.hitPage(hit)}
+		row := shelf.Row{Key: hit.Workspace + hit.Kind + hit.ID + hit.Cell, Title: hit.Title, Detail: r.Word(hit.Kind), Page: p.hitPage(hit)}
 		if hit.State != "" {
-			row.Mark = markOf(hit.State)
+			row.Mark = shelf.MarkOf(hit.State)
 		}
 		if hit.Workspace != p.env.Root {
-			row.Detail = dotted(filepath.Base(hit.Workspace), row.Detail)
+			row.Detail = pane.Dotted(filepath.Base(hit.Workspace), row.Detail)
 		}
 		listing.Rows = append(listing.Rows, row)
 	}

@@ -2,13 +2,11 @@ package runtime
 
 import (
 	"cmp"
-	"path/filepath"
 	"strings"
 
 	"github.com/google/uuid"
 
 	"omicos/environment"
-	"omicos/kernel"
 	"omicos/ui/dialog"
 	"omicos/ui/form"
 	"omicos/ui/pane"
@@ -17,14 +15,14 @@ import (
 func (p *Pane) venvFields() (name, wheels *form.Field) {
 	t := p.env.T
 	return form.Text(t("Name"), "").Placeholder(t("after its packages")),
-		form.Text(t("Wheels"), "").Placeholder(t("the package index")).Help(t("A folder of the project. With one, no network is used."))
+		form.Folder(p.env, t("Wheels"), "").Placeholder(t("the package index")).Help(t("A folder of the project. With one, no network is used."))
 }
 
 func (p *Pane) askPackages(add bool) {
 	t := p.env.T
 	packages := form.Text(t("Packages"), "").Required().Placeholder("scanpy omicverse").Help(t("Names, with spaces between. You see the lock before anything is installed."))
 	name, wheels := p.venvFields()
-	opened := form.Open(p.env, t("New environment"), t("resolve"), []*form.Field{packages, name, wheels}, func(f *form.Form) {
+	opened := form.Open(p.env, t("New environment"), t("continue"), []*form.Field{packages, name, wheels}, func(f *form.Form) {
 		in := environment.ResolveInput{Add: add, WheelDirectory: wheels.Value()}
 		for word := range strings.FieldsSeq(packages.Value()) {
 			in.Requested = append(in.Requested, strings.TrimSuffix(word, ","))
@@ -39,7 +37,7 @@ func (p *Pane) askPackages(add bool) {
 }
 
 func (p *Pane) askLock() {
-	file := form.Text(p.env.T("Lock"), environment.LockFile).Required().Help(p.env.T("Or any requirements file with versions and hashes."))
+	file := form.Path(p.env, p.env.T("Lock"), environment.LockFile).Required().Help(p.env.T("Or any requirements file with versions and hashes."))
 	name, wheels := p.venvFields()
 	form.Open(p.env, p.env.T("Rebuild an environment from a lock"), p.env.T("review"), []*form.Field{file, name, wheels}, func(f *form.Form) {
 		path := p.path(file)
@@ -50,11 +48,10 @@ func (p *Pane) askLock() {
 }
 
 func (p *Pane) path(field *form.Field) string {
-	path := kernel.InHome(field.Value())
-	if path == "" || filepath.IsAbs(path) {
-		return path
+	if field.Value() == "" {
+		return ""
 	}
-	return filepath.Join(p.env.Root, path)
+	return p.env.Path(field.Value())
 }
 
 func (p *Pane) approveLock(in environment.CreateInput) {
@@ -68,8 +65,8 @@ func (p *Pane) approveLock(in environment.CreateInput) {
 
 func (p *Pane) askBase() {
 	t := p.env.T
-	file := form.Text(t("Descriptor"), "").Placeholder(environment.Builtin().Title).Help(t("A file that names another Python than the built-in pin."))
-	archive := form.Text(t("Archive"), "").Placeholder(t("download it")).Help(t("A copy of the archive. With one, no network is used."))
+	file := form.Path(p.env, t("Descriptor"), "").Placeholder(environment.Builtin().Title).Help(t("A file that names another Python than the built-in pin."))
+	archive := form.Path(p.env, t("Archive"), "").Placeholder(t("download it")).Help(t("A copy of the archive. With one, no network is used."))
 	form.Open(p.env, t("Install a base Python"), t("review"), []*form.Field{archive, file}, func(f *form.Form) {
 		file, archive := p.path(file), p.path(archive)
 		pane.Go(p.env, func() (environment.Descriptor, error) { return environment.LoadDescriptor(file, archive) }, form.Then(f, func(spec environment.Descriptor) {

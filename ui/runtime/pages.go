@@ -35,7 +35,7 @@ func standings(r shelf.Reader, p *shelf.Page) error {
 		p.Warning(standing.Problem)
 		p.Field(r.T("Running"), cmp.Or(strings.Join(standing.Current, ", "), r.T("no kernel")))
 		p.Field(r.T("Next kernel"), standing.Next)
-		p.Field(r.T("Chosen by"), standing.Origin)
+		p.Field(r.T("Chosen by"), r.Phrase(standing.Origin))
 		if standing.Problem == "" && len(standing.Outdated()) > 0 {
 			p.Aside(r.T("Restart the kernel to switch."))
 		}

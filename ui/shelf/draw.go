@@ -2,8 +2,7 @@ package shelf
 
 import (
 	"fmt"
-
-	"github.com/charmbracelet/x/ansi"
+	"slices"
 
 	"omicos/internal/human"
 	"omicos/ui/draw"
@@ -44,22 +43,12 @@ func (v *View) Draw(width, height int) (screen draw.Block) {
 	return screen
 }
 
-// drawBar drops sections from the left until the current one fits.
-func (v *View) drawBar(width int) (bar draw.Block) {
-	line, reached := " ", false
+func (v *View) drawBar(width int) draw.Block {
+	var titles []string
 	for _, t := range v.tabs {
-		label := v.env.Paint(theme.Aside, v.env.T(t.Title))
-		if t == v.current {
-			label = v.env.Theme.Pen(theme.Heading).Paint(ansi.Style{}.Underline(true).String() + v.env.T(t.Title))
-		}
-		if label = " " + label + " "; !reached && ansi.StringWidth(line+label) > width {
-			line, bar.Zones = "‹", nil
-		}
-		bar.OnClick(ansi.StringWidth(line), 0, ansi.StringWidth(label), func() { v.turnTo(t) })
-		line, reached = line+label, reached || t == v.current
+		titles = append(titles, t.Title)
 	}
-	bar.Add(draw.Pad(line, width))
-	return bar
+	return v.env.Sections(titles, slices.Index(v.tabs, v.current), width, func(i int) { v.turnTo(v.tabs[i]) })
 }
 
 func (v *View) drawList(width, height int) draw.Block {

@@ -5,9 +5,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"omicos/ui/dialog"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
+	"omicos/ui/viewer"
 )
 
 // Act declares an action on what is Selected, which is offered while that is a T that passes every test.
@@ -73,7 +73,7 @@ func (v *View) scope() keys.Scope {
 			v.current.leave()
 			v.searching = v.env.NewField(v.current.list.search, "")
 		}).Unless(only(func(t *tab) bool { return t.List != nil })),
-		keys.Figure.Do("Show the figure in full", func() { dialog.ShowFigures(v.env, v.current.front().shown) }).
+		keys.Figure.Do("Show the figure in full", func() { viewer.Open(v.env, v.current.front().shown) }).
 			Unless(only(func(t *tab) bool { return t.front() != nil && len(t.front().shown) > 0 })),
 		keys.History.Do("Open an earlier revision", v.openRevision).Unless(revised),
 		keys.Compare.Do("Compare with another revision", v.compare).Hinted("").Unless(revised),

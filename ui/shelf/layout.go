@@ -90,7 +90,7 @@ func (s *sheet) drawPart(p part, width, labelWidth, nthFigure int) (rows []strin
 	case aside:
 		return paragraph(pen(theme.Aside), p.text, width)
 	case warning:
-		return paragraph(func(row string) string { return env.Theme.Warning.Render(row) }, "! "+p.text, width)
+		return paragraph(func(row string) string { return env.Theme.Warning.Render(row) }, "! "+env.Phrase(p.text), width)
 	case markdown:
 		return render.Markdown(p.text, width, env.Theme)
 	case code:

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"omicos/ui/dialog"
 	"omicos/ui/syntax"
+	"omicos/ui/viewer"
 )
 
 // Page is the detail of one thing, built from the top down. Parts without content are left out.
@@ -42,7 +42,7 @@ type part struct {
 	kind        partKind
 	label, text string
 	language    syntax.Language
-	figure      dialog.Figure
+	figure      viewer.Figure
 	row         Row
 }
 
@@ -78,7 +78,7 @@ func (p *Page) Code(source string, language syntax.Language) {
 // Figure is a PNG, JPEG, GIF or SVG image. extension includes its dot.
 func (p *Page) Figure(data []byte, extension string) {
 	if len(data) > 0 {
-		p.parts = append(p.parts, part{kind: figure, figure: dialog.Figure{Data: data, Extension: extension}})
+		p.parts = append(p.parts, part{kind: figure, figure: viewer.Figure{Data: data, Extension: extension}})
 	}
 }
 
@@ -101,7 +101,7 @@ func (p *Page) links() (rows []Row) {
 	return rows
 }
 
-func (p *Page) figures() (figures []dialog.Figure) {
+func (p *Page) figures() (figures []viewer.Figure) {
 	for _, part := range p.parts {
 		if part.kind == figure {
 			figures = append(figures, part.figure)

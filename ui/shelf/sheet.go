@@ -8,10 +8,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"omicos/figures/termgfx"
-	"omicos/ui/dialog"
 	"omicos/ui/draw"
 	"omicos/ui/pane"
 	"omicos/ui/theme"
+	"omicos/ui/viewer"
 )
 
 // sheet is a page on screen, with its scrolling and its selected link.
@@ -27,7 +27,7 @@ type sheet struct {
 	link, top, height int
 	layout            layout
 	// shown are the figures that Graphics holds, and refused why it does not hold one.
-	shown   []dialog.Figure
+	shown   []viewer.Figure
 	refused []error
 }
 
@@ -55,8 +55,8 @@ func read(r Reader, load Loader) (page Page, err error) {
 func (s *sheet) figureKey(i int) string { return fmt.Sprintf("%p/%d", s, i) }
 
 // hold leaves unchanged figures alone, since they would flicker.
-func (s *sheet) hold(figures []dialog.Figure) {
-	if slices.EqualFunc(s.shown, figures, func(a, b dialog.Figure) bool { return bytes.Equal(a.Data, b.Data) }) {
+func (s *sheet) hold(figures []viewer.Figure) {
+	if slices.EqualFunc(s.shown, figures, func(a, b viewer.Figure) bool { return bytes.Equal(a.Data, b.Data) }) {
 		return
 	}
 	for i := range s.shown {

@@ -11,7 +11,6 @@ import (
 	"omicos/internal/op"
 	"omicos/ui/locale"
 	"omicos/ui/pane"
-	"omicos/ui/theme"
 )
 
 // Reader is what background work may use.
@@ -80,27 +79,3 @@ type Row struct {
 
 // Loader fills a page.
 type Loader func(Reader, *Page) error
-
-// Mark is the sign of a state.
-type Mark uint8
-
-// The marks.
-const (
-	None    Mark = iota
-	Open         // not begun, or a draft
-	Waiting      // for the user
-	Active
-	Good
-	Stale
-	Bad
-	Retired
-)
-
-// Paint draws the mark, one column wide.
-func (m Mark) Paint(styles *theme.Theme) string {
-	state := [...]theme.State{
-		None: {Symbol: " "}, Open: {Style: styles.Muted, Symbol: "○"}, Waiting: {Style: styles.Warning, Symbol: "?"},
-		Active: styles.Running, Good: styles.OK, Stale: {Style: styles.Warning, Symbol: "!"}, Bad: styles.Failed, Retired: {Style: styles.Muted, Symbol: "–"},
-	}[m]
-	return state.Render(state.Symbol)
-}

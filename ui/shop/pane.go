@@ -173,38 +173,25 @@ func (p *Pane) Draw(width, height int) draw.Block {
 		p.load()
 	}
 	inner, aside := width-2, p.env.Theme.Pen(theme.Aside)
-	box := draw.Box{Title: p.env.Paint(theme.Heading, p.env.T("Store")), Width: width, Height: height, Active: true, Status: aside.Paint(p.env.T("not logged in"))}
+	titles := []string{"Price plans", "Memberships", "Labs", "Orders", "Invoices"}
+	screen := p.env.Sections(titles, int(p.section), width, func(i int) { p.show(section(i)) })
+	height--
+	box := draw.Box{Title: p.env.Paint(theme.Heading, p.env.T(titles[p.section])), Width: width, Height: height, Active: true, Status: aside.Paint(p.env.T("not logged in"))}
 	if p.account.User != nil {
 		box.Status = render.Plain(p.account.User.Name(), width/2)
 	}
 	if p.loading {
 		box.Position = aside.Paint(p.env.T("working…"))
 	}
-	content := p.drawSections()
-	content.Add("")
-	content.Add(p.env.Banner(p.problem, inner)...)
+	content := draw.Block{Rows: p.env.Banner(p.problem, inner)}
 	notes := draw.Paragraph(aside, p.page.note, inner)
 	if len(p.page.rows) > 0 {
 		content.Below(p.drawRows(inner, max(1, height-len(content.Rows)-len(notes)-4)))
 		content.Add("")
 	}
 	content.Add(notes...)
-	return box.Around(p.env.Theme, content)
-}
-
-func (p *Pane) drawSections() (bar draw.Block) {
-	line := ""
-	for i, name := range []string{p.env.T("Plans"), p.env.T("Memberships"), p.env.T("Labs"), p.env.T("Orders"), p.env.T("Invoices")} {
-		style := p.env.Theme.Tab
-		if section(i) == p.section {
-			style = p.env.Theme.ActiveTab
-		}
-		label := style.Render(name)
-		bar.OnClick(ansi.StringWidth(line), 0, ansi.StringWidth(label), func() { p.show(section(i)) })
-		line += label
-	}
-	bar.Add(line)
-	return bar
+	screen.Below(box.Around(p.env.Theme, content))
+	return screen
 }
 
 func (p *Pane) drawRows(width, height int) (block draw.Block) {

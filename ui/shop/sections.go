@@ -58,7 +58,7 @@ func (p *Pane) fetcher() fetcher {
 func (p *Pane) layPlans(all []cloud.Plan) page {
 	t := p.env.T
 	laid := page{
-		columns: []string{t("Plan"), t("monthly"), t("quarterly"), t("yearly"), p.domain},
+		columns: []string{t("Price plan"), t("monthly"), t("quarterly"), t("yearly"), p.domain},
 		note:    t("The cloud is optional: nothing on this machine needs an account. This client has not been verified against the real store."),
 	}
 	for _, plan := range all {
@@ -76,8 +76,8 @@ func (p *Pane) layPlans(all []cloud.Plan) page {
 
 func (p *Pane) layMemberships(standing cloud.Standing) page {
 	t := p.env.T
-	laid := page{columns: []string{t("Domain"), t("Plan"), t("From"), t("Until"), ""}}
-	origins := map[string]string{"purchase": t("purchase"), "trial": t("trial"), "grant": t("grant"), cloud.LabSeat: t("lab seat")}
+	laid := page{columns: []string{t("Domain"), t("Price plan"), t("From"), t("Until"), ""}}
+	origins := map[string]string{"purchase": t("purchase"), "trial": t("trial"), "grant": t("granted"), cloud.LabSeat: t("lab seat")}
 	for _, reminder := range standing.Reminders {
 		state := t("ends in %d days", reminder.DaysLeft)
 		if reminder.Expired() {
@@ -131,7 +131,7 @@ func (p *Pane) layLabs(all []cloud.Lab) page {
 	t := p.env.T
 	laid := page{columns: []string{t("Lab"), t("Seats"), t("Status"), "ID"}, note: t("Only a lab's owner changes its seats. To start a lab, buy the plan Lab.")}
 	for _, lab := range all {
-		r := row{cells: []string{lab.Name, strconv.Itoa(lab.Seats), lab.Status, string(lab.ID)}}
+		r := row{cells: []string{lab.Name, strconv.Itoa(lab.Seats), t(lab.Status), string(lab.ID)}}
 		if p.account.Owns(lab) {
 			r.open = func() { p.changeSeats(lab) }
 		}
@@ -157,7 +157,7 @@ func (p *Pane) layOrders(all []cloud.Order) page {
 	}
 	for _, order := range all {
 		laid.rows = append(laid.rows, row{
-			cells: []string{string(order.OrderNo), pane.When(order.CreatedAt), order.Amount.Cents().String(), order.Provider, order.Status},
+			cells: []string{string(order.OrderNo), pane.When(order.CreatedAt), order.Amount.Cents().String(), order.Provider, t(order.Status)},
 			open:  func() { p.reopen(order.OrderNo) },
 		})
 	}
@@ -179,7 +179,7 @@ func (p *Pane) layInvoices(invoicing cloud.Invoicing) page {
 		}
 	}
 	for _, invoice := range invoicing.Invoices {
-		r := row{cells: []string{string(invoice.ID), invoice.CreatedAt.Day(), invoice.Amount.String(), invoice.Status, invoice.Buyer + " " + invoice.Number}}
+		r := row{cells: []string{string(invoice.ID), invoice.CreatedAt.Day(), invoice.Amount.String(), t(invoice.Status), invoice.Buyer + " " + invoice.Number}}
 		if invoice.Status != "voided" {
 			r.remove = func() {
 				p.ask(t("Withdraw this invoice"), fmt.Sprint(invoice.Buyer, ", ", invoice.Amount), func(ctx context.Context, account cloud.Account) error {

@@ -81,3 +81,24 @@ func TestAnyRangeAfterEditsMatchesAFreshPass(t *testing.T) {
 		}
 	})
 }
+
+func FuzzSpansCoverEachLine(f *testing.F) {
+	for language, seed := range []string{"", "%%bash\nx=$(a \"b\")", "f'{x!r}' '''\n#", "r\"(a)\" `b` %in%", "```py\n**a**"} {
+		f.Add(seed, uint8(language))
+	}
+	f.Fuzz(func(t *testing.T, text string, language uint8) {
+		lines := strings.Split(text, "\n")
+		for i, spans := range new(Highlighter).Spans(Language(int(language)%int(Shell+1)), lines, 0, len(lines)) {
+			end := 0
+			for _, span := range spans {
+				if span.End < end {
+					t.Fatalf("%v goes backwards in %q", spans, lines[i])
+				}
+				end = span.End
+			}
+			if end != len(lines[i]) {
+				t.Fatalf("%v does not cover %q", spans, lines[i])
+			}
+		}
+	})
+}

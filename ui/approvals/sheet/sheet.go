@@ -63,7 +63,7 @@ func (w Writer) Request(r approval.Request) []Line {
 	heading := len(lines)
 	for _, part := range r.Parts {
 		if lines = append(lines, Line{}); part.Label != "" {
-			lines = append(lines, Line{Text: text.paint(w.Theme.Pen(theme.Aside), part.Label)})
+			lines = append(lines, Line{Text: text.paint(w.Theme.Pen(theme.Aside), w.Phrase(part.Label))})
 		}
 		lines = append(lines, w.part(&text, part)...)
 	}

@@ -2,11 +2,13 @@ package edit
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/BurntSushi/toml"
 	"pgregory.net/rapid"
 
 	"omicos/internal/atomicfile"
@@ -106,6 +108,26 @@ func TestAnyCodeReadsBackAsItWasTyped(t *testing.T) {
 		if err != nil || !f.Editable() || f.Definition.Steps[0].Code != step.Code || f.Definition.Steps[0].Checkpoint.RestoreCode != step.Checkpoint.RestoreCode ||
 			string(f.Definition.Parameters) != string(d.Parameters) {
 			t.Fatalf("%v: %+v", err, f.Definition)
+		}
+	})
+}
+
+// FuzzSplit checks that valid TOML means the same once it is cut up and put together, and that each step is found.
+func FuzzSplit(f *testing.F) {
+	f.Add(written)
+	f.Add("a.b = 1\n[[ steps ]]\nx = [\n'''\n]''',\n]\n[p]\nq = {r = 1}\n[['steps']]\n[[steps.s]]\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		var before, after map[string]any
+		if text = strings.ReplaceAll(text, "\r\n", "\n") + "\n"; toml.Unmarshal([]byte(text), &before) != nil {
+			return
+		}
+		top, steps, tail := split(text)
+		joined := top.String()
+		for _, step := range steps {
+			joined += step.String()
+		}
+		if err := toml.Unmarshal([]byte(joined+tail), &after); err != nil || fmt.Sprint(before) != fmt.Sprint(after) {
+			t.Fatalf("%q became %q: %v", text, joined+tail, err)
 		}
 	})
 }

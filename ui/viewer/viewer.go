@@ -1,19 +1,22 @@
-package dialog
+// Package viewer shows figures on the whole screen.
+package viewer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"omicos/figures/termgfx"
 	"omicos/internal/atomicfile"
 	"omicos/internal/config"
+	"omicos/ui/dialog"
 	"omicos/ui/draw"
+	"omicos/ui/form"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
 	"omicos/ui/theme"
@@ -37,12 +40,15 @@ type viewer struct {
 // viewerKey is the viewer's own copy, which stays when its cell runs again.
 const viewerKey = "viewer"
 
-// ShowFigures opens a full-screen viewer on the first of some figures.
-func ShowFigures(env *pane.Env, figures []Figure) {
+// Open opens a full-screen viewer on the first of some figures.
+func Open(env *pane.Env, figures []Figure) {
 	v := &viewer{env: env, figures: figures}
 	v.turn(0)
 	env.Open(v)
 }
+
+// Scopes lists the viewer's keys.
+func Scopes() []keys.Scope { return []keys.Scope{new(viewer).scope()} }
 
 func (v *viewer) turn(by int) {
 	v.index, v.zoom = (v.index+by+len(v.figures))%len(v.figures), termgfx.Zoom{}
@@ -55,8 +61,8 @@ func (v *viewer) scope() keys.Scope {
 	const step, factor = 0.25, 1.5
 	pan := func(right, down float64) func() { return func() { v.zoom = v.zoom.Pan(right, down) } }
 	whole := func() string { return v.env.Because(v.zoom.Factor() == 1, "The whole figure is in view.") }
-	alone := func() string { return v.env.Because(len(v.figures) == 1, "This cell has only one figure.") }
-	dismiss := Dismiss(v.env, v, "close")
+	alone := func() string { return v.env.Because(len(v.figures) == 1, "There is no other figure.") }
+	dismiss := dialog.Dismiss(v.env, v, "close")
 	dismiss.Run = func() { v.env.Close(v); v.env.Graphics.Remove(viewerKey) }
 	return keys.Scope{Name: "figure", Title: "The figure viewer", Actions: []keys.Action{
 		keys.Do("zoom-in", "Zoom in", func() { v.zoom = v.zoom.Times(factor) }, "+", "=").Hinted("zoom in"),
@@ -93,37 +99,20 @@ func (v *viewer) Draw(width, height int) draw.Block {
 		}
 		v.dragged = m
 	})
-	return Frame(v.env, draw.Box{
+	return dialog.Frame(v.env, draw.Box{
 		Title: v.env.T("Figure %d of %d", v.index+1, len(v.figures)), Width: width, Height: height,
 		Status: v.env.Paint(theme.Aside, v.env.Graphics.Hint()), Position: v.env.Paint(theme.Aside, fmt.Sprintf("%.0f%%", 100*v.zoom.Factor())),
 	}, content)
 }
 
 func (v *viewer) save() {
-	env, figure := v.env, v.figures[v.index]
-	Prompt(env, env.T("Save the figure"), env.T("The path is taken from the project's folder."), "figure"+figure.Extension, func(name string) {
-		if filepath.Ext(name) != figure.Extension {
-			name += figure.Extension
+	figure := v.figures[v.index]
+	form.SaveAs(v.env, v.env.T("Save the figure"), "figure"+figure.Extension, func(path string) error {
+		if !strings.EqualFold(filepath.Ext(path), figure.Extension) {
+			return fmt.Errorf("this figure can be saved here only as %s; the Figures pane exports other formats", figure.Extension)
 		}
-		path := name
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(env.Root, name)
-		}
-		exists := errors.New(env.T("%s exists already; choose another name.", name))
-		pane.Go(env, func() (string, error) {
-			if _, err := os.Lstat(path); err == nil {
-				return "", exists
-			}
-			return name, writeFile(path, figure.Data, 0o777)
-		}, pane.Shown(env, func(name string) { env.Say("Saved %s.", name) }))
+		return atomicfile.WriteBytes(path, figure.Data, 0o644)
 	})
-}
-
-func writeFile(path string, data []byte, folderMode os.FileMode) error {
-	if err := os.MkdirAll(filepath.Dir(path), folderMode); err != nil {
-		return err
-	}
-	return atomicfile.WriteBytes(path, data, 0o644)
 }
 
 func (v *viewer) openOutside() {
@@ -141,7 +130,9 @@ func (v *viewer) openOutside() {
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	env.Say("Opening %s.", path)
 	pane.Go(env, func() ([]byte, error) {
-		if err := writeFile(path, figure.Data, 0o700); err != nil {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return nil, err
+		} else if err := atomicfile.WriteBytes(path, figure.Data, 0o644); err != nil {
 			return nil, err
 		}
 		return command.CombinedOutput()

@@ -1,4 +1,4 @@
-package research
+package drafts
 
 import (
 	"errors"
@@ -10,40 +10,39 @@ import (
 
 	"omicos/draft"
 	"omicos/ui/diff"
-	"omicos/ui/drafts"
 	"omicos/ui/form"
 	"omicos/ui/pane"
 )
 
-// typed is the content of a form. It implements drafts.Restorer.
+// typed is the content of a form. It implements Restorer.
 type typed struct {
 	env    *pane.Env
 	title  string
 	fields []*form.Field
-	keeper *drafts.Keeper
+	keeper *Keeper
 	kept   []string
 }
 
-// write opens a form whose content the host keeps until it closes. What a lost terminal left is offered
+// Form opens a form whose content the host keeps until it closes. What a lost terminal left is offered
 // when the form of the same subject is opened again.
-func (p *Pane) write(subject, title, verb string, fields []*form.Field, submit func(*form.Form)) *form.Form {
+func Form(env *pane.Env, subject, title, verb string, fields []*form.Field, submit func(*form.Form)) *form.Form {
 	const gap = 200 * time.Millisecond
-	f := form.Open(p.env, title, verb, fields, submit)
+	f := form.Open(env, title, verb, fields, submit)
 	f.Guarded = true
-	t := &typed{env: p.env, title: title, fields: fields, keeper: drafts.NewKeeper(p.env, "research:"+subject)}
+	t := &typed{env: env, title: title, fields: fields, keeper: NewKeeper(env, "form:"+subject)}
 	t.kept = t.values()
 	var follow func()
 	follow = func() {
-		if !p.isOpen(f) {
+		if !env.Showing(f) {
 			t.keeper.Keep(nil)
 			return
 		}
 		t.keep()
-		p.env.After(gap, follow)
+		env.After(gap, follow)
 	}
 	follow()
 	t.keeper.Others(t, func(others []*draft.Draft) {
-		if len(others) > 0 && p.isOpen(f) {
+		if len(others) > 0 && env.Showing(f) {
 			t.keeper.Offer(t, others[0])
 		}
 	})
@@ -56,8 +55,6 @@ func (t *typed) keep() {
 		t.keeper.Keep(now)
 	}
 }
-
-func (p *Pane) isOpen(f *form.Form) bool { return slices.Contains(p.env.Dialogs, pane.View(f)) }
 
 func (t *typed) values() (values []string) {
 	for _, field := range t.fields {
