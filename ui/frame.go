@@ -106,6 +106,19 @@ func (a *app) hints(scopes []keys.Scope) (hints []hint) {
 	return hints
 }
 
+// fitting drops hints from the end until the rest fit, but last of all those that lead out of what is on screen.
+func fitting(hints []hint, width int) []hint {
+	for _, h := range hints {
+		width -= ansi.StringWidth(h.text) + 2
+	}
+	for i := len(hints) - 1; i > 0 && width < 0; i-- {
+		if h := hints[i]; h.action.Verb != keys.Back.Word && h.action.Hint != "section" {
+			hints, width = slices.Delete(hints, i, i+1), width+ansi.StringWidth(h.text)+2
+		}
+	}
+	return hints
+}
+
 // drawFooter keeps the frame's own keys on the right, and fits as many others as it can on the left.
 func (a *app) drawFooter() (footer draw.Block) {
 	scopes := a.focus().Scopes
@@ -133,6 +146,7 @@ func (a *app) drawFooter() (footer draw.Block) {
 		split -= ansi.StringWidth(h.text) + 2
 	}
 	split = max(split, 0)
+	left = fitting(left, split)
 	footer.Add(draw.Pad(lay(left, 0, split), split) + lay(right, split, a.width))
 	return footer
 }

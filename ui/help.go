@@ -58,7 +58,7 @@ func (a *app) openHelp() {
 		for _, action := range scope.Actions {
 			if action.Moves {
 				moves.Actions = append(moves.Actions, action)
-			} else {
+			} else if scope.Within != "shelf" || action.WhyNot() == "" { // the others are for other kinds of row
 				own = append(own, action)
 			}
 		}

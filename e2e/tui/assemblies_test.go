@@ -18,7 +18,7 @@ func TestAssemblingAndExportingAFigure(t *testing.T) {
 	u.press("J").sees("@ 728, 16").press("u").sees("@ 728, 0").press("[").sees("a  two.svg", "unsaved")
 	u.press("q").sees("New assembly", "Save").press(esc).loses("Discard")
 	u.press("X").sees("Title and caption").press("Map", enter).sees("figures/map.pdf").press(ctrl('s')).sees("Export this?", "b  SVG, vector").press(enter).sees("Saved figures/map.pdf")
-	testenv.Contains(t, p.Read("figures/new-assembly.pdf"), "%PDF-1.7")
+	testenv.Contains(t, p.Read("figures/map.pdf"), "%PDF-1.7")
 	u.press(esc).sees("draft", "a review")
 	u.press("e").sees("HJKL", "a  two.svg", "▀").press("dd").sees("a  one.svg") // it is still a grid
 }

@@ -30,8 +30,10 @@ func TestAFailureAndAnInterruptWarnOfPartialChanges(t *testing.T) {
 }
 
 func TestAFailureOutOfSightIsReported(t *testing.T) {
-	p := python(t, append(slices.Repeat([]string{"pass"}, 20), "1 / 0")...)
-	open(p, small).press("R").sees("Cell 21 of a.ipynb failed; E goes to it.").press("E").sees("ZeroDivisionError")
+	p := python(t, append(slices.Repeat([]string{"pass"}, 20), "import pandas\npandas.DataFrame()['nosuch']", "1 +")...)
+	u := open(p, small).press("R").sees("KeyError: 'nosuch'", "frames in pandas", "pandas.DataFrame()['nosuch']", "✗ cell 21")
+	u.press("gRj").sees("Cell 21 of a.ipynb failed; E goes to it.").press("E").sees("KeyError")
+	u.press("dd", "G", ctrl('e')).sees("SyntaxError", "[20]").loses("partly changed")
 }
 
 func TestCodeThatIgnoresAnInterruptIsKilledOnlyOnRequest(t *testing.T) {

@@ -14,7 +14,7 @@ func TestAFigureIsCaptionedReviewedComparedAndExported(t *testing.T) {
 	u.sees("hist(islands", "barplot(1:3)", "▀")
 	u.press(" ", "l", "=").sees("Two figures side by side").press("q").loses("side by side").press(esc)
 	u.press("/", "hist", enter).sees("1/1").press("s").sees("Save the figure").press("Islands", ctrl('s')).sees("Saved revision 1")
-	u.press(tab).sees("╭ Saved figures", "○ Islands").press(enter).sees("revision 1 of 1")
+	u.press(tab).sees("╭ Saved figures", "? Islands").press(enter).sees("revision 1 of 1")
 	u.press("a").sees("Review Islands").press(tab, "Axes checked", ctrl('s')).sees("approved · revision 2 of 2")
 	u.press("=").sees("Revision 1: Islands").press(down, enter).sees("Revision 1: Islands", "Revision 2: Islands", "side by side").press("q").loses("side by side")
 	u.press("X").sees("Export Islands").press(ctrl('s')).sees("Exported figures/islands.png")

@@ -100,7 +100,7 @@ func TestAKeptRunOpensAtItsFailedCellWithItsVariables(t *testing.T) {
 func TestVariablesAreSavedAndRestoredAfterARestart(t *testing.T) {
 	p := python(t, "x = 41; handle = open('a.ipynb')", "print('answer', x + 1)")
 	u := open(p, tall).press(ctrl('r')).sees("✓", "idle")
-	u.command("Save the kernel's variables").sees("Variables saved: 1", "again: handle").press("o")
+	u.command("Save the kernel's variables").sees("Variables saved: 1", "again: handle").press("q")
 	u.press("0", "0").sees("Restart the kernel?").press("y").sees("not started")
-	u.command("Restore the kernel's saved").sees("Variables restored: 1", "handle").press("o").press(ctrl('e')).sees("answer 42")
+	u.command("Restore the kernel's saved").sees("Variables restored: 1", "handle").press("q").press(ctrl('e')).sees("answer 42")
 }

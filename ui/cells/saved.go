@@ -48,6 +48,6 @@ func (n *Notebook) warnAbout(saved execution.SavedVariables) {
 		doubts += n.env.T("They were saved with other versions of the packages.")
 	}
 	if doubts != "" {
-		dialog.Choose(n.env, n.env.T("Variables"), strings.TrimSpace(doubts), dialog.Option{Key: "q", Label: n.env.T("Close")})
+		dialog.Page(n.env, n.env.T("Variables"), dialog.Lines(strings.TrimSpace(doubts)))
 	}
 }

@@ -3,6 +3,7 @@ package cells
 import (
 	"fmt"
 
+	"omicos/execution"
 	"omicos/ui/draw"
 	"omicos/ui/editor"
 	"omicos/ui/theme"
@@ -113,8 +114,12 @@ func (n *Notebook) drawCells() (b draw.Block) {
 		b.Add("", "  "+n.aside(n.env.T("This notebook has no cells; %s adds one.", n.env.Key(n.commandScope(), "edit"))))
 	}
 	b.On(0, 0, n.width, n.height, n.wheel)
-	// Some room is left past the end, so that the screen does not jump when a cell is run again.
-	n.top = n.column().Settle(n.top, min(3, n.height))
+	// While outputs come and go, some room is left past the end, so that the screen does not jump.
+	filled := n.height
+	if n.fetching > 0 || n.env.Kernel(n.Heading.Kernel).State == execution.Busy || n.running() >= 0 {
+		filled = min(3, n.height)
+	}
+	n.top = n.column().Settle(n.top, filled)
 	if n.follow != followNothing && len(n.Cells) > 0 {
 		n.reveal()
 	}

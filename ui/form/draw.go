@@ -48,9 +48,9 @@ func (f *Form) drawFooting(width, most int) []string {
 	}
 	rows := draw.Paragraph(f.env.Theme.Pen(theme.Aside), human.Text(f.current.help), width)
 	if problem := cmp.Or(f.current.problem, f.problem); problem != "" {
-		rows = draw.Paragraph("", "! "+problem, width)
+		rows = draw.Paragraph("", problem, width-2)
 		for i, row := range rows {
-			rows[i] = f.env.Theme.Error.Render(row)
+			rows[i] = f.env.Theme.Error.Render(map[bool]string{true: " !", false: "  "}[i == 0] + row)
 		}
 	}
 	rows = append(rows, "", "")[:min(max(len(rows), 2), most)]

@@ -60,7 +60,7 @@ func Open(env *pane.Env, title, verb string, fields []*Field, submit func(*Form)
 func (f *Form) Close() { f.env.Close(f) }
 
 // Fail shows an error in the form.
-func (f *Form) Fail(err error) { f.problem = human.Text(f.env.Phrase(err.Error())) }
+func (f *Form) Fail(err error) { f.problem = f.env.Explain(err) }
 
 // Refuse goes to a field and says what is wrong with it.
 func (f *Form) Refuse(field *Field, problem string) {
@@ -182,14 +182,14 @@ func (f *Form) scopes() []keys.Scope {
 		keys.Do("down", "Next item", pick(1), "down").Unless(listed),
 		keys.Do("up", "Previous item", pick(-1), "up").Unless(listed),
 		keys.Do("hide", "Hide the suggestions", func() { f.suggesting = false }, "esc").Unless(listed),
-		keys.Do("show", "Show suggestions", f.suggest, "ctrl+space", "ctrl+n").Hinted("suggest").Unless(only(func() bool { return f.current.suggest != nil && !f.suggesting })),
-		keys.Do("editor", "Write it in your own editor", func() { f.env.EditText(f.current.Value(), f.current.language, f.current.Set) }, "ctrl+o").
-			Hinted("editor").Unless(only(func() bool { return f.current.kind == long })),
 	}}, {Name: "form", Title: "Forms", Actions: []keys.Action{
 		submit,
 		keys.Do("next", "Next field", func() { f.move(1) }, "tab", "down").Hinted("next field").
 			Unless(func() string { return f.env.Because(len(f.shown()) < 2, "There is no other field.") }),
 		keys.Do("previous", "Previous field", func() { f.move(-1) }, "shift+tab", "up"),
+		keys.Do("show", "Show suggestions", f.suggest, "ctrl+space", "ctrl+n").Hinted("suggest").Unless(only(func() bool { return f.current.suggest != nil && !f.suggesting })),
+		keys.Do("editor", "Write it in your own editor", func() { f.env.EditText(f.current.Value(), f.current.language, f.current.Set) }, "ctrl+o").
+			Hinted("editor").Unless(only(func() bool { return f.current.kind == long })),
 		keys.Do("next-option", "Next option", func() { f.current.turn(1) }, "space", "right", "l").Hinted("change").Unless(turns),
 		keys.Do("previous-option", "Previous option", func() { f.current.turn(-1) }, "left", "h").Unless(turns),
 		keys.Do("close", "Close", f.cancel, "esc", "ctrl+c", "ctrl+q").Hinted("cancel"),

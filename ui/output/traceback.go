@@ -43,10 +43,22 @@ func foldFrames(env *pane.Env, traceback []string, pagerKey string) string {
 			note := env.T("⋯ frames in %s: %d; %s shows them", strings.Join(libraries, ", "), at-from, pagerKey)
 			text.WriteString(env.Paint(theme.Aside, human.Text(note)) + "\n")
 		}
-		text.WriteString(traceback[at] + "\n")
+		text.WriteString(narrowed(traceback[at], at))
 		at++
 	}
 	return text.String()
+}
+
+// narrowed is an entry's text, less the rule and the padding with which IPython makes the first two 75 columns wide.
+func narrowed(entry string, at int) string {
+	switch plain := ansi.Strip(entry); {
+	case at > 1:
+	case plain != "" && strings.Trim(plain, "-") == "":
+		return ""
+	case strings.HasSuffix(plain, "Traceback (most recent call last)"):
+		return strings.Join(strings.Fields(entry), " ") + "\n"
+	}
+	return entry + "\n"
 }
 
 // unparsed reports whether an error says that the code could not be read, so that none of it ran.

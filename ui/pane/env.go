@@ -5,6 +5,7 @@ import (
 	"image"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -76,7 +77,16 @@ func (e *Env) Warn(text string, arguments ...any) {
 }
 
 // Fail shows an error.
-func (e *Env) Fail(err error) { e.Notice = Notice{human.Text(e.Phrase(err.Error())), true} }
+func (e *Env) Fail(err error) { e.Notice = Notice{e.Explain(err), true} }
+
+// Explain is an error as safe text, translated if it is known, with paths from the project's folder.
+func (e *Env) Explain(err error) string {
+	text := err.Error()
+	if len(e.Root) > 1 {
+		text = strings.TrimPrefix(strings.ReplaceAll(" "+text, " "+e.Root+"/", " "), " ")
+	}
+	return human.Text(e.Phrase(text))
+}
 
 // Because gives a reason, translated, if it applies. It serves keys.Action.Unless.
 func (e *Env) Because(applies bool, reason string) string {

@@ -50,7 +50,7 @@ func Scopes() []keys.Scope { return []keys.Scope{new(Pane).scope()} }
 func (p *Pane) key(id string) string { return p.env.Key(p.scope(), id) }
 
 func (p *Pane) scope() keys.Scope {
-	return keys.Scope{Name: "runtime", Title: "Runtime", Actions: []keys.Action{
+	return keys.Scope{Name: "runtime", Title: "Runtime", Within: "shelf", Actions: []keys.Action{
 		shelf.Act(p.view, "use", "Select it for the next kernels", p.use, func(r install) bool { return r.State == environment.Ready && !r.selected }).On("s").Hinted("select"),
 		shelf.Act(p.view, "use-found", "Select it for the next kernels", func(found kernel.Installation) {
 			in := environment.SelectInput{Scope: selection.Scope(found.Language), Target: found.Interpreter}

@@ -75,7 +75,7 @@ func (p *Pane) confirm(account cloud.Account, quote cloud.Quote) {
 		switch p.asked, p.env.Notice = 0, (pane.Notice{}); {
 		case err != nil:
 			// A notice would go at the next key, and an unknown outcome must be read.
-			dialog.Choose(p.env, quote.Title, err.Error(), dialog.Option{Key: "q", Label: p.env.T("Close")})
+			dialog.Page(p.env, quote.Title, dialog.Lines(p.env.Explain(err)))
 		case outcome.Order == nil:
 			p.env.Say("The store asks for no payment. %s", outcome.Message)
 		default:
