@@ -93,7 +93,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			// A frame that was on its way may have left the scrolling region at the old height.
 			a.env.Do(tea.Sequence(tea.Raw(ansi.SetTopBottomMargins(0, 0)), tea.ClearScreen))
 		}
-		a.width, a.height = msg.Width, msg.Height
+		a.width, a.height, a.env.Width = msg.Width, msg.Height, msg.Width
 	case tea.ColorProfileMsg:
 		a.profile = msg.Profile
 		_ = a.restyle() // configure has checked the colours

@@ -36,7 +36,11 @@ func (a *app) draw() (screen draw.Block) {
 	for _, dialog := range a.env.Dialogs {
 		box := dialog.Draw(a.width, height)
 		screen.Cursor, screen.Zones = nil, nil
-		screen.Cover((a.width-box.Width())/2, top+max(0, height-len(box.Rows))/3, box)
+		x, y := (a.width-box.Width())/2, top+max(0, height-len(box.Rows))/3
+		if x <= 3 { // too little would show beside it to make sense
+			screen.Cover(0, y, draw.Block{Rows: slices.Repeat([]string{draw.Spaces(a.width)}, len(box.Rows))})
+		}
+		screen.Cover(x, y, box)
 	}
 	screen.Below(a.drawFooter())
 	a.coverWithNotice(&screen)

@@ -145,6 +145,9 @@ func hostPhrases(t *testing.T) map[string]bool {
 		}
 	}
 	walkSource(t, "..", func(node ast.Node) {
+		if call, ok := node.(*ast.CallExpr); ok && strings.HasSuffix(types.ExprString(call.Fun), "Labelled") {
+			pieces[literal(call.Args[0])] = true
+		}
 		value, _ := node.(*ast.CompositeLit)
 		if value == nil || !slices.Contains([]string{"op.Preview", "op.Part", "[]op.Part"}, types.ExprString(value.Type)) {
 			return
@@ -152,6 +155,7 @@ func hostPhrases(t *testing.T) map[string]bool {
 		for inner := range ast.Preorder(value) {
 			if field, ok := inner.(*ast.KeyValueExpr); ok && slices.Contains([]string{"Title", "Label"}, types.ExprString(field.Key)) {
 				take(field.Value)
+				pieces[literal(field.Value)] = true
 			}
 		}
 	})

@@ -33,7 +33,7 @@ func TestAFailureOutOfSightIsReported(t *testing.T) {
 	p := python(t, append(slices.Repeat([]string{"pass"}, 20), "import pandas\npandas.DataFrame()['nosuch']", "1 +")...)
 	u := open(p, small).press("R").sees("KeyError: 'nosuch'", "frames in pandas", "pandas.DataFrame()['nosuch']", "✗ cell 21")
 	u.press("gRj").sees("Cell 21 of a.ipynb failed; E goes to it.").press("E").sees("KeyError")
-	u.press("dd", "G", ctrl('e')).sees("SyntaxError", "[20]").loses("partly changed")
+	u.press("dd", "G", ctrl('e')).sees("SyntaxError").loses("partly changed")
 }
 
 func TestCodeThatIgnoresAnInterruptIsKilledOnlyOnRequest(t *testing.T) {

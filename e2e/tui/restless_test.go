@@ -62,3 +62,27 @@ func (u user) catchesUp(mark string) {
 	}
 	u.sees(mark, "  1 ")
 }
+
+// The same among figures and records, in Chinese. The keys run no command.
+func TestNoOrderOfKeysBreaksTheFiguresOrTheRecords(t *testing.T) {
+	p := python(t)
+	configure(p, "locale = 'zh'\n")
+	p.Write("plan.toml", onePlan)
+	p.Must("plan", "new", "plan.toml")
+	p.Must("exec", "import matplotlib.pyplot as plt\nfor i in 1, 2: plt.figure(); plt.plot([i, 3]); plt.show()")
+	keys := append(strings.Fields(`a b c dd f m n n p s t u w x y z A B F H J K L R S X j k g G h l + = @ [ ] < > ? 基`),
+		esc, esc, esc+"d", enter, enter, enter, tab, tab, tab, shiftTab, up, down, left, right, " ", ctrl('s'), ctrl('s'), ctrl('f'))
+	random := rand.New(rand.NewPCG(3, 4))
+	u := workbench(p, small).sees("笔记本")
+	for round := range 40 {
+		u.press(alt([]string{"5", "6"}[round%2]))
+		for range 60 {
+			u.press(keys[random.IntN(len(keys))])
+			time.Sleep(time.Millisecond) // lets some replies in between
+		}
+		u.press(strings.Repeat(esc+"d", 4)).catchesUp(fmt.Sprint("#", round, "#"))
+		if err := u.Resize(40+random.IntN(120), 12+random.IntN(30)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

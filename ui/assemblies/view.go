@@ -47,6 +47,12 @@ func (v *View) scope() keys.Scope {
 		shelf.Act(v.shelf, "export", "Export the assembly", func(a *assembly.Assembly) { export(v.env, a, new(assembly.Preference)) }).As(keys.Export),
 		shelf.Act(v.shelf, "export-as", "Export with a preference", func(a *assembly.Assembly) { exportAs(v.env, a) }).On("p"),
 		shelf.Act(v.shelf, "review", "Review the assembly", v.review).As(keys.Review),
+		shelf.Cite(v.env, func() (e shelf.Evidence) {
+			if a, selected := shelf.Selected[*assembly.Assembly](v.shelf); selected {
+				e = shelf.Evidence{Kind: "assembly", ID: a.ID, Title: a.Title}
+			}
+			return e
+		}),
 	}}
 }
 
@@ -163,3 +169,6 @@ func load(pictures *gallery, ref assembly.Ref) shelf.Loader {
 		return nil
 	}
 }
+
+// Page shows the latest revision of an assembly, for another pane.
+func Page(id string) shelf.Loader { return load(new(gallery), assembly.Ref{ID: id}) }

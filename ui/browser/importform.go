@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"omicos/data/browse"
 	"omicos/data/imports"
 	"omicos/data/urllist"
 	"omicos/internal/download"
@@ -31,7 +32,11 @@ func (p *Pane) askImport(remote bool) {
 		title, verb = env.T("Download"), env.T("download")
 	}
 	folder := env.Root
-	if !filepath.IsAbs(p.short(p.folder())) {
+	if p.tree.list.Index == 0 && p.tree.top.path == env.Root { // nothing has been chosen
+		if slices.ContainsFunc(p.tree.top.names, func(name browse.Name) bool { return name.Folder && name.Name == "data" }) {
+			folder = env.Path("data")
+		}
+	} else if !filepath.IsAbs(p.short(p.folder())) {
 		folder = p.folder()
 	} else if r, ok := p.tree.selected(); ok && !r.Folder && !remote {
 		source.Set(r.path()) // the user has gone outside the project to find it

@@ -37,6 +37,8 @@ type Env struct {
 
 	Theme    *theme.Theme
 	Graphics *termgfx.Graphics
+	// Width is that of the screen.
+	Width int
 	// Look changes with the theme, the language and the size of figures; cached rows are then out of date.
 	Look       int
 	EditorKeys *editor.Keymap

@@ -32,13 +32,17 @@ func Dotted(texts ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" }), " · ")
 }
 
-// Fact is a labelled line for a pager, or nothing without a value. The value need not be safe.
+// Fact is a labelled value for a pager, or nothing without a value. The value need not be safe.
 func (e *Env) Fact(label, value string) []string {
-	const labelWidth = 13
+	const labelWidth, frame, widest = 14, 4, 100
 	if value == "" {
 		return nil
 	}
-	return []string{e.Paint(theme.Aside, draw.Pad(label, labelWidth)) + " " + human.Text(value)}
+	rows := draw.Wrap(human.Text(value), min(e.Width-frame, widest)-labelWidth)
+	for i := range rows {
+		rows[i], label = e.Paint(theme.Aside, draw.Pad(label, labelWidth-1))+" "+rows[i], ""
+	}
+	return rows
 }
 
 // Aside is a faint paragraph, which need not be safe.

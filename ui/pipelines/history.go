@@ -67,7 +67,7 @@ func describeAttempt(env *pane.Env, a pipeline.Attempt) []string {
 	_, state := mark(env, a.State)
 	lines := slices.Concat(
 		env.Fact(env.T("State"), pane.Dotted(state, took(a.StartedAt, a.EndedAt))), env.Fact(env.T("Reason"), human.Headline(env.Phrase(a.Error), 500)),
-		env.Fact(env.T("Peak memory"), memory(a.PeakBytes)), env.Fact("Slurm", pane.Dotted(a.Job, a.Node)),
+		env.Fact(env.T("Peak memory"), memory(a.PeakBytes)), env.Fact(env.T("Run on"), pane.Dotted(a.Node, a.Job)),
 		env.Fact(env.T("Execution"), a.ExecutionID), env.Fact(env.T("Code"), fmt.Sprintf("sha256 %.12s", a.CodeHash)), describeEnvironment(env, env.T("Environment"), a.Environment),
 		pinned(env, env.T("Reads"), a.Inputs), pinned(env, env.T("Writes"), a.Files))
 	for _, artifact := range a.Artifacts {

@@ -7,6 +7,7 @@ import (
 
 	"omicos/data/imports"
 	"omicos/execution"
+	"omicos/figures/assembly"
 	"omicos/figures/studio"
 	"omicos/internal/human"
 	"omicos/pipeline"
@@ -48,6 +49,12 @@ func candidates(r shelf.Reader, q shelf.Query) (listing shelf.Listing, _ error) 
 		rows = append(rows, row(evidence.Figure, figure.ID, figure.Title, figure.Review.State, figure.UpdatedAt))
 	}
 	failures = append(failures, err)
+	assemblies, err := shelf.Get(r, assembly.OpList, record.Query{Query: q.Text})
+	for _, a := range assemblies.Items {
+		rows = append(rows, row(evidence.Assembly, a.ID, a.Title, a.Review.State, a.UpdatedAt))
+	}
+	failures = append(failures, err)
+
 	for _, language := range []string{"python", "r"} {
 		receipts, err := shelf.Get(r, execution.OpPage, execution.HistoryInput{Language: language, Query: q.Text})
 		for _, each := range receipts.Items {

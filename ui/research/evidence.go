@@ -10,6 +10,7 @@ import (
 	"omicos/internal/human"
 	"omicos/pipeline"
 	"omicos/research/evidence"
+	"omicos/ui/assemblies"
 	"omicos/ui/output"
 	"omicos/ui/pane"
 	"omicos/ui/shelf"
@@ -75,6 +76,8 @@ func (p *Pane) sourcePage(source evidence.Source) shelf.Loader {
 			err = p.runParts(r, page, source.ID)
 		case evidence.Figure:
 			err = p.figureParts(r, page, source.ID)
+		case evidence.Assembly:
+			err = assemblies.Page(source.ID)(r, page)
 		case evidence.Import:
 			err = p.importParts(r, page, source.ID)
 		default:

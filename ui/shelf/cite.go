@@ -7,7 +7,7 @@ import (
 
 // Evidence is something that the research record can cite.
 type Evidence struct {
-	// Kind is execution, pipeline-execution, pipeline-run, import, figure, notebook, method or plan.
+	// Kind is execution, pipeline-execution, pipeline-run, import, figure, assembly, notebook, method or plan.
 	Kind, ID string
 	// RunID is the run of a pipeline-execution.
 	RunID string
