@@ -146,7 +146,9 @@ func hostPhrases(t *testing.T) map[string]bool {
 	}
 	walkSource(t, "..", func(node ast.Node) {
 		if call, ok := node.(*ast.CallExpr); ok && strings.HasSuffix(types.ExprString(call.Fun), "Labelled") {
-			pieces[literal(call.Args[0])] = true
+			for label := 0; label < len(call.Args); label += 2 {
+				pieces[literal(call.Args[label])] = true
+			}
 		}
 		value, _ := node.(*ast.CompositeLit)
 		if value == nil || !slices.Contains([]string{"op.Preview", "op.Part", "[]op.Part"}, types.ExprString(value.Type)) {

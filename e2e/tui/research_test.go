@@ -109,7 +109,7 @@ func TestMethodsArtifactsAndTasksInThePane(t *testing.T) {
 }
 
 func TestTheLoopIsReviewedAndMovedOnAndADeliveryIsRetried(t *testing.T) {
-	p := python(t, "")
+	p := python(t, "1")
 	p.Must("research", "init", "--question", "How many cells?")
 	p.AtTerminal("", "atlas", "init").Expect(t, 0)
 	p.Must("atlas", "new", "Markers", "Find them", "--id", "markers")

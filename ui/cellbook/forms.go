@@ -43,7 +43,7 @@ func (v *View) newCell() {
 		if number, valid := f.Int(seed); valid {
 			launch(v, f, cells.ToolRun, cells.RunInput{
 				ProjectRef: cells.ProjectRef{Name: listed.Name}, Title: title.Value(), Code: code.Value(), Language: cells.Language(language.Value()),
-				Params: cells.ParamsOf(params.Declared(nil).Bind(given)), Seed: new(int64(number)), Inputs: inputs.Values(), Outputs: outputs.Values(),
+				Params: cells.ParamsOf(given), Seed: new(int64(number)), Inputs: inputs.Values(), Outputs: outputs.Values(),
 			})
 		}
 	})

@@ -111,7 +111,7 @@ func (v *viewer) save() {
 		if !strings.EqualFold(filepath.Ext(path), figure.Extension) {
 			return fmt.Errorf("this figure can be saved here only as %s; the Figures pane exports other formats", figure.Extension)
 		}
-		return atomicfile.WriteBytes(path, figure.Data, 0o644)
+		return atomicfile.WriteBytes(path, figure.Data, 0o666)
 	})
 }
 
