@@ -116,7 +116,7 @@ func TestTheLoopIsReviewedAndMovedOnAndADeliveryIsRetried(t *testing.T) {
 	for _, stage := range []string{"first", "second"} {
 		p.Must("atlas", "seal", stage, "--run", strings.TrimSpace(p.Must("atlas", "begin", "markers")), "--done", "the "+stage+" look")
 	}
-	u := open(p, tall).section("Loop").sees("Press n to begin").press("n").sees("A review of a claim").press("r").sees("Verdict")
+	u := open(p, tall).section("Loop").sees("The loop goes").press("n").sees("A review of a claim").press("r").sees("Verdict")
 	u.press("Four cells", tab, right, tab, "Count again.", ctrl('s')).sees("R01 Four cells", "needs work", "Count again.")
 	u.press("n").sees("The next phase").press("p").sees("● hypothes").press(enter).sees("The phase is hypothes")
 
