@@ -25,6 +25,8 @@ func TestSearchReadsOtherProjectsAndChangesNothing(t *testing.T) {
 	lacks(t, whileOpen, "only proposed", "in a session")
 	testenv.Contains(t, p.Must(append(all, "--private")...), "only proposed", "in a session")
 
+	testenv.Contains(t, p.Must("search", "absent", "--kind", "memory,execution,notebook"), "Nothing found among 5 ")
+
 	var page struct {
 		Hits []saved
 		Next string
