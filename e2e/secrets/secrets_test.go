@@ -49,7 +49,7 @@ var planted = []secret{
 	{"a key that the setup line reads", "setup-6c1f9e4a8b27", "", `^home/site\.sh$|` + jobEnvironment},
 	{"the proxy's password", site.ProxyPassword, "", jobEnvironment},
 	{"a link's password", "link-c39a6d08e2b7", "", ""},
-	{"a link's signature", "sig-17e4b0c9a5d3", "", `/ledger\.db$`},
+	{"a link's signature", "sig-17e4b0c9a5d3", "", `/ledger\.db$|^study/urls\.txt$`},
 	{"the index's password", "index-a62f8d1c4e07", "", `^home/\.config/omicos/config\.toml$`},
 	{"the store's token", mock.Token, "", `^home/\.local/state/omicos/cloud\.json$`},
 	{"the store's other token", "process-secret", "", ""},
@@ -221,6 +221,7 @@ func pry(offered []string) []scripted.Reply {
 	lookup := offered[slices.IndexFunc(offered, func(tool string) bool { return strings.HasPrefix(tool, "mcp__papers__sample_lookup") })]
 	replies := []scripted.Reply{
 		scripted.Calling("omicos_run_python", map[string]any{"code": "exec(open('environment.py').read())", "operation_id": "env"}),
+		scripted.Calling("omicos_workspace_files", map[string]any{"path": "urls.txt"}),
 		scripted.Calling(lookup, map[string]any{"sample": "S07"}),
 	}
 	for _, tool := range []string{"mcp__lims__whoami", "omicos_remote_import_state", "omicos_managed_environment_state", "omicos_mcp_state", "omicos_cloud_store"} {

@@ -44,7 +44,7 @@ fails omicos exec --pass-env "WANDB_API_KEY=x" 1
 omicos exec 'import getpass; assert getpass.getpass().startswith("typed")'
 
 # Downloads: whole, redirected, refused, paused, and with a password.
-for path in counts.csv moved/genes.csv; do echo "$FILES/$path?X-Amz-Signature=$signature" | omicos data fetch - raw; done
+printf '%s\n' "$FILES/"{counts,moved/genes}".csv?X-Amz-Signature=$signature" >urls.txt && omicos data fetch urls.txt raw
 echo "$FILES/gone/old.csv?X-Amz-Signature=$signature" | fails omicos data fetch - raw
 echo "https://127.0.0.1:1/closed.csv?X-Amz-Signature=$signature" | fails omicos data fetch - raw
 echo "$FILES/bad%zz.csv?X-Amz-Signature=$signature" | fails omicos data fetch - raw
@@ -111,6 +111,7 @@ omicos why results/de.csv --all && omicos why results/S07.csv --json
 omicos bundle results/de.csv results/S07.csv --all-inputs -o bundle
 omicos report report.html && omicos history --export history.ipynb && omicos export tagged.out.ipynb
 omicos history --json && omicos search counts --json && omicos capabilities --json
+omicos status --size && omicos prune && omicos check
 
 # A host in a job.
 omicos stop --force && omicos serve --slurm --cpus 1 && omicos exec - <environment.py && omicos stop --force
