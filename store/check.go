@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	bolt "go.etcd.io/bbolt"
@@ -40,7 +41,10 @@ func (s *Store) Check() (report Report) {
 	if err != nil {
 		report.Addf("%v", err)
 	}
-	report.Damaged = len(report.Problems) > 0
+	if report.Damaged = len(report.Problems) > 0; report.Damaged {
+		s.damaged.Store(true)
+		_ = os.Remove(s.Path(LedgerFile + sealSuffix))
+	}
 	files, _ := os.ReadDir(s.Path(FilesFolder))
 	for _, file := range files {
 		if strings.HasPrefix(file.Name(), ".") {
@@ -57,6 +61,7 @@ func (s *Store) Check() (report Report) {
 // Sound reports whether the ledger in folder, which no host may have open, is free of damage.
 func Sound(folder string) bool {
 	var report Report
+	_ = os.Remove(filepath.Join(folder, LedgerFile+sealSuffix))
 	return Peek(folder, report.checkEntries) == nil && len(report.Problems) == 0
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -168,4 +169,23 @@ func FuzzDamage(f *testing.F) {
 		copy(damaged[(int(page)*os.Getpagesize()+int(within)%os.Getpagesize())%len(file):], patch)
 		endure(t, t.TempDir(), damaged, want)
 	})
+}
+
+func TestASealHoldsOnlyUntilTheLedgerIsTouched(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	path := filepath.Join(folder, LedgerFile)
+	file, _ := sample(t)
+	if err := errors.Join(os.WriteFile(path, file, 0o600), os.Truncate(path, sealFrom), open(t, folder).Close()); err != nil {
+		t.Fatal(err)
+	}
+	if written, _ := os.ReadFile(path + sealSuffix); len(written) == 0 || !bytes.Equal(written, sealOf(path)) {
+		t.Fatalf("the seal is %q", written)
+	}
+	pages := surveyOf(file)
+	clear(file[slices.Index(pages.uses, inTree)*pages.pageSize:][:pageHeader])
+	_, _ = os.WriteFile(path, file, 0o600), os.Truncate(path, sealFrom)
+	if _, err := Open(folder); op.CodeOf(err) != op.Damaged {
+		t.Errorf("got %v", err)
+	}
 }

@@ -14,7 +14,7 @@ func Peek(folder string, read func(Tx) error) error {
 		return err
 	}
 	defer func() { _ = db.Close() }()
-	if err := verify(db.file); err != nil {
+	if err := verifyUnlessSealed(db.file); err != nil {
 		return err
 	}
 	return guarded(func() error {

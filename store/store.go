@@ -55,6 +55,8 @@ type Store struct {
 	writing sync.Mutex
 	// swapping is true while the name of the ledger may be ahead of db.
 	swapping atomic.Bool
+	// damaged is set once a check has found that.
+	damaged atomic.Bool
 }
 
 // database has its file at hand, since the name may come to mean another.
@@ -71,7 +73,7 @@ func Open(folder string) (*Store, error) {
 	path := filepath.Join(folder, LedgerFile)
 	file, err := os.Open(path)
 	if err == nil {
-		err = errors.Join(verify(file), file.Close())
+		err = errors.Join(verifyUnlessSealed(file), file.Close())
 	} else if errors.Is(err, fs.ErrNotExist) {
 		var fresh string
 		if fresh, err = build(path, func(db *bolt.DB) error { return migrate(db, true) }); err == nil {
@@ -195,7 +197,14 @@ func guarded(use func() error) (err error) {
 }
 
 // Close releases the ledger.
-func (s *Store) Close() error { return s.db.Load().Close() }
+func (s *Store) Close() error {
+	ours := !s.Detached() && !s.damaged.Load()
+	err := s.db.Load().Close()
+	if err == nil && ours {
+		writeSeal(s.Path(LedgerFile))
+	}
+	return err
+}
 
 // Commits changes with each commit.
 func (s *Store) Commits() uint64 {

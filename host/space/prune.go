@@ -56,11 +56,11 @@ func Prune(p project.Project, view func(func(store.Tx) error) error, in Request,
 	run, old := &pruning{Request: in}, settled.Add(-grace)
 	uncited := store.Mentions{}
 	var litter, named, expired []string
-	for _, folder := range []string{"", "inbox", "reproduce", store.FilesFolder, execution.LogsFolder, "pipeline-logs", "pipeline-jobs"} {
+	for _, folder := range []string{"", "inbox", store.FilesFolder, execution.LogsFolder, "pipeline-logs", "pipeline-jobs"} {
 		for _, path := range entries(p.Private(folder)) {
 			if name := filepath.Base(path); isLitter(folder, name) {
 				litter = append(litter, path)
-			} else if !slices.Contains([]string{"", "inbox", "reproduce"}, folder) && uncited.Await(name) {
+			} else if folder != "" && folder != "inbox" && uncited.Await(name) {
 				named = append(named, path)
 			}
 		}
@@ -92,6 +92,11 @@ func Prune(p project.Project, view func(func(store.Tx) error) error, in Request,
 	}
 	for _, path := range entries(p.Private(serveFolder)) {
 		run.remove(Jobs, path, time.Now().Add(-keptLogs))
+	}
+	for _, path := range entries(p.Private("reproduce")) {
+		if isLitter("reproduce", filepath.Base(path)) { // a reproduction may run for days and write nothing
+			run.remove(Other, path, time.Now().Add(-keptLogs))
+		}
 	}
 	return run.Freed, nil
 }

@@ -23,7 +23,8 @@ var ErrChanged = errors.New("another program changed the file")
 
 const tempPrefix = ".omicos-save-"
 
-// Stamp identifies one state of a file. The zero Stamp is a missing file.
+// Stamp identifies one state of a file. The zero Stamp is a missing file. Unlike
+// filehash.Stamp it stays the same when the file is linked, renamed or given another mode.
 type Stamp struct {
 	Size     int64  `json:"size"`
 	Modified int64  `json:"modified"`

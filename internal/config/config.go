@@ -174,8 +174,9 @@ func (c *Config) apply(layer Layer, base, pythonOrigin, rscriptOrigin string) er
 			return fmt.Errorf("pass_env and --pass-env take names of variables, without values; check %q", name)
 		}
 	}
-	if layer.StartTimeout < 0 || layer.CheckpointBudget < 0 {
-		return errors.New("start_timeout and checkpoint_budget_gb are numbers above zero")
+	usable := func(number float64) bool { return number >= 0 && number <= 1e9 } // not NaN, nor enough to overflow
+	if !usable(layer.StartTimeout) || !usable(layer.CheckpointBudget) {
+		return errors.New("start_timeout and checkpoint_budget_gb are numbers above zero, and at most 1e9")
 	}
 	kernels := &c.Kernels
 	kernels.PassEnv = append(kernels.PassEnv, layer.PassEnv...)
