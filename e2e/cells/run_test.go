@@ -255,7 +255,7 @@ func TestACopyOfAProjectKeepsToItsOwnCells(t *testing.T) {
 		}
 	}
 	p.Must("cell", "init", "other")
-	inside := p.Command(testenv.Binary, "-C", p.Dir, "cell", "list", "--json")
+	inside := p.Command(testenv.Binary, "cell", "list", "--json")
 	inside.Dir = p.Path("cells/demo/figures")
 	testenv.Contains(t, testenv.Finish(inside).Stdout, `"demo"`)
 }
