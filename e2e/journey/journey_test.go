@@ -45,17 +45,16 @@ func (s *study) startsAProject() {
 	s.window = s.logIn()
 	s.press("omicos init pbmc && cd pbmc", enter).sees("Next: omicos tui", "pbmc>")
 	s.press("omicos tui", enter).sees("tour.ipynb", "New Python notebook", "pbmc · login1")
-	s.press(down, enter).sees("untitled.ipynb").press("qc", enter).sees("╭ qc.ipynb", "editing")
 }
 
 func (s *study) importsTheCounts() {
-	s.press(alt("2")).sees("omicos.toml", "I import").press("I").sees("Import files")
+	s.press("2").sees("omicos.toml", "I import").press("I").sees("Import files")
 	s.paste("~/delivery/*.gz").press(tab, tab, tab).sees("› Sum").paste("~/delivery/md5sum.txt").press(ctrl('s'))
-	s.sees("A 10x matrix", "files: 3", "verified against its sum")
+	s.sees("✓ data/barcodes.tsv.gz", "✓ data/features.tsv.gz", "✓ data/matrix.mtx.gz", "verified against its sum", "A 10x matrix")
 	s.run("cd data && md5sum --check ~/delivery/md5sum.txt")
 
-	s.press("i").sees(`sc.read_10x_mtx("data")`).press(enter).sees("╭ qc.ipynb", "editing", `sc.read_10x_mtx("data")`)
-	s.press(ctrl('r')).sees("[1]", "✓")
+	s.press("i").sees(`sc.read_10x_mtx("data")`).press(enter).sees("untitled.ipynb").press("qc", enter)
+	s.sees("╭ qc.ipynb", `sc.read_10x_mtx("data")`).press(ctrl('r')).sees("[1]", "✓", "editing · 2/2")
 }
 
 func (s *study) filtersAndClustersTheCells() {
@@ -79,7 +78,7 @@ func (s *study) letsAnAgentFixHerMarkers() {
 markers = sc.get.rank_genes_groups_df(adata, None).groupby("group", observed=True).head(3)
 kinds = markers.set_index("group").names.map({"CD3D": "T", "MS4A1": "B", "NKG7": "NK"}).dropna()
 markers.assign(kind=markers.group.map(kinds)).to_csv("markers.csv", columns=["kind", "names"], index=False)
-adata.obs.assign(kind=adata.obs.leiden.map(kinds)).to_csv("cells.csv")`).sees("KeyError: 'cluster'")
+adata.obs.assign(kind=adata.obs.leiden.map(kinds)).to_csv("cells.csv")`).sees("KeyError: 'cluster'", "----> 1 sc.tl.rank_genes_groups")
 
 	// The agent is on her laptop, and starts the server as omicos says to.
 	_, server, _ := strings.Cut(s.run("omicos mcp config claude-code --ssh rig"), " -- ssh ")
@@ -117,7 +116,7 @@ adata.obs.assign(kind=adata.obs.leiden.map(kinds)).to_csv("cells.csv")`).sees("K
 	testenv.Eventually(s.t, "the fixed cell to succeed", func() bool {
 		return client.Decode[struct{ State string }](s.t, agent.Call("omicos_execution_status", handle)).State == "succeeded"
 	})
-	s.press("1").sees("╭ qc.ipynb", "idle")
+	s.press("1").sees("╭ qc.ipynb", `(adata, "leiden")`, "idle")
 
 	s.hasThePlantedMarkers()
 	s.prints("omicos why markers.csv", "run by agent python-sdk, approved by ada", "imported from /home/ada/delivery/matrix.mtx.gz")
@@ -148,7 +147,7 @@ func (s *study) losesHerConnectionAndTmux() {
 	// The cell that she never saved is there, and so are the variables that it needs.
 	s.window = s.logIn()
 	s.press("cd pbmc && omicos tui abundance.ipynb", enter).sees("Unsaved draft").press("r").sees("abundance.ipynb *")
-	s.press("G", ctrl('e')).sees("▀", "idle")
+	s.press(ctrl('e')).sees("▀", "idle")
 }
 
 func (s *study) movesItAllToSlurm() {
@@ -163,7 +162,7 @@ func (s *study) movesItAllToSlurm() {
 
 	// The jobs must make the results anew, and must wait: another has the whole cluster.
 	s.run("rm markers.csv cells.csv && sbatch --job-name=other --nodes=2 --exclusive --output=/dev/null --wrap='sleep 1d'")
-	s.press("r").sees("Run on").press(right).sees("● Slurm").press(enter).sees("will run · Slurm").press(enter).sees("queued")
+	s.press("r").sees("Run on").press(right).sees("● Slurm").press(enter).sees("will run · Slurm").press(enter).sees("queued", "job 2")
 }
 
 func (s *study) losesHerConnectionWhileTheJobWaits() {
@@ -174,40 +173,40 @@ func (s *study) losesHerConnectionWhileTheJobWaits() {
 	s.sees("✓ qc").sees("✓ abundance", "succeeded")
 	s.hasThePlantedMarkers()
 	s.prints("omicos pipeline log --step abundance", plantedResult)
-	s.prints("squeue --noheader --states=completed --format=%u | xargs", "ada ada")
+	s.prints("omicos pipeline show", "job 2", "job 3")
 	s.prints("omicos pipeline run pipeline.toml --slurm 2>&1", "up to date")
 }
 
 func (s *study) assemblesAFigure() {
 	// The newest two are the pipeline's.
 	s.press("5").sees("pipeline abundance", "pipeline qc")
-	s.press("s").sees("Save the figure").press("NK cells by group", enter).loses("Save the figure")
-	s.press(right, "s").sees("Save the figure").press("Three cell types", enter).loses("Save the figure")
-	s.press(tab).sees("╭ Saved figures", "Three cell types", "NK cells by group")
-	s.press(" ", right, " ", "A").sees("a  Three cell types", "b  NK cells by group")
-	s.press("t").sees("Title and caption").press(ctrl('u'), "Figure 1", enter).sees("╭ Figure 1")
-	s.press("X").sees("figures/figure-1.pdf").press(enter).sees("a  PDF, vector", "b  PDF, vector").press(enter).sees("SHA-256")
-	s.press(esc).loses("SHA-256")
+	s.press("s").sees("Save the figure").press("NK cells by group", enter).loses("Save the figure").sees("? NK cells by group")
+	s.press(right, "s").sees("Save the figure").press("Three cell types", enter).loses("Save the figure").sees("? Three cell types")
+	s.press(" ", left, " ", "A").sees("a  Three cell types", "b  NK cells by group")
+	s.press("X").sees("Title and caption").press("Figure 1", enter).sees("figures/figure-1.pdf")
+	s.press(ctrl('s')).sees("a  PDF, vector", "b  PDF, vector").press(enter).sees("Saved figures/figure-1.pdf")
 
 	s.prints("pdftotext figures/figure-1.pdf -", "PC1", "Share of NK cells")
 	s.prints("omicos why figures/figure-1.pdf", "panel a", "panel b", "read cells.csv", "imported from /home/ada/delivery/matrix.mtx.gz", "No recorded input has changed")
 }
 
 func (s *study) reviewsADossier() {
-	s.press("3").sees("✓ abundance", "@ cite").press("@").sees("In a new dossier").press("n").sees("Limitations")
+	s.press(esc).sees("╭ Assemblies", "? Figure 1").press("@").sees("In a new dossier").press("n").sees("Limitations")
 	s.press("NK cells expand", tab, "From 10% to 30% of cells.", tab, "Three donors in a group.", ctrl('s')).loses("Limitations")
+	s.press("3").sees("✓ abundance").press("@").sees("In a dossier that exists").press("d").sees("1 source").press(enter)
+	s.sees("Saved: NK cells expand")
 
 	s.press("6").sees("Write down what this project asks", "? NK cells expand").press("n").sees("› Question")
-	s.press("Does the treatment expand NK cells?", ctrl('s')).sees("Add a hypothesis", "? NK cells expand")
-	s.press(down, down, enter).sees("From 10% to 30% of cells.", "intact", "a review")
+	s.press("Does the treatment expand NK cells?", ctrl('s')).loses("› Question").sees("Add a hypothesis", "? NK cells expand")
+	s.press(down, down, enter).sees("From 10% to 30% of cells.", "✓ Figure 1", "✓ NK study: abundance", "a review")
 	s.press("a").sees("› Note").press("The test agrees with the plot.", enter).sees("✓ reviewed")
 }
 
 func (s *study) writesTheReport() {
-	s.press(esc).sees("Add a hypothesis", "X report").press("X").sees("Write a report").press(ctrl('u'), "meeting.html", ctrl('s')).loses("Write a report")
+	s.press(esc).sees("Add a hypothesis", "X report").press("X").sees("Write a report").press("meeting", ctrl('s')).sees("Saved meeting.html (")
 	s.prints("sed 's/base64,[^\"]*//' meeting.html",
 		"Does the treatment expand NK cells?", "From 10% to 30% of cells.", "Three donors in a group.",
-		"reviewed by ada", "The test agrees with the plot.", "Three cell types", "data:image/png", "scanpy", "ggplot2")
+		"reviewed by ada", "The test agrees with the plot.", "Figure 1", "data:image/png", "data/matrix.mtx.gz", "scanpy", "ggplot2")
 }
 
 func (s *study) leaves() {
@@ -215,6 +214,6 @@ func (s *study) leaves() {
 	s.prints("omicos dossier check", "All cited evidence holds")
 
 	// Were the counts to change, she would be told what rested on them.
-	s.prints("rm data/matrix.mtx.gz && echo other >data/matrix.mtx.gz; omicos dossier check 2>&1 || true", "NK cells expand", "stale")
+	s.prints("rm data/matrix.mtx.gz && echo other >data/matrix.mtx.gz; omicos dossier check 2>&1 || true", "NK cells expand", "is stale: data/matrix.mtx.gz")
 	s.run("omicos check && omicos stop --force")
 }
