@@ -190,7 +190,9 @@ class Load:
                 yield
 
     def sample(self) -> Sample:
-        held = [(own_megabytes(p), p.num_fds(), p.num_threads()) for p in (self.host, self.supervisor)]
+        held = [
+            (own_megabytes(p), p.num_fds(), p.num_threads()) for p in (self.host, self.supervisor)
+        ]
         size = 0
         for path in Path(".omicos-lab").rglob("*"):
             with contextlib.suppress(FileNotFoundError):
@@ -206,7 +208,9 @@ class Load:
 def soak(load: Load) -> list[Sample]:
     print("minute  round   host: MB files threads   supervisor: MB files threads   ", end="")
     print("workbench MB  processes  private MB")
-    row = "{:6.1f} {:6d} {:10.1f} {:5.0f} {:7.0f} {:16.1f} {:5.0f} {:7.0f} {:14.1f} {:10.0f} {:11.1f}"
+    row = (
+        "{:6.1f} {:6d} {:10.1f} {:5.0f} {:7.0f} {:16.1f} {:5.0f} {:7.0f} {:14.1f} {:10.0f} {:11.1f}"
+    )
     start, samples, rows = time.monotonic(), [], 0
     for _ in load.steps():
         time.sleep(PAUSE)
