@@ -108,3 +108,16 @@ func TestImportsAreStartedAndFollowedInThePane(t *testing.T) {
 		t.Errorf("the file is wrong, or the screen is\n%s", u.Screen())
 	}
 }
+
+func TestLoadingCodeAsksForANotebookIfNoneIsOpen(t *testing.T) {
+	p := python(t, "1")
+	p.Write("counts.csv", "gene,n\nCD3E,7\n")
+	p.Write("qc/notes.txt", "")
+	u := workbench(p, small).sees("2 Data").press("2").finds("counts", "counts.csv").press("i").sees("a new notebook")
+	u.press("?").sees("Put the code into the notebook").press(esc, enter).sees("untitled.ipynb").press("qc/first", enter)
+	u.sees(`"../counts.csv"`, "1/1").press(enter, "#typed").sees("#typed")
+	u.press(ctrl('s')).sees("Saved qc/first.ipynb")
+	if sources := sourcesOf(p, "qc/first.ipynb"); len(sources) != 1 || !strings.HasSuffix(sources[0], "#typed") {
+		t.Errorf("saved %q", sources)
+	}
+}

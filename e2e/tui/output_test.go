@@ -81,3 +81,9 @@ func TestTheEndOfLongWorkRingsTheBell(t *testing.T) {
 		return strings.Contains(screen, " / ")
 	}).press(enter).sees("The work in a.ipynb ended").receives("\x1b]9;omicos: The work in a.ipynb ended")
 }
+
+func TestTheScreenIsFilledAgainWhenOutputGoes(t *testing.T) {
+	p := python(t, "above = 1", "print('row\\n' * 30)", "below = 1")
+	u := open(p, small).press("R").sees("[2]", "row").press("G").sees("[3]", "idle").loses("above = 1")
+	u.command("Clear all outputs").sees("above = 1", "below = 1")
+}

@@ -114,13 +114,13 @@ func TestTheLoopIsReviewedAndMovedOnAndADeliveryIsRetried(t *testing.T) {
 	p.AtTerminal("", "atlas", "init").Expect(t, 0)
 	p.Must("atlas", "new", "Markers", "Find them", "--id", "markers")
 	for _, stage := range []string{"first", "second"} {
-		p.Must("atlas", "seal", stage, "--run", strings.TrimSpace(p.Must("atlas", "begin", "markers")), "--done", "the "+stage+" look")
+		p.Must("atlas", "seal", "proposal_"+stage, "--run", strings.TrimSpace(p.Must("atlas", "begin", "markers")), "--done", "the "+stage+" look")
 	}
 	u := open(p, tall).section("Loop").sees("The loop goes").press("n").sees("A review of a claim").press("r").sees("Verdict")
 	u.press("Four cells", tab, right, tab, "Count again.", ctrl('s')).sees("R01 Four cells", "needs work", "Count again.")
-	u.press("n").sees("The next phase").press("p").sees("● hypothes").press(enter).sees("The phase is hypothes")
+	u.press("n").sees("The next phase").press("p").sees("‹ hypothesis ›").press(enter).sees("The phase is hypothesis")
 
-	u.section("Atlas").sees("awaiting review").press(enter, enter).sees("a accept").press("a").sees("Accept it").press("y").sees("The atlas answers")
-	u.press(esc).sees("revision 1", "the first look").click("second").sees("a accept").press("a").sees("Accept it").press("y").sees("REVISION_CONFLICT")
+	u.section("Atlas").sees("awaiting review").click("proposal_first").sees("a accept").press("a").sees("Accept it").press("y").sees("The atlas answers")
+	u.press(esc).sees("revision 1", "the first look").click("proposal_second").sees("a accept").press("a").sees("Accept it").press("y").sees("REVISION_CONFLICT")
 	u.press(esc).click("failed · REVISION_CONFLICT").sees("the second look", "r retry").press("r").sees("is kept")
 }

@@ -19,7 +19,7 @@ func (p *Pane) Draw(width, height int) draw.Block {
 		return p.drawEmpty(width, height)
 	}
 	rows := min(len(p.items), max(2, height/5))
-	box := draw.Box{Title: p.env.T("Nothing waits for you"), Width: width, Height: rows + 2}
+	box := draw.Box{Title: p.env.Paint(theme.Heading, p.env.T("Nothing waits for you")), Width: width, Height: rows + 2}
 	if waiting := p.Badge(); waiting > 0 {
 		box.Title = p.env.Theme.Warning.Render(p.env.T("Waiting for you: %d", waiting))
 	}
@@ -71,5 +71,5 @@ func (p *Pane) drawEmpty(width, height int) draw.Block {
 	paragraph(theme.Text, p.env.T("Talk to the built-in agent in the Chat pane, or connect your own; this command says how:"))
 	paragraph(theme.Code, "omicos mcp config")
 	paragraph(theme.Aside, p.env.T("Approvals prevent accidents. They are no sandbox: approved code runs with your own permissions."))
-	return draw.Box{Title: p.env.T("Approvals"), Width: width, Height: height}.Around(p.env.Theme, content)
+	return draw.Box{Title: p.env.Paint(theme.Heading, p.env.T("Approvals")), Width: width, Height: height}.Around(p.env.Theme, content)
 }

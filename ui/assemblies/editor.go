@@ -178,8 +178,8 @@ func (e *editor) Draw(width, height int) draw.Block {
 	})
 	left.Add(make([]string, max(0, rows-len(left.Rows)))...)
 	left.Add(details...)
-	screen := draw.Box{Title: e.env.T("Panels"), Width: side, Height: height, Active: true}.Around(e.env.Theme, left)
-	box := draw.Box{Title: render.Plain(e.Name(), width/2), Position: printSize(e.Layout.Size), Width: width - side, Height: height}
+	screen := draw.Box{Title: e.env.Paint(theme.Heading, e.env.T("Panels")), Width: side, Height: height, Active: true}.Around(e.env.Theme, left)
+	box := draw.Box{Title: e.env.Paint(theme.Heading, render.Plain(e.Name(), width/2)), Position: printSize(e.Layout.Size), Width: width - side, Height: height}
 	if e.Changed() {
 		box.Status = e.env.T("unsaved")
 	}
