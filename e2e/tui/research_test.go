@@ -50,7 +50,7 @@ func TestFromAQuestionToAReviewedDossierWithFormsAlone(t *testing.T) {
 
 	p.Write("cells.txt", "xxxxx")
 	u.sees("! Four cells", "! Census", "cells.txt has changed")
-	u.press("X").sees("Write a report").press(enter).sees("Saved report-")
+	u.press("X").sees("Write a report").press("report-1.html", enter).sees("Saved report-1.html (")
 	u.press(ctrl('p')).sees("╭ Commands").paste("四个").sees("history for 四个").press(enter).sees("/ 四个", "We saw 四个细胞")
 	u.press("X").sees("as JSON").press(enter).sees("-r2.json (").press("X", enter).sees("exists already")
 }

@@ -42,7 +42,7 @@ func (p *prompt) scope() keys.Scope {
 }
 
 func (p *prompt) Focus() pane.Focus {
-	return pane.Focus{Scopes: []keys.Scope{p.scope()}, Type: func(msg tea.Msg) bool { return p.env.Type(p.field, msg).Handled }}
+	return pane.Focus{Scopes: []keys.Scope{p.scope()}, Type: func(msg tea.Msg) bool { return TypeName(p.env, p.field, msg).Handled }}
 }
 
 func (p *prompt) Draw(width, _ int) draw.Block {
@@ -57,4 +57,18 @@ func (p *prompt) Draw(width, _ int) draw.Block {
 func SelectName(field *editor.Editor) {
 	text := field.Text()
 	field.Select(strings.LastIndexByte(text, '/')+1, len(text)-len(filepath.Ext(text)))
+}
+
+// TypeName is Env.Type for a field that SelectName has prepared. An extension that is typed takes the place of the suggested one.
+func TypeName(env *pane.Env, field *editor.Editor, msg tea.Msg) editor.Result {
+	dots := strings.Count(field.Text(), ".")
+	if start, end := field.Selection(); start < end {
+		dots -= strings.Count(field.Text()[start:end], ".")
+	}
+	result := env.Type(field, msg)
+	text, at := field.Text(), field.Offset()
+	if typed := filepath.Base(text[:at]); strings.Count(text, ".") > dots && strings.LastIndexByte(typed, '.') > 0 && text[at:] == filepath.Ext(text) {
+		field.Replace(at, len(text), "")
+	}
+	return result
 }

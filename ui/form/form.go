@@ -209,7 +209,11 @@ func (f *Form) typeIn(msg tea.Msg) bool {
 	if key, ok := msg.(tea.KeyPressMsg); ok && key.Code == tea.KeyTab {
 		return false
 	}
-	result := f.env.Type(f.current.editor, msg)
+	typeInto := (*pane.Env).Type
+	if f.current.suggested {
+		typeInto = dialog.TypeName
+	}
+	result := typeInto(f.env, f.current.editor, msg)
 	if result.Changed {
 		f.current.problem = ""
 		f.suggest()

@@ -104,20 +104,3 @@ func tableWidth(widths []int) int {
 	}
 	return total
 }
-
-// NewTable makes a table from names and rows, each of which starts with its label. It needs at least one name.
-func NewTable(names []string, rows [][]string) *Table {
-	t := &Table{headerRows: 1}
-	for y, texts := range slices.Concat([][]string{names}, rows) {
-		row := make([]*tableCell, len(names))
-		for x := range row {
-			row[x] = &tableCell{heading: x == 0 || y == 0, x: x, span: 1}
-			if x < len(texts) {
-				row[x].text = Plain(texts[x], widestColumn)
-			}
-		}
-		t.grid = append(t.grid, row)
-	}
-	t.measure()
-	return t
-}

@@ -66,7 +66,7 @@ func first(text string) (statement, toml.Key) {
 			continue // a long string cannot have ended
 		}
 		var discarded any
-		if meta, err := toml.Decode(text[:end], &discarded); err == nil {
+		if meta, err := toml.Decode(text[:end], &discarded); err == nil && len(meta.Keys()) > 0 { // a byte order mark alone has none
 			return statement{text: text[:end], table: strings.HasPrefix(strings.TrimSpace(text), "[")}, meta.Keys()[0]
 		}
 		if _, value, _ := strings.Cut(line, "="); end == len(line) {
