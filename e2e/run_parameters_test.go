@@ -21,8 +21,18 @@ func TestParametersFollowTheNotebooksDefaults(t *testing.T) {
 
 	p.Write("empty.yaml", "")
 	p.Fails(1, says("empty.yaml", "it is empty"), "run", "in.ipynb", "-f", "empty.yaml")
-	p.Fails(0, says(`no "cutof"; did you mean "cutoff"?`), "run", "in.ipynb", "-p", "cutof", "-1")
+	p.Fails(1, says(`never uses "cutof"; did you mean "cutoff"?`), "run", "in.ipynb", "-p", "cutof", "-1")
+	p.Fails(0, says(`no "cutof"`), "run", "in.ipynb", "-p", "cutof", "-1", "-p", "cutoff", "1")
+	p.Fails(0, says(`no "donor"`), "run", "in.ipynb", "-p", "donor", "a")
 	testenv.Contains(t, p.Must("run", "in.ipynb", "--help-notebook"), `sample: Unknown type (default "001")`, "an ID")
+}
+
+func TestAValueThatAnUntaggedCellWouldReplaceIsRefused(t *testing.T) {
+	p := quickProject(t)
+	p.WriteNotebook("in.ipynb", "python3", "samples = 1", "# the sample\nsample = '001'\ndonor = donor.upper()", "print(sample, donor)")
+	p.Fails(1, says("cell 2 would replace", "sample", `"parameters"`), "run", "in.ipynb", "-p", "sample", "007", "-p", "donor", "a")
+	p.Must("run", "in.ipynb", "-p", "donor", "a")
+	equal(t, p.Notebook("in.out.ipynb").Cells[3].Text(), "001 A\n")
 }
 
 func TestParametersReachCodeAsData(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // Declaration is one assignment in a notebook's parameters cell.
@@ -192,6 +193,33 @@ func (ds Declared) Doubts(parameters Map) (doubts []string) {
 		doubts = append(doubts, doubt)
 	}
 	return doubts
+}
+
+// Meant is the declared name, given no value, of which an undeclared one looks like a misspelling. It may be empty.
+func (ds Declared) Meant(name string, given Map) string {
+	if _, found := ds.find(name); found {
+		return ""
+	}
+	meant := ds.nearest(name)
+	if slices.ContainsFunc(given, func(entry Entry) bool { return entry.Name == meant }) {
+		return ""
+	}
+	return meant
+}
+
+// FirstUse reports whether code has a name, and whether the first that it does with it is to set it anew.
+func FirstUse(source, name string) (used, replaced bool) {
+	has := func(code string) bool {
+		words := strings.FieldsFunc(code, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+		return slices.Contains(words, name) || strings.Contains(name, ".") && strings.Contains(code, name)
+	}
+	for _, found := range statements(source) {
+		if has(found.code) {
+			match := assignment().FindStringSubmatch(found.code)
+			return true, match != nil && match[1] == name && !has(match[3])
+		}
+	}
+	return false, false
 }
 
 // plain drops what people vary in a name: letter case and separators.

@@ -253,18 +253,6 @@ func (p *Plan) injectedPaths() (paths params.Map) {
 	return paths
 }
 
-func (p *Plan) settleParameters() (err error) {
-	if p.Parameters = p.injectedPaths().Merge(p.Parameters); len(p.Parameters) == 0 {
-		return nil
-	} else if p.hasDefaults {
-		p.Warnings = p.Declared.Doubts(p.Parameters)
-	} else {
-		p.Warnings = []string{`no cell is tagged "parameters", so they go first, and a later assignment overrides them`}
-	}
-	p.assignments, err = params.Source(string(p.language), p.Parameters)
-	return err
-}
-
 // injected is a copy of the notebook with the parameters in place.
 func (p *Plan) injected() *notebook.Notebook {
 	content := p.Notebook.Clone()
