@@ -210,7 +210,7 @@ func TestAddingAPackageUpgradesOnlyWhatItMust(t *testing.T) {
 			if compiled, _ := filepath.Glob(filepath.Dir(state(p).Environments[0].Interpreter) + "/../lib/*/site-packages/__pycache__/beta.*"); len(compiled) != 1 {
 				t.Errorf("the compiled modules are %q", compiled)
 			}
-			release(p, "beta", "2.0", "")
+			testenv.Wheel(p, "beta", "2.0", "")
 			wheel(p, "delta", "Requires-Dist: beta>=2\n")
 			p.AtTerminal("n\n", "env", "add", "--wheels", "wheels", "gamma").Expect(t, 1, "beta 1.0", "gamma 1.0")
 			p.AtTerminal("n\n", "env", "add", "--wheels", "wheels", "delta").Expect(t, 1, "beta 2.0")
