@@ -102,7 +102,9 @@ func show(w Workspace) (*Workspace, error) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	host := &link{connect: w.Connect}
+	followed := follow(w)
+	defer func() { _ = followed.folder.Close() }()
+	host := &link{connect: followed.connect}
 	env := &pane.Env{Context: ctx, Client: host, Root: w.Project.Root, Settings: w.Settings}
 	env.Scope = sync.OnceValue(func() safepath.Scope {
 		p := project.Project{Root: env.Root}

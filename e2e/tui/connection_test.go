@@ -122,3 +122,13 @@ func TestEditsOutliveTheHost(t *testing.T) {
 	p.Must("stop", "--force")
 	u.sees("Connected to the project's host again", "x = 123").press(enter, "x * 2", ctrl('e')).sees("  246")
 }
+
+func TestWorkIsSavedIntoAProjectThatHasMoved(t *testing.T) {
+	p := python(t, "one")
+	u := open(p, small).press(enter, "x").sees("xone")
+	if err := os.Rename(p.Dir, p.Dir+"-2"); err != nil {
+		t.Fatal(err)
+	}
+	p.Dir += "-2"
+	u.sees("has moved to").press("y").saves(p, "xyone")
+}
