@@ -67,7 +67,7 @@ func TypeName(env *pane.Env, field *editor.Editor, msg tea.Msg) editor.Result {
 	}
 	result := env.Type(field, msg)
 	text, at := field.Text(), field.Offset()
-	if typed := filepath.Base(text[:at]); strings.Count(text, ".") > dots && strings.LastIndexByte(typed, '.') > 0 && text[at:] == filepath.Ext(text) {
+	if typed := filepath.Base(text[:at]); result.Changed && strings.Count(text, ".") > dots && strings.LastIndexByte(typed, '.') > 0 && text[at:] == filepath.Ext(text) {
 		field.Replace(at, len(text), "")
 	}
 	return result
