@@ -34,7 +34,6 @@ func withWheels(t *testing.T, installer string) *testenv.Project {
 
 func wheel(p *testenv.Project, name, metadata string) { testenv.Wheel(p, name, "1.0", metadata) }
 
-
 func state(p *testenv.Project) (now environment.Overview) {
 	p.JSON(&now, "env", "--json")
 	return now

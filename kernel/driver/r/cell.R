@@ -36,7 +36,9 @@ numbered_lines <- function(reference) {
 }
 
 describe_call <- function(call) {
-  text <- strtrim(deparse(call, nlines = 1L, width.cutoff = 100L), 100L)
+  lines <- deparse(call, nlines = 2L, width.cutoff = 100L)
+  text <- strtrim(lines[[1L]], 100L)
+  if (!identical(text, lines)) text <- paste(trimws(text), "...")
   reference <- attr(call, "srcref")
   if (is.null(reference)) {
     return(text)
