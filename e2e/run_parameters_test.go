@@ -66,8 +66,9 @@ func TestBadUsageExitsWithTwo(t *testing.T) {
 		"takes a name and a value": "run in.ipynb -p sample",
 		"two arguments":            "run in.ipynb -p sample=007 --inplace",
 		"unknown flag":             "run in.ipynb --nope",
-		"at least 1 arg":           "run",
+		"was given 0 arguments":    "run",
 		"give seconds":             "run in.ipynb --timeout soon",
+		"was given 2 arguments":    "why a b",
 		"unknown command":          "runn",
 	} {
 		p.Fails(2, says(want), strings.Fields(arguments)...)

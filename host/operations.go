@@ -5,11 +5,11 @@ import (
 	"time"
 
 	"omicos/execution"
-	"omicos/host/space"
 	"omicos/internal/op"
 	"omicos/internal/proc"
 	"omicos/internal/rpc"
 	"omicos/internal/version"
+	"omicos/space"
 	"omicos/store"
 )
 
@@ -48,8 +48,6 @@ var (
 	// OpStop answers before the host has ended.
 	OpStop   = op.Def[StopInput, op.None]{Name: "host.stop", Class: op.OwnerOnly}
 	OpCheck  = op.Def[op.None, store.Report]{Name: "host.check", Class: op.Read}
-	OpSizes  = op.Def[op.None, space.Sizes]{Name: "host.sizes", Class: op.Read}
-	OpPrune  = op.Def[space.Request, space.Freed]{Name: "host.prune", Class: op.OwnerOnly}
 	OpEvents = op.Def[EventsInput, []store.Event]{Name: "host.events", Class: op.Read}
 
 	ToolCapabilities = op.Def[op.None, Capabilities]{
@@ -84,10 +82,10 @@ func (h *host) register(r op.Registry) {
 		h.executions.Check(&report)
 		return report, nil
 	})
-	OpSizes.Handle(r, func(call op.Call, _ op.None) (space.Sizes, error) {
+	space.OpSizes.Handle(r, func(call op.Call, _ op.None) (space.Sizes, error) {
 		return space.Measure(h.project, call.Kernels.Checkpoints), nil
 	})
-	OpPrune.Handle(r, h.prune)
+	space.OpPrune.Handle(r, h.prune)
 	OpEvents.Handle(r, func(call op.Call, in EventsInput) ([]store.Event, error) {
 		return h.ledger.Events(call, in.After, in.Wait)
 	})

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"omicos/execution"
-	"omicos/host/space"
 	"omicos/internal/op"
 	"omicos/internal/project"
+	"omicos/space"
 	"omicos/store"
 )
 
@@ -64,7 +64,7 @@ func Prune(p project.Project, caller op.Caller, in space.Request) (space.Freed, 
 		return freed, err
 	}
 	defer client.Close()
-	rest, err := OpPrune.Call(context.Background(), client, in)
+	rest, err := space.OpPrune.Call(context.Background(), client, in)
 	return freed.Plus(rest), err
 }
 

@@ -27,17 +27,6 @@ func chatCommands(app *app) []*cobra.Command {
 	return []*cobra.Command{newAsk(app), command}
 }
 
-// onHost is the RunE of a command that needs only the project's host.
-func (a *app) onHost(run func(ctx context.Context, client *rpc.Client, arguments []string) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, arguments []string) error {
-		w, err := a.workspace(".")
-		if err != nil {
-			return err
-		}
-		return w.withHost(func(client *rpc.Client) error { return run(command.Context(), client, arguments) })
-	}
-}
-
 func newChatHistory(app *app) *cobra.Command {
 	var in chat.HistoryInput
 	command := &cobra.Command{

@@ -9,6 +9,30 @@ import (
 	"omicos/internal/rpc"
 )
 
+// onHost is the RunE of a command that needs only the project's host.
+func (a *app) onHost(run func(ctx context.Context, client *rpc.Client, arguments []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, arguments []string) error {
+		w, err := a.workspace(".")
+		if err != nil {
+			return err
+		}
+		return w.withHost(func(client *rpc.Client) error { return run(command.Context(), client, arguments) })
+	}
+}
+
+// printResult takes a command's result and prints it, as JSON or for a person.
+func printResult[T any](asJSON bool, forPerson func(T) error) func(T, error) error {
+	return func(result T, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case asJSON:
+			return printJSON(result)
+		}
+		return forPerson(result)
+	}
+}
+
 // asking completes a command that asks the host for something, and prints it as JSON or for a person.
 func asking[Out any](app *app, command *cobra.Command, ask func(context.Context, op.Client, []string) (Out, error), forPerson func(Out) error) *cobra.Command {
 	asJSON := addJSONFlag(command)

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"omicos/host"
-	"omicos/host/space"
 	"omicos/internal/human"
+	"omicos/space"
 )
 
 func newPrune(app *app) *cobra.Command {

@@ -87,7 +87,7 @@ func dispatch(arguments []string) error {
 	root.SetArgs(arguments)
 	command, err := root.ExecuteC()
 	if err != nil && !began {
-		return usageErrorf("%w\nSee %s --help.", err, command.CommandPath())
+		return misuse(command, err)
 	}
 	return err
 }

@@ -15,10 +15,10 @@ import (
 
 	"omicos/execution"
 	"omicos/host"
-	"omicos/host/space"
 	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/kernel"
+	"omicos/space"
 )
 
 func newStatus(app *app) *cobra.Command {

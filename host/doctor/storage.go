@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"omicos/host/space"
 	"omicos/internal/human"
 	"omicos/internal/project"
+	"omicos/space"
 )
 
 const (

@@ -68,6 +68,7 @@ func (p *Pane) scope() keys.Scope {
 		keys.Do("rollback", "Roll a selection back", p.rollBack).As(keys.Undo).Hinted("roll back"),
 		keys.Do("rebuild", "Rebuild an environment from a lock", p.askLock, "b"),
 		keys.Do("python", "Install a base Python", p.askBase, "p"),
+		keys.Do("disk", "Show the disk space, and prune", p.showDisk, "S").Hinted("disk"),
 	}}
 }
 

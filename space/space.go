@@ -12,6 +12,7 @@ import (
 
 	"omicos/execution"
 	"omicos/internal/config"
+	"omicos/internal/op"
 	"omicos/internal/project"
 	"omicos/kernel"
 	"omicos/notebook/checkpoint"
@@ -29,6 +30,12 @@ const (
 	Checkpoints  = "checkpoints"
 	Pythons      = "base Pythons"
 	Other        = "other"
+)
+
+// The operations, which the host serves.
+var (
+	OpSizes = op.Def[op.None, Sizes]{Name: "host.sizes", Class: op.Read}
+	OpPrune = op.Def[Request, Freed]{Name: "host.prune", Class: op.OwnerOnly}
 )
 
 // Part is one kind of thing on disk. Quotas count both its bytes and its files.
