@@ -1,6 +1,7 @@
 package environment
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -38,7 +39,7 @@ func (s *Service) choose(call op.Call, in SelectInput) (next selection.Selection
 	}
 	history := s.history(in.Scope)
 	current, err := history.Current()
-	if err != nil && (in.Target != "" || current.Revision == 0) { // a rollback gets past a damaged one
+	if err != nil && !errors.Is(err, selection.ErrMoved) && (in.Target != "" || current.Revision == 0) { // a rollback gets past a damaged one
 		return next, err
 	}
 	next = selection.Selection{Revision: current.Revision + 1, OperationID: in.OperationID, Request: store.Hash(jsonx.Raw(in))}

@@ -87,6 +87,21 @@ func TestASelectionReachesEverythingAndChangedFilesBlockIt(t *testing.T) {
 	testenv.Contains(t, p.Must("env", "remove", "alpha"), "removed")
 }
 
+func TestACopiedProjectRunsNothingInAnotherPython(t *testing.T) {
+	p := withWheels(t, "pip")
+	bare := testenv.Python(t, testenv.Bare)
+	p.Must("env", "use", bare)
+	p.Must("stop")
+	for _, choice := range [][]string{{"rollback"}, {"use", bare}} {
+		copied := filepath.Join(p.Home, choice[0])
+		must(t, p.Command("cp", "-a", p.Dir, copied).Run())
+		p.Fails(1, []string{"moved or copied", "omicos env rollback"}, "-C", copied, "exec", "1")
+		p.Must(append([]string{"-C", copied, "env"}, choice...)...)
+		p.Must("-C", copied, "exec", "1")
+		p.Must("-C", copied, "stop")
+	}
+}
+
 func TestVenvRefusals(t *testing.T) {
 	p := withWheels(t, "uv")
 	p.AtTerminal("n\n", "env", "create", "--wheels", "wheels", "alpha").Expect(t, 1, "nothing was installed")

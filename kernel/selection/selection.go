@@ -17,6 +17,7 @@ import (
 	"omicos/internal/config"
 	"omicos/internal/jsonx"
 	"omicos/internal/op"
+	"omicos/internal/project"
 	"omicos/kernel/inventory"
 )
 
@@ -73,16 +74,22 @@ type Selection struct {
 type History struct {
 	scope  Scope
 	folder string
+	// mark is an empty file that moves with the project while something is selected. It can only block.
+	mark string
 }
+
+// ErrMoved means that the project had a selection under another path.
+var ErrMoved = errors.New("it was chosen before the project was moved or copied")
 
 // Of returns the history of a scope, for the project at root.
 func Of(scope Scope, root string) History {
-	name := string(scope)
+	name, mark := string(scope), ""
 	if scope != Base {
 		sum := sha256.Sum256([]byte(root))
 		name = fmt.Sprintf("%x-%s", sum[:12], scope)
+		mark = project.Project{Root: root}.Private("selected-" + string(scope))
 	}
-	return History{scope, filepath.Join(config.UserState(), "selections", name)}
+	return History{scope, filepath.Join(config.UserState(), "selections", name), mark}
 }
 
 func (h History) path(revision int) string {
@@ -100,6 +107,9 @@ func (h History) Current() (Selection, error) {
 		name := entry.Name()
 		revision, _ := strconv.Atoi(name[:len(name)-len(filepath.Ext(name))])
 		latest = max(latest, revision)
+	}
+	if _, err := os.Stat(h.mark); err == nil && latest == 0 {
+		return Selection{Scope: h.scope}, ErrMoved
 	}
 	return h.Get(latest)
 }
@@ -134,5 +144,11 @@ func (h History) Add(next Selection) (Selection, error) {
 		return next, op.Errorf(op.Conflict, "the selection has just been changed elsewhere; look at it again")
 	}
 	atomicfile.SyncDir(h.folder)
+	// A project that keeps its state elsewhere has no folder for the mark.
+	if err == nil && next.None() {
+		_ = os.Remove(h.mark)
+	} else if err == nil {
+		_ = os.WriteFile(h.mark, nil, 0o600)
+	}
 	return next, err
 }

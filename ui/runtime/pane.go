@@ -93,8 +93,8 @@ func (p *Pane) rollBack() {
 	pane.Ask(p.env, environment.OpGlance, environment.StateInput{}, func(now environment.Overview) {
 		var options []dialog.Option
 		for _, scope := range []selection.Scope{selection.Python, selection.R, selection.Base} {
-			// A selection that cannot be read has a revision and no format.
-			if chosen := now.Of(scope).Selection; !chosen.None() || chosen.Revision > 0 && chosen.Format == 0 {
+			// One that is damaged, or was left behind by a move, has only a problem.
+			if chosen := now.Of(scope).Selection; !chosen.None() || chosen.Format == 0 && now.Of(scope).Problem != "" {
 				options = append(options, dialog.Option{Key: string(scope[:1]), Label: p.env.T(scopeTitle(scope)) + ": " + chosen.Title, Run: func() {
 					p.send(environment.SelectInput{Scope: scope, Revision: chosen.Revision})
 				}})
