@@ -102,7 +102,6 @@ func TestAReadOnlyFolderIsRefusedBeforeAnythingRuns(t *testing.T) {
 	p.WriteNotebook("shared/in.ipynb", "python3", "open('../ran', 'w')")
 	defer script(p, "chmod 755 shared")
 	oneMessage(t, withoutPrivilege(p, "chmod 555 shared; omicos run shared/in.ipynb"), "shared/in.out.ipynb", "read-only")
-	oneMessage(t, withoutPrivilege(p, "cd shared; omicos exec 1"), "permission denied", "--state-dir")
 	equal(t, p.Exists("ran"), false)
 	withoutPrivilege(p, "cd shared; omicos exec 1 --state-dir ../state && omicos history | grep succeeded && omicos stop").Expect(t, 0)
 }

@@ -16,9 +16,7 @@ func Mend(tx store.Tx) error {
 		if !r.State.Active() {
 			return nil
 		}
-		r.State, r.EndedAt = Interrupted, cmp.Or(r.StartedAt, r.CreatedAt)
-		r.Error = "the ledger was damaged, and it is not known how this code ended" + partlyChanged
-		return r.put(tx)
+		return unfinished.Put(tx, &store.Header{ID: r.ID}) // the next host ends it, with its output
 	}))
 }
 

@@ -143,6 +143,9 @@ type Used struct {
 
 // UsedAfter returns the next executions that used files, after the one with that ID or from the first.
 func UsedAfter(tx store.Tx, id string) (all []Used, err error) {
+	if id != "" && !usedTable.Has(tx, id) {
+		id = "" // a salvage has lost it
+	}
 	page, err := usedTable.After(tx, id)
 	for _, used := range page {
 		r, err := receipts.Get(tx, used.ID)

@@ -81,12 +81,16 @@ func dialHere[Conn any](p project.Project, dial func(socket string) (Conn, error
 	if err != nil {
 		return none, err
 	}
+	followed := false
 	for deadline := time.Now().Add(answerWait); ; time.Sleep(10 * time.Millisecond) {
 		conn, err := dial(socket)
 		if err == nil || op.CodeOf(err) == op.Protocol {
 			return conn, err
 		}
 		if err = Holder(p); err == nil {
+			if followed = followed || isBeingFollowed(p); followed && time.Now().Before(deadline) {
+				continue
+			}
 			return none, ErrNotRunning
 		}
 		if held, ok := errors.AsType[*HeldError](err); !ok || !held.Holder.Local() || held.Moved && inodeOf(held.Root) == inodeOf(p.Root) || time.Now().After(deadline) {

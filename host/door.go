@@ -27,7 +27,7 @@ type door struct {
 
 // openDoor starts the features, and lets clients in.
 func (h *host) openDoor() (err error) {
-	h.documents = document.New(h.project, h.ledger, h.executions)
+	h.openDocuments()
 	h.assemble()
 	for _, worker := range h.workers {
 		// omicos check reports damage, and needs a host to do so.
@@ -41,6 +41,13 @@ func (h *host) openDoor() (err error) {
 	h.door.open, h.door.shut = context.WithCancel(context.Background())
 	h.lastLeft.Store(time.Now().UnixNano())
 	return h.listen()
+}
+
+func (h *host) openDocuments() {
+	earlier := h.documents
+	if h.documents = document.New(h.project, h.ledger, h.executions); earlier != nil {
+		h.documents.Inherit(earlier)
+	}
 }
 
 // closeDoor sends the clients away, to connect again, and ends the features' work.

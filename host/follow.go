@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"log"
 	"os"
+	"slices"
 	"time"
 
+	"omicos/internal/project"
 	"omicos/store"
 )
 
@@ -33,6 +35,20 @@ func (h *host) follow(root string) error {
 	return h.openDoor()
 }
 
+// isBeingFollowed reports whether a host that keeps its state elsewhere has yet to notice a move to p.
+func isBeingFollowed(p project.Project) bool {
+	if _, err := os.Stat(p.Private(store.LedgerFile)); err == nil {
+		return false
+	}
+	return slices.ContainsFunc(project.Registered(), func(known project.Registration) bool {
+		if known.StateDir == "" || known.Root == p.Root {
+			return false
+		}
+		lease, held := holder(project.Project{Root: known.Root, StateDir: known.StateDir})
+		return held != nil && lease.Local() && lease.Inode == inodeOf(p.Root)
+	})
+}
+
 // restoreAfter is how long a deleted ledger that nobody asks for stays so. The whole project may be on its way out.
 const restoreAfter = time.Minute
 
@@ -48,13 +64,16 @@ func (h *host) restore() {
 	if err == nil {
 		err = h.lease.renew()
 	}
+	kept := ""
 	if err == nil {
-		if _, err = store.Keep(h.project.Private(), "replaced"); errors.Is(err, fs.ErrNotExist) {
-			err = nil
+		if kept, err = store.Keep(h.project.Private(), "replaced"); errors.Is(err, fs.ErrNotExist) {
+			kept, err = "", nil
 		}
 	}
 	if err == nil {
-		err = h.ledger.Rewrite()
+		if err = h.ledger.Rewrite(); err != nil && kept != "" && h.ledger.Detached() {
+			_ = os.Remove(kept) // only a second name, and the next try makes another
+		}
 	}
 	said := "this project's private folder was deleted; the host has written the history again, but earlier figures and long outputs are lost"
 	if err != nil {

@@ -105,7 +105,9 @@ func Serve(p project.Project, warning string, ready func()) (err error) {
 		time.Sleep(housekeeping)
 	}
 	h.executions.Close()
-	h.documents.Close()
+	if h.documents.Close(); h.unsettled {
+		h.openDocuments()
+	}
 	return nil
 }
 

@@ -104,7 +104,8 @@ func Prune(p project.Project, view func(func(store.Tx) error) error, in Request,
 // isLitter reports whether a name is that of a write that is not finished.
 func isLitter(folder, name string) bool {
 	if folder == "" {
-		return strings.HasPrefix(name, ".omicos-") || strings.HasPrefix(name, "claim-") || strings.HasPrefix(name, store.LedgerFile+".")
+		// A pipeline's old outputs wait here as .omicos-save-…, to be put back if its step fails.
+		return strings.HasPrefix(name, ".omicos-pruned-") || strings.HasPrefix(name, "claim-") || strings.HasPrefix(name, store.LedgerFile+".")
 	}
 	return strings.HasPrefix(name, ".") || folder == "inbox" && strings.HasSuffix(name, execution.DrawingMark)
 }

@@ -15,7 +15,7 @@ const (
 	KeptEvents = 20_000
 )
 
-// Event says that a record changed. Numbers start at 1 and have no gaps.
+// Event says that a record changed. Numbers rise by one, but a salvage skips one.
 type Event struct {
 	Number   uint64    `json:"number"`
 	At       time.Time `json:"at"`

@@ -196,6 +196,15 @@ func guarded(use func() error) (err error) {
 	return use()
 }
 
+// watched is guarded, and remembers damage, so that the next host examines the ledger.
+func (s *Store) watched(use func() error) error {
+	err := guarded(use)
+	if op.CodeOf(err) == op.Damaged {
+		s.damaged.Store(true)
+	}
+	return err
+}
+
 // Close releases the ledger.
 func (s *Store) Close() error {
 	ours := !s.Detached() && !s.damaged.Load()
@@ -223,7 +232,7 @@ func (s *Store) Moved(folder string) { s.folder.Store(&folder) }
 // View reads. It must not wait for a client or call Update.
 func (s *Store) View(read func(Tx) error) error {
 	db := s.db.Load()
-	err := guarded(func() error { return db.View(func(tx *bolt.Tx) error { return read(Tx{tx}) }) })
+	err := s.watched(func() error { return db.View(func(tx *bolt.Tx) error { return read(Tx{tx}) }) })
 	if errors.Is(err, bolterrors.ErrDatabaseNotOpen) && db != s.db.Load() { // it was rewritten just now
 		return s.View(read)
 	}
@@ -235,7 +244,7 @@ func (s *Store) Update(change func(Tx) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	var refused error
-	err := guarded(func() error {
+	err := s.watched(func() error {
 		return s.db.Load().Update(func(tx *bolt.Tx) error {
 			refused = change(Tx{tx})
 			return refused

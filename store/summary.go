@@ -96,8 +96,10 @@ func (t Table[R]) listed(tx Tx, before uint64, texts ...[]byte) iter.Seq2[uint64
 		if summaries == nil || len(bits) == 0 {
 			return false
 		}
-		summary := unlabelled(summaries.Get(number(block)))
-		return len(summary) == summaryBytes && slices.ContainsFunc(bits, func(bit uint32) bool { return summary[bit/8]&(1<<(bit%8)) == 0 })
+		stored := summaries.Get(number(block))
+		summary := unlabelled(stored)
+		return len(summary) == summaryBytes && slices.ContainsFunc(bits, func(bit uint32) bool { return summary[bit/8]&(1<<(bit%8)) == 0 }) &&
+			genuine(summaryPrefix+t.Kind, number(block), stored)
 	}
 	return func(yield func(uint64, []byte) bool) {
 		order := t.bucket(tx, orderPrefix)

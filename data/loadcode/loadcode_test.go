@@ -106,6 +106,16 @@ func TestTheCodeLoadsTheSameDataInPythonAndR(t *testing.T) {
 	}
 }
 
+func TestGermanThousandsAreNumbersToPandasToo(t *testing.T) {
+	root := t.TempDir()
+	request := Request{Path: root + "/t.csv", Root: root, Dir: root, Language: kernel.Python}
+	_ = os.WriteFile(request.Path, []byte("id;n\na;1.234\nb;2,5\n"), 0o600)
+	code, err := Write(t.Context(), request)
+	if got := run(t, root, testenv.Python(t, testenv.Plots), "-c", code+"\nprint("+request.variable()+".n.sum())"); err != nil || !strings.HasSuffix(got, "1236.5\n") {
+		t.Fatalf("got %q from\n%s: %v", got, code, err)
+	}
+}
+
 func TestPathsLeadFromWhereTheKernelReallyIs(t *testing.T) {
 	top, _ := filepath.EvalSymlinks(t.TempDir())
 	for _, folder := range []string{"/p/a/b", "/scratch"} {

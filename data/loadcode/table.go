@@ -124,6 +124,7 @@ func (r Request) pandasTable(s sheet) string {
 	read.add(s.Trailing, "usecols=range(%d)", len(s.columns))
 	read.add(s.Format == table.Text && s.Separator != " " && cmp.Or(s.Separator, ",") != ",", "sep=%s", r.quote(s.Separator))
 	read.add(s.DecimalComma, `decimal=","`)
+	read.add(s.Grouped, `thousands="."`)
 	read.add(s.Skip > 0, "skiprows=%d", s.Skip)
 	read.add(s.NoHeader, "header=None")
 	after := ""

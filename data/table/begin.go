@@ -10,8 +10,8 @@ import (
 // habits are how the first rows are written.
 type habits struct {
 	// commas and points count the numbers that can only have that decimal mark.
-	commas, points           int
-	quotes, enclosed, broken bool
+	commas, points                    int
+	quotes, enclosed, broken, grouped bool
 }
 
 func (h *habits) note(r *records) {
@@ -24,6 +24,7 @@ func (h *habits) note(r *records) {
 		}
 		asPoint, withPoint := number(field, false)
 		asComma, withComma := number(field, true)
+		h.grouped = h.grouped || withComma && bytes.IndexByte(field, '.') >= 0 && (!withPoint || asPoint != asComma)
 		switch {
 		case hasComma && withComma && (!withPoint || r.separator == ';'):
 			h.commas++
@@ -57,6 +58,7 @@ func (f *File) begin(t *text, names []string, start int64) {
 	})
 	if f.reader, f.Layout.Separator = t, string(t.separator); f.Layout.Format == Text {
 		t.known.DecimalComma = seen.decimalComma(t.separator)
+		f.Layout.Grouped = t.known.DecimalComma && seen.grouped
 		f.Layout.DecimalComma, f.Layout.PlainQuotes = t.known.DecimalComma, seen.quotes && !seen.enclosed
 	}
 	if seen.broken {

@@ -30,6 +30,8 @@ type Layout struct {
 	Spaced bool `json:"spaced,omitzero"`
 	// DecimalComma says that numbers are written like 1,5.
 	DecimalComma bool `json:"decimalComma,omitzero"`
+	// Grouped says that some of those have a point between thousands, like 1.234,5.
+	Grouped bool `json:"grouped,omitzero"`
 	// Skip counts the lines, or a sheet's rows, above the header or, with NoHeader, the first row: titles, comments and blank ones.
 	Skip int `json:"skip,omitzero"`
 	// Comment begins lines that lie among the rows and are left out. It is empty if all comments are within Skip.

@@ -161,6 +161,9 @@ func (r *row) addSum(text string) error {
 // parseLine reads a line that has no header to explain it.
 func parseLine(line string) (r row, err error) {
 	words, unbalanced := shellquote.Split(line)
+	if code, _, commented := strings.Cut(line, " #"); unbalanced != nil && commented {
+		words, unbalanced = shellquote.Split(code)
+	}
 	command := unbalanced == nil && len(words) > 0 && (words[0] == "curl" || words[0] == "wget")
 	if !command {
 		words = strings.Fields(strings.ReplaceAll(line, `"`, " "))

@@ -45,6 +45,7 @@ func TestLists(t *testing.T) {
 		{"https://H/a.gz M1\nM2  https://H/b.gz # second", pair},
 		{"one,https://H/a.gz,M1,\n\"two\";\"https://H/b.gz\";\"md5:M2\"", pair},
 		{"https://H/a.gz?sig=x,y;z\tS1", "a.gz https://H/a.gz?sig=x,y;z S1;"},
+		{"curl -o ctrl.gz https://H/a.gz # Ada's control", "ctrl.gz https://H/a.gz ;"},
 		{"#!/bin/sh\nwget -nc ftp://H/a.gz\ncurl -L ftp://H/b.gz -o liver.gz", "a.gz https://H/a.gz ;liver.gz https://H/b.gz ;"},
 		{"run\tfastq_md5\tfastq_ftp\tfastq_galaxy\tsubmitted_md5\tsubmitted_ftp\nE1\tM1;M2\tH/a.gz;H/b.gz\tH/a.gz;H/b.gz\tM2\tH/c.bam", pair},
 		{"Run,FASTQ_MD5,FASTQ_FTP,submitted_md5,submitted_ftp\nE1,M1,H/a.gz,,\nE2,,,M2,H/b.gz", pair},

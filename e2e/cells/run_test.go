@@ -235,6 +235,22 @@ func TestFoldersAreDeclaredAndPathsAreTakenAsTheShellHasThem(t *testing.T) {
 	testenv.Contains(t, p.Must("cell", "show", "cell_0001"), "changed since: data/10x\n")
 }
 
+func TestADeclaredFolderLosesNothingThatOthersKeepInIt(t *testing.T) {
+	p := project(t, testenv.Bare)
+	p.Write(root+"figures/panels/mine.png", "mine")
+	p.Write("one.py", "open('out/de.csv', 'w').write('one')")
+	p.Write("two.py", "import os\nopen('out/de.csv', 'w').write('two'); os.symlink('gone', 'out/latest'); open('figures/panels/b.png', 'w').write('b')")
+	p.Must("cell", "run", "one.py", "-o", "out/de.csv")
+	p.Must("cell", "run", "two.py", "-o", "out", "-o", "figures/panels")
+	if m := manifest(p); len(m.Artifacts) != 3 || p.Read(root+m.Artifacts[0].KeptAt) != "one" {
+		t.Fatal(text(m))
+	}
+	p.Must("call", "bio_delete_cell", `{"cellId": "cell_0002"}`)
+	if p.Read(root+"figures/panels/mine.png") != "mine" {
+		t.Error("another's file has changed")
+	}
+}
+
 func TestAFigureThatIsOnlyShownIsKeptBesideASavedOne(t *testing.T) {
 	p := project(t, testenv.Plots)
 	const saved = "import matplotlib.pyplot as plt\nplt.plot([1]); plt.savefig('figures/a.png'); plt.show()\n"

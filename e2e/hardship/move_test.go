@@ -34,6 +34,12 @@ must_say 'all intact' omicos check
 omicos stop; ls $private/lease.*.released; test ! -e ../study`)
 }
 
+func TestAHostWithItsStateElsewhereIsFoundRightAfterAMove(t *testing.T) {
+	newProject(t).script(`touch omicos.toml; omicos --state-dir "$HOME/state" exec 'x = 3'
+trap 'omicos -C ../moved stop --force; mkdir -p ../study' EXIT
+mv ../study ../moved; cd ../moved; test "$(omicos exec x)" = 3`)
+}
+
 func TestANewProjectInTheOldPlaceHasItsOwnHost(t *testing.T) {
 	newProject(t).script(work + `mv ../study ../moved; mkdir ../study; cd ../study
 refused NameError omicos exec x
@@ -53,6 +59,15 @@ must_say busy omicos status
 touch go
 await says finisheded omicos call omicos_notebook_state '{"id": "slow.ipynb"}'
 omicos stop; grep -q finisheded slow.ipynb; test ! -e ../study`)
+}
+
+func TestAResultReachesAMovedNotebookThatNobodyOpensAgain(t *testing.T) {
+	p := newProject(t)
+	p.WriteNotebook("slow.ipynb", "python3", "import os, time\nopen('began', 'w').close()\nwhile not os.path.exists('go'): time.sleep(0.01)\nprint('finish' + 'ed')")
+	p.script(work + `cell=$(omicos call omicos_notebook_state '{"id": "slow.ipynb"}' | sed 1,/cells/d | first id)
+omicos call omicos_notebook_run '{"id": "slow.ipynb", "revision": 1, "cell_id": "'$cell'", "operation_id": "1", "background": true}'
+await test -e began; mv ../study ../moved; cd ../moved; touch go
+await grep -q finished slow.ipynb`)
 }
 
 func TestAStateFolderElsewhereFollowsTheProjectToo(t *testing.T) {

@@ -45,6 +45,16 @@ omicos figure export $figure 2.png
 refused pruned omicos figure export $figure gone.pdf`)
 }
 
+func TestPruneSparesTheOutputThatAFailingStepGivesBack(t *testing.T) {
+	p := newProject(t)
+	p.Write("p.toml", "title = 'p'\ninputs = ['in.txt']\n[[steps]]\nid = 'a'\noutputs = ['out.txt']\n"+
+		"shell = 'test ! -e fail || { touch began; until test -e pruned; do sleep 0.05; done; exit 1; }; cp in.txt out.txt'\n")
+	p.script(`echo first >in.txt; omicos pipeline run p.toml; echo second >in.txt; touch fail
+omicos pipeline run p.toml &
+await test -e began; touch -c -d '2 days ago' $private/.omicos-save-*; omicos prune; touch pruned
+if wait $!; then exit 1; fi; test "$(cat out.txt)" = first`)
+}
+
 func TestPruningBesideWritersLosesNothing(t *testing.T) {
 	// Each figure is there already as an old orphan, so its writer and the pruning want the same file.
 	newProject(t).script(`draw first

@@ -27,7 +27,7 @@ func TestDiskSpaceIsShownAndPruned(t *testing.T) {
 	p := python(t, "1")
 	u := open(p, tall).press("R").sees("[1]")
 	private, _ := filepath.Glob(p.Path(".omicos-lab/u*"))
-	litter, _ := filepath.Rel(p.Dir, filepath.Join(private[0], ".omicos-save-left"))
+	litter, _ := filepath.Rel(p.Dir, filepath.Join(private[0], "files", ".omicos-save-left"))
 	p.Write(litter, strings.Repeat("x", 2_000_000))
 	if err := os.Chtimes(p.Path(litter), time.Time{}, time.Now().AddDate(0, 0, -1)); err != nil {
 		t.Fatal(err)

@@ -40,6 +40,8 @@ type Request struct {
 	// Preference, if set, is the revision that Settings came from.
 	Preference store.Header `json:"preference,omitzero"`
 	Resolution int          `json:"resolution,omitzero"`
+	// Unrecorded leaves a picture for a report out of the history.
+	Unrecorded bool `json:"unrecorded,omitzero"`
 }
 
 // Format is that which the path's extension names.
@@ -198,7 +200,7 @@ func (s *Service) export(call op.Call, in Confirmed) (done Exported, err error) 
 		if err := os.MkdirAll(filepath.Dir(j.target), os.ModePerm); err != nil {
 			return err
 		}
-		if err := atomicfile.WriteBytes(j.target, file, anyone); err != nil {
+		if err := atomicfile.WriteBytes(j.target, file, anyone); err != nil || in.Unrecorded {
 			return err
 		}
 		return provenance.RecordExport(call, s.host, j.export())

@@ -181,6 +181,15 @@ func (s *Service) Unload() bool {
 	return len(s.documents) < before
 }
 
+// Inherit opens the notebooks that a closed service had open, and writes the results that it could not.
+func (s *Service) Inherit(earlier *Service) {
+	for _, had := range earlier.all() {
+		if d, err := s.find(had.path); err == nil {
+			d.fileResults()
+		}
+	}
+}
+
 // Close writes the results that have not reached their files. Call it once no code runs.
 func (s *Service) Close() {
 	for _, d := range s.all() {

@@ -34,6 +34,8 @@ func (f folder) filesAt(real string) (files []string, isFolder bool, err error) 
 			target, _ := safepath.Real(file)
 			if rest, inside := safepath.Within(f.root, target); (!inside || safepath.Check(rest) != nil) && !allowed(f.scope, target) {
 				return fmt.Errorf("%s leads out of the cell project, to %s", file, target)
+			} else if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+				return nil
 			}
 		}
 		files = append(files, file)

@@ -196,12 +196,10 @@ func (s *Service) delete(call op.Call, in CellRef) (deleted Deleted, err error) 
 			return "", err
 		}
 		for _, file := range m.doomed(cell) {
-			remove := os.Remove // of a link, never of what it leads to
-			if file = path.Clean(file); inFigures(file) {
-				remove = os.RemoveAll
-			}
+			file = path.Clean(file)
 			if dir, outside := f.own(path.Dir(file)); outside == nil {
-				if err := remove(filepath.Join(dir, path.Base(file))); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				// A link goes, not what it leads to. A folder stays unless it is empty, since others may have files there.
+				if err := os.Remove(filepath.Join(dir, path.Base(file))); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
 					return "", err
 				}
 			}

@@ -73,7 +73,10 @@ func (r *run) atRisk(m *Manifest) (artifacts []Artifact) {
 	}
 	for _, artifact := range slices.Backward(m.Artifacts) {
 		file := path.Clean(artifact.Path)
-		if !seen[file] && named[file] && artifact.KeptAt == "" {
+		nested := slices.ContainsFunc(r.declared, func(output string) bool {
+			return strings.HasPrefix(file, output+"/") || strings.HasPrefix(output, file+"/")
+		})
+		if !seen[file] && (named[file] || nested) && artifact.KeptAt == "" {
 			artifacts = append(artifacts, artifact)
 		}
 		seen[file] = true
@@ -178,10 +181,10 @@ func (r *run) collect(outputs []kernel.Output, environment Environment) {
 	r.kept = slices.DeleteFunc(r.kept, r.settle)
 }
 
-// claim puts the cell's ID before a figure's name.
+// claim puts the cell's ID before a figure's name. A folder keeps its own, since others may have files there.
 func (r *run) claim(file string) string {
 	prefix := "figures/" + r.cell.ID + "_"
-	if strings.HasPrefix(file, prefix) {
+	if info, err := os.Stat(r.path(file)); strings.HasPrefix(file, prefix) || err == nil && info.IsDir() {
 		return file
 	}
 	claimed := r.freeName(prefix + path.Base(file))

@@ -39,7 +39,9 @@ func (k Kind[R]) unreviewed(tx store.Tx, limit int, has ...string) (records []R,
 	page, err := k.pending().Page(tx, store.Query[*pending]{Limit: limit, Has: has})
 	for _, mark := range page.Items {
 		r, err := k.Get(tx, mark.ID)
-		if err != nil {
+		if op.CodeOf(err) == op.NotFound {
+			continue // a salvage has lost it
+		} else if err != nil {
 			return nil, err
 		}
 		records = append(records, r)

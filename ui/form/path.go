@@ -63,10 +63,12 @@ func SaveAs(env *pane.Env, title, suggestion string, write func(path string) err
 		if filepath.Ext(name) == "" {
 			name += filepath.Ext(suggestion)
 		}
-		path := env.Path(name)
+		path, root := env.Path(name), env.Root
 		pane.Go(env, func() (os.FileInfo, error) {
 			if _, err := os.Lstat(path); err == nil {
 				return nil, errors.New(catalog.T("%s exists already; choose another name.", name))
+			} else if _, err := os.Stat(root); err != nil && strings.HasPrefix(path, root+"/") {
+				return nil, errors.New(catalog.T("The project has moved; give the whole path."))
 			} else if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 				return nil, err
 			} else if err := write(path); err != nil {

@@ -2,7 +2,6 @@ package research
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/google/uuid"
 
@@ -25,7 +24,7 @@ func (p *Pane) Cite(e shelf.Evidence) {
 		}},
 		dialog.Option{Key: "n", Label: env.T("In a new dossier"), Run: func() { p.editDossier(new(dossier.Entry), e) }},
 		dialog.Option{Key: "d", Label: env.T("In a dossier that exists"), Run: func() {
-			shelf.Pick(env, env.T("Which dossier?"), env.T("There is no such dossier yet."), p.dossiers.list, func(row shelf.Row) { p.citeInDossier(row.Value.(*dossier.Entry), e) })
+			shelf.Pick(env, env.T("Which dossier?"), env.T("There is no such dossier yet."), p.dossiers.list, func(row shelf.Row) { p.editDossier(row.Value.(*dossier.Entry), e) })
 		}})
 }
 
@@ -50,16 +49,6 @@ func (p *Pane) citeInStep(s step, e shelf.Evidence) {
 		p.view.Refresh()
 		p.env.Say("Cited in the step %s.", s.Title)
 	})
-}
-
-// citeInDossier opens the form only where the change would cost a review.
-func (p *Pane) citeInDossier(in *dossier.Entry, e shelf.Evidence) {
-	if p.dossiers.undoes(in) != "" || slices.ContainsFunc(in.Sources, func(pin evidence.Pin) bool { return pin.Source.ID == e.ID }) {
-		p.editDossier(in, e)
-		return
-	}
-	draft := dossier.Draft{Edit: in.Edit(uuid.NewString()), Content: in.Content, Sources: append(evidence.Sources(in.Sources), sourceOf(e))}
-	pane.Ask(p.env, dossier.OpSave, draft, p.dossiers.saved)
 }
 
 // citable is what this pane shows that can itself be cited.

@@ -40,10 +40,13 @@ func (w *writer) figures() {
 func (w *writer) assembly(a *assembly.Assembly) {
 	w.picture(a.ID, a.Title, a.Digest[:12]+".png", func(path string) error {
 		plan, err := assembly.OpPlan.Call(w.ctx, w.client, assembly.Request{
-			Ref: a.Ref(), Path: path, Resolution: resolution, Settings: assembly.Settings{Attachments: assembly.WithNothing},
+			Ref: a.Ref(), Path: path, Resolution: resolution, Unrecorded: true, Settings: assembly.Settings{Attachments: assembly.WithNothing},
 		})
 		if err == nil {
 			_, err = assembly.OpExport.Call(w.ctx, w.client, plan.Confirm())
+		}
+		if err == nil {
+			_, err = os.Stat(path)
 		}
 		return err
 	})

@@ -44,7 +44,8 @@ func Write(ctx context.Context, client op.Client, title, path string) error {
 	case extension == ".md":
 		w.beside, w.pictures = filepath.Dir(path), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))+"-figures"
 	case extension == ".html" || extension == ".htm":
-		if w.beside, w.err = os.MkdirTemp("", "omicos-report-"); w.err == nil {
+		// The host draws into it, and may have another node's /tmp.
+		if w.beside, w.err = os.MkdirTemp(filepath.Dir(path), "omicos-report-"); w.err == nil {
 			defer func() { _ = os.RemoveAll(w.beside) }()
 		}
 		w.pictures = "figures"
