@@ -194,7 +194,7 @@ func (s *study) reviewsADossier() {
 	s.press(esc).sees("╭ Assemblies", "? Figure 1").press("@").sees("In a new dossier").press("n").sees("Limitations")
 	s.press("NK cells expand", tab, "From 10% to 30% of cells.", tab, "Three donors in a group.", ctrl('s')).loses("Limitations")
 	s.press("3").sees("✓ abundance").press("@").sees("In a dossier that exists").press("d").sees("1 source").press(enter)
-	s.sees("Saved: NK cells expand")
+	s.sees("Cite NK study").press(ctrl('s')).sees("Saved: NK cells expand")
 
 	s.press("6").sees("Write down what this project asks", "? NK cells expand").press("n").sees("› Question")
 	s.press("Does the treatment expand NK cells?", ctrl('s')).loses("› Question").sees("Add a hypothesis", "? NK cells expand")
