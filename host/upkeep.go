@@ -50,12 +50,11 @@ func Prune(p project.Project, caller op.Caller, in space.Request) (space.Freed, 
 	}
 	client, err := Attach(p, caller)
 	if errors.Is(err, ErrNotRunning) && !in.DryRun {
-		var first space.Freed
-		if first, err = space.Prune(p, func(read func(store.Tx) error) error { return store.Peek(p.Private(), read) }, in, time.Now()); err != nil {
+		first, err := space.Prune(p, func(read func(store.Tx) error) error { return store.Peek(p.Private(), read) }, in, time.Now())
+		if err != nil {
 			return freed, err
 		}
 		freed = freed.Plus(first)
-		err = ErrNotRunning
 	}
 	if errors.Is(err, ErrNotRunning) {
 		client, err = Connect(p, caller)

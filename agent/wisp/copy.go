@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 	_ "modernc.org/sqlite" // the driver
 
 	"omicos/internal/atomicfile"
+	"omicos/internal/filecopy"
 	"omicos/internal/op"
 )
 
@@ -73,7 +73,7 @@ func copySteadily(from, to string) error {
 		before := stamps()
 		for _, suffix := range suffixes {
 			_ = os.Remove(to + suffix)
-			if err := copyFile(from+suffix, to+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := filecopy.Copy(from+suffix, to+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		}
@@ -83,20 +83,6 @@ func copySteadily(from, to string) error {
 		time.Sleep(20 * time.Millisecond << try / 2)
 	}
 	return op.Errorf(op.Busy, "Wisp kept writing to %s while it was being copied; try again in a moment", from)
-}
-
-func copyFile(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = source.Close() }()
-	target, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
 }
 
 // complete gives the copy the columns that older schemas lack, so that one set of queries reads them all.

@@ -1,7 +1,6 @@
 package site
 
 import (
-	"archive/zip"
 	"bytes"
 	"context"
 	"crypto/sha256"
@@ -14,6 +13,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"omicos/internal/testenv"
 )
 
 // Download is the content of every file on the server.
@@ -78,18 +79,4 @@ func newIndex() http.Handler {
 const WheelSuffix = "-9.0-py3-none-any.whl"
 
 // Wheel is the index's package of that name.
-func Wheel(name string) []byte {
-	var data bytes.Buffer
-	archive, info := zip.NewWriter(&data), name+"-9.0.dist-info/"
-	for _, member := range [][2]string{
-		{name + ".py", "answer = 42\n"},
-		{info + "METADATA", "Metadata-Version: 2.1\nName: " + name + "\nVersion: 9.0\n"},
-		{info + "WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"},
-		{info + "RECORD", fmt.Sprintf("%s.py,,\n%[2]sMETADATA,,\n%[2]sWHEEL,,\n%[2]sRECORD,,\n", name, info)},
-	} {
-		file, _ := archive.Create(member[0])
-		_, _ = io.WriteString(file, member[1])
-	}
-	_ = archive.Close()
-	return data.Bytes()
-}
+func Wheel(name string) []byte { return testenv.WheelBytes(name, "9.0", "") }

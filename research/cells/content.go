@@ -3,15 +3,14 @@ package cells
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"omicos/internal/filecopy"
 	"omicos/internal/filehash"
 	"omicos/internal/safepath"
 	"omicos/store"
@@ -83,22 +82,9 @@ func (f folder) copy(from, to string) error {
 	files, _, err := f.filesAt(from)
 	err = cmp.Or(fromErr, toErr, err)
 	for i := 0; err == nil && i < len(files); i++ {
-		err = copyFile(files[i], to+strings.TrimPrefix(files[i], from))
+		target := to + strings.TrimPrefix(files[i], from)
+		_ = os.MkdirAll(filepath.Dir(target), 0o777) // Copy says what is wrong
+		err = filecopy.Copy(files[i], target)
 	}
 	return err
-}
-
-func copyFile(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = source.Close() }()
-	_ = os.MkdirAll(filepath.Dir(to), 0o777) // Create says what is wrong
-	target, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
 }

@@ -27,7 +27,7 @@ used = False
 
 
 def _is_software(path: str) -> bool:
-    """This runs for every module that is imported, where a pattern is ten times slower."""
+    """This runs for every module that is imported, so it uses no pattern."""
     in_library = "/site-packages/" in path or "/dist-packages/" in path or "/lib/python3" in path
     return in_library or path.startswith(_SYSTEM)
 
