@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -35,32 +34,50 @@ const bioconductor = ` DESeq2 edgeR limma SingleCellExperiment SummarizedExperim
 func Lacks(failure, interpreter string) (Lack, bool) {
 	failure = strings.TrimSpace(human.Text(human.Last(failure, 4000)))
 	lack := Lack{Interpreter: interpreter}
-	if strings.Contains(failure, "SyntaxError: magics and ! need IPython") {
-		failure = "ModuleNotFoundError: No module named 'ipython'"
-	}
-	const python, r = "ModuleNotFoundError: No module named ", "there is no package called "
-	if at := strings.LastIndex(failure, python); at >= 0 && !strings.Contains(failure[at:], "Traceback") {
-		// A dotted name is a missing part of a package that is there.
-		if lack.Package = quotedName(failure[at+len(python):]); strings.Contains(lack.Package, ".") {
-			return lack, false
-		}
-		_, renamed, _ := strings.Cut(distributions, " "+lack.Package+":")
-		name := strings.Fields(cmp.Or(renamed, lack.Package) + " -")[0]
-		switch prefix := prefixOf(interpreter); {
-		case filepath.Base(prefix) == ManagedVenv:
-			lack.Remedy = "omicos env add --use " + name
-		case prefix == "/usr" || prefix == "/" || filepath.Base(filepath.Dir(filepath.Dir(prefix))) == ManagedPythons:
-			lack.Remedy = "omicos env create --use " + name
-		default:
-			lack.Remedy = shellquote.Join(interpreter, "-m", "pip", "install", name)
-		}
-	} else if _, rest, found := strings.Cut(failure, r); found {
+	if module := missingModule(failure); module != "" {
+		lack.Package, lack.Remedy = module, pythonRemedy(module, interpreter)
+	} else if _, rest, found := strings.Cut(failure, "there is no package called "); found {
 		lack.Package = quotedName(rest)
-		if lack.Remedy = fmt.Sprintf("install.packages(%q)", lack.Package); strings.Contains(bioconductor, " "+lack.Package+" ") {
-			lack.Remedy = fmt.Sprintf("BiocManager::install(%q)", lack.Package)
-		}
+		lack.Remedy = rRemedy(lack.Package)
 	}
 	return lack, lack.Package != "" && interpreter != ""
+}
+
+func missingModule(failure string) string {
+	if strings.Contains(failure, "SyntaxError: magics and ! need IPython") {
+		return "ipython"
+	}
+	const notFound = "ModuleNotFoundError: No module named "
+	at := strings.LastIndex(failure, notFound)
+	if at < 0 || strings.Contains(failure[at:], "Traceback") {
+		return ""
+	}
+	// A dotted name is a missing part of a package that is there.
+	if name := quotedName(failure[at+len(notFound):]); !strings.Contains(name, ".") {
+		return name
+	}
+	return ""
+}
+
+func pythonRemedy(module, interpreter string) string {
+	name := module
+	if _, renamed, found := strings.Cut(distributions, " "+module+":"); found {
+		name = strings.Fields(renamed)[0]
+	}
+	switch prefix := prefixOf(interpreter); {
+	case filepath.Base(prefix) == ManagedVenv:
+		return "omicos env add --use " + name
+	case prefix == "/usr" || prefix == "/" || filepath.Base(filepath.Dir(filepath.Dir(prefix))) == ManagedPythons:
+		return "omicos env create --use " + name
+	}
+	return shellquote.Join(interpreter, "-m", "pip", "install", name)
+}
+
+func rRemedy(name string) string {
+	if strings.Contains(bioconductor, " "+name+" ") {
+		return fmt.Sprintf("BiocManager::install(%q)", name)
+	}
+	return fmt.Sprintf("install.packages(%q)", name)
 }
 
 // The folders by which managed interpreters are known: a venv's own, and the one that holds all base installs.
