@@ -47,7 +47,9 @@ func TestInputIsAnswered(t *testing.T) {
 		o, request := s.answering(s.in("name = input('Who? ')\nprint('hi', name)", "name <- readline('Who? ')\ncat('hi', name, fill = TRUE)"), "Ada")
 		s.equal(request.Text+o.text(), "Who? Who? Ada\nhi Ada\n")
 
-		s.answering(s.in("genes = input()", "genes <- readline()"), strings.Repeat("CD79A,", 5000))
+		genes := strings.Repeat("CD79A,", 5000)
+		o, _ = s.answering(s.in("genes = input()", "genes <- readline()"), genes)
+		s.equal(o.text(), genes+"\n")
 		s.prints(s.in("print(len(genes), end='')", "cat(nchar(genes))"), "30000")
 		if s.jupyter {
 			return // child processes have no terminal

@@ -25,14 +25,15 @@ const (
 )
 
 // Frames from the driver. All that it wrote to its streams before a frame is
-// sent on before that frame. After Sync, Output, Prompt and Message it waits
-// for one byte from the supervisor, so that what it writes next comes after.
+// sent on before that frame. After Sync, Output, Prompt, Heard and Message it
+// waits for one byte from the supervisor, so that what it writes next comes after.
 const (
 	Ready  Kind = 'R' // JSON kernel.Info
 	Begun  Kind = 'B' // the code can be interrupted from now on; not sent on
 	Sync   Kind = 'S' // not sent on
 	Output Kind = 'O' // JSON kernel.Output
 	Prompt Kind = 'I' // JSON kernel.Output of type input_request
+	Heard  Kind = 'h' // a prompt's answer has been read; not sent on
 	Done   Kind = 'D' // JSON: the result of an Execute or a Query
 )
 

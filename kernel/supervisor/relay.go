@@ -122,6 +122,7 @@ func (r *relay) relayFrame(kind frame.Kind, payload []byte) error {
 		r.stderrFirst = false
 		r.queue(kind, payload)
 		return nil
+	case frame.Heard:
 	case frame.Sync:
 		r.stderrFirst = true
 	case frame.Output, frame.Prompt, frame.Message:

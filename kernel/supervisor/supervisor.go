@@ -185,12 +185,16 @@ func (s *supervisor) follow(kind frame.Kind, payload []byte) {
 	case frame.Snapshot:
 		s.copier.add(payload)
 	case frame.Prompt:
-		var prompt struct {
-			Password bool `json:"password"`
-		}
-		s.child.terminal.setEcho(jsonx.Unmarshal(payload, &prompt) == nil && !prompt.Password)
+		// The driver echoes the answer: a terminal's echo may come late, and is cut when long.
+		s.child.terminal.setEcho(false)
 		s.prompting = true
+	case frame.Heard:
+		s.child.terminal.setEcho(true)
 	case frame.Done:
+		if s.answerable {
+			// This waits for the echo of what a child process has read, which belongs to this cell.
+			s.child.terminal.discardInput()
+		}
 		if s.executing && s.child.touched != nil {
 			s.queue(frame.Files, jsonx.Raw(s.child.touched.Take()))
 		}

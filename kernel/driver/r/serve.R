@@ -19,6 +19,8 @@ ask_line <- function(prompt = "") {
   on.exit(close(terminal))
   answer <- readLines(terminal, 1L, warn = FALSE)
   Sys.sleep(0) # raises an interrupt that came while reading
+  send("h", wait = TRUE)
+  writeLines(answer)
   trimws(paste(answer, collapse = ""))
 }
 

@@ -26,9 +26,10 @@ def ask(prompt: str, *, password: bool) -> str:
         if not part:
             raise EOFError("EOF when reading a line")
         line += part
-    if password:
-        streams.stdout.write("\n")
-    return line[:-1].decode(errors="replace")
+    channel.send(b"h", wait=True)
+    answer = line[:-1].decode(errors="replace")
+    streams.stdout.write("\n" if password else answer + "\n")
+    return answer
 
 
 def install() -> None:
