@@ -70,6 +70,7 @@ func Main(fromOwner io.Reader, toOwner io.Writer) error {
 	s.queue = relay.queue
 	relay.queue(frame.Spawned, []byte(strconv.Itoa(child.pid)))
 	go proc.Shed()
+	s.tidier = time.AfterFunc(restAfter, proc.Shed)
 	problem := relay.run(s.tick)
 	copying := s.copier.halt()
 	child.killAll()
@@ -101,12 +102,16 @@ func refuse(owner io.Writer, problem error) error {
 	return frame.Write(owner, frame.Ended, ending(frame.Exit{}, problem))
 }
 
+// restAfter is how long after its last request a supervisor gives memory back.
+const restAfter = 2 * time.Second
+
 // supervisor tracks where the current request is, to signal it at the right moment.
 type supervisor struct {
 	child       *child
 	interactive bool
 	copier      *copier
 	queue       func(frame.Kind, []byte) // only for the relay's goroutine
+	tidier      *time.Timer
 
 	mu         sync.Mutex
 	requested  bool // a request is on its way or running
@@ -202,6 +207,7 @@ func (s *supervisor) follow(kind frame.Kind, payload []byte) {
 			s.child.reportUse(s.queue)
 		}
 		s.requested, s.executing, s.begun, s.wantsStop, s.prompting = false, false, false, false, false
+		s.tidier.Reset(restAfter)
 	}
 }
 
