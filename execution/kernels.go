@@ -2,7 +2,6 @@ package execution
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"time"
@@ -69,7 +68,7 @@ type Kernels struct {
 	Picked  map[string]string `json:"picked,omitempty"`
 }
 
-// memoryEvery is how often a watcher hears of the kernels' memory.
+// memoryEvery is how often the kernels' memory is sampled for a watcher.
 const memoryEvery = 2 * time.Second
 
 // Kernels describes the kernels as this caller sees them.
@@ -136,14 +135,35 @@ func (s *Service) Changed() <-chan struct{} {
 }
 
 func (s *Service) watchKernels(call op.Call, in WatchInput) (Kernels, error) {
-	ctx := call.Context
-	if !s.Idle() {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, memoryEvery)
-		defer cancel()
+	changed := s.Changed()
+	before := s.Kernels(call.Caller)
+	if before.Version != in.Seen {
+		return before, nil
 	}
-	_, _ = s.changes.Wait(ctx, in.Seen)
-	return s.Kernels(call.Caller), call.Err()
+	var samples <-chan time.Time
+	if !s.Idle() {
+		samples = time.Tick(memoryEvery)
+	}
+	for began := time.Now(); ; {
+		select {
+		case <-changed:
+			return s.Kernels(call.Caller), nil
+		case <-call.Done():
+			return before, call.Err()
+		case <-samples:
+			now := s.Kernels(call.Caller)
+			if now.Place.Job != "" || time.Since(began) > time.Minute || !slices.EqualFunc(before.Kernels, now.Kernels, restsAlike) {
+				return now, nil
+			}
+		}
+	}
+}
+
+// restsAlike reports that a watcher would show nothing new: no clock runs, and memory is within 1%.
+func restsAlike(before, now KernelStatus) bool {
+	near := func(a, b int64) bool { return max(a-b, b-a) <= a/100 }
+	return now.State != Busy && now.Place.Job == "" && now.Mismatch == before.Mismatch && now.LimitBytes == before.LimitBytes &&
+		near(before.MemoryBytes, now.MemoryBytes) && near(before.UsedBytes, now.UsedBytes)
 }
 
 // idleKernel returns a kernel that can answer a question now. It never starts one.

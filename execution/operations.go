@@ -104,7 +104,8 @@ var (
 	OpPage      = op.Def[HistoryInput, store.Page[Receipt]]{Name: "execution.page", Class: op.Read}
 	OpChronicle = op.Def[ChronicleInput, store.Page[Receipt]]{Name: "execution.chronicle", Class: op.Read}
 
-	// OpWatchKernels answers at the next change, or every two seconds while a kernel lives.
+	// OpWatchKernels answers at the next change, that of memory included; every two seconds while a kernel
+	// is busy or in a job; and every minute while one rests.
 	OpWatchKernels = op.Def[WatchInput, Kernels]{Name: "kernel.watch", Class: op.Read}
 	// OpInterrupt cancels all of a kernel's work.
 	OpInterrupt = op.Def[KernelRef, op.None]{Name: "kernel.interrupt", Class: op.Stop}
