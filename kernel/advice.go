@@ -59,6 +59,14 @@ func missingModule(failure string) string {
 	return ""
 }
 
+// Remedy is the command that adds a package to an interpreter of this language.
+func (l Language) Remedy(name, interpreter string) string {
+	if l == R {
+		return rRemedy(name)
+	}
+	return pythonRemedy(name, interpreter)
+}
+
 func pythonRemedy(module, interpreter string) string {
 	name := module
 	if _, renamed, found := strings.Cut(distributions, " "+module+":"); found {

@@ -95,9 +95,9 @@ func (o Options) interpreter(language kernel.Language) []Finding {
 	info := running.Info()
 	found := fine(name, fmt.Sprintf("%s at %s, chosen by %s", info.Version, choice.Command[0], choice.Origin))
 	if language == kernel.R {
-		return append([]Finding{found, rPlots(running)}, packages(running.Environment(), `install.packages("%s")`, rPackages)...)
+		return append([]Finding{found, rPlots(running)}, packages(running.Environment(), info.Executable, rPackages)...)
 	}
-	return append([]Finding{found}, packages(running.Environment(), info.Executable+" -m pip install %s", pythonPackages)...)
+	return append([]Finding{found}, packages(running.Environment(), info.Executable, pythonPackages)...)
 }
 
 // A package with a reason is one that omicos itself would use; the others are only reported.
@@ -109,14 +109,14 @@ var (
 	rPackages = [][2]string{{"repr", "data frames are saved as plain text, not as tables"}, {"ggplot2"}, {"Seurat"}, {"DESeq2"}}
 )
 
-func packages(env kernel.Environment, install string, notable [][2]string) []Finding {
+func packages(env kernel.Environment, interpreter string, notable [][2]string) []Finding {
 	var present []string
 	var missing []Finding
 	for _, entry := range notable {
 		if version := env.Packages[entry[0]]; version != nil {
 			present = append(present, entry[0]+" "+*version)
 		} else if entry[1] != "" {
-			missing = append(missing, fine(entry[0], "not installed").but(entry[1], fmt.Sprintf(install, entry[0])))
+			missing = append(missing, fine(entry[0], "not installed").but(entry[1], env.Language.Remedy(entry[0], interpreter)))
 		}
 	}
 	if len(present) == 0 {
