@@ -78,7 +78,7 @@ func dispatch(arguments []string) error {
 	}
 	root.Version, root.SilenceErrors, root.SilenceUsage = version.Number, true, true
 	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
-	arguments = arguments[1:]
+	arguments = anyListWord(root, arguments[1:])
 	if command, _, err := root.Find(arguments); err == nil && command.Flags().Lookup("parameters") != nil {
 		if arguments, err = joinPairs(arguments); err != nil {
 			return err
