@@ -121,6 +121,8 @@ type Step struct {
 	After       []execution.Dependency `json:"after,omitempty"`
 	// Unset are the variables that it read and that no recorded code had set.
 	Unset []string `json:"unset,omitempty"`
+	// Lost is true if only its ID is left, as after a salvage.
+	Lost bool `json:"lost,omitzero"`
 	// Gaps say what cannot be known about it.
 	Gaps []string `json:"gaps,omitempty"`
 }

@@ -36,7 +36,10 @@ func (c *Checker) Trail(ctx context.Context, in Request) (trail Trail, err error
 		if c.steps[in.Execution] == nil {
 			in.Execution = c.host.Executions.Resolve(in.Execution)
 		}
-		_, err = w.step(in.Execution)
+		var step *Step
+		if step, err = w.step(in.Execution); err == nil && step.Lost {
+			_, err = c.host.Executions.Brief(in.Execution)
+		}
 	} else if trail.File, err = c.asked(ctx, in.Path); err == nil {
 		err = w.follow(trail.File)
 	}
@@ -100,7 +103,7 @@ func (w walk) follow(file *File) error {
 			return err
 		}
 		path, l := file.Origin.made.Path, w.steps[step.ID]
-		if file.Origin.Observed == usage.Saved {
+		if file.Origin.Observed == usage.Saved && len(l.files) > 0 {
 			return w.wholeRun(step, l.files[len(l.files)-1].Holds)
 		}
 		file = nil
@@ -162,7 +165,10 @@ func (c *Checker) load(ctx context.Context, id string) (*loaded, error) {
 		get = c.host.Executions.Get
 	}
 	r, err := get(id)
-	if err != nil {
+	if op.CodeOf(err) == op.NotFound {
+		c.steps[id] = &loaded{Step: Step{ID: id, Lost: true, Gaps: []string{"its record is no longer in the ledger"}}}
+		return c.steps[id], nil
+	} else if err != nil {
 		return nil, err
 	}
 	l := &loaded{extended: map[usage.Path]int{}, Step: Step{

@@ -32,6 +32,9 @@ func (s *Step) Title() string {
 }
 
 func (t *tree) title(step *Step) string {
+	if step.Lost {
+		return t.T("execution %.8s", safe(step.ID))
+	}
 	title := t.Paint(Name, safe(step.Title()))
 	if step.State != execution.Succeeded {
 		title += " " + t.Paint(Bad, "("+t.T(string(step.State))+")")

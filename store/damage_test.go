@@ -189,3 +189,45 @@ func TestASealHoldsOnlyUntilTheLedgerIsTouched(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestDamageThatAReadMeetsPreventsTheSeal(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	path := filepath.Join(folder, LedgerFile)
+	file, _ := sample(t)
+	if err := errors.Join(os.WriteFile(path, bytes.ReplaceAll(file, []byte("text 100"), []byte("TEXT 100")), 0o600), os.Truncate(path, sealFrom)); err != nil {
+		t.Fatal(err)
+	}
+	s := open(t, folder)
+	_, unread := readNotes(s, notes)
+	_ = s.Close()
+	if _, err := os.Stat(path + sealSuffix); op.CodeOf(unread) != op.Damaged || err == nil {
+		t.Errorf("the read gave %v, and the seal %v", unread, err)
+	}
+}
+
+func TestADamagedSummaryHidesNoRecordFromASearch(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	file, _ := sample(t)
+	cleared := 0
+	for _, e := range entriesIn(file) {
+		if strings.HasPrefix(e.bucket, summaryPrefix) {
+			clear(e.value)
+			cleared++
+		}
+	}
+	if err := os.WriteFile(filepath.Join(folder, LedgerFile), file, 0o600); err != nil || cleared == 0 {
+		t.Fatalf("%d summaries were cleared: %v", cleared, err)
+	}
+	s := open(t, folder)
+	defer func() { _ = s.Close() }()
+	var found Page[*note]
+	err := s.View(func(tx Tx) (err error) {
+		found, err = notes.Page(tx, Query[*note]{Search: "text 100", Text: func(n *note) []string { return []string{n.Text} }})
+		return err
+	})
+	if err != nil || len(found.Items) != 1 {
+		t.Errorf("found %d: %v", len(found.Items), err)
+	}
+}

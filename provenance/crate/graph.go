@@ -118,6 +118,10 @@ func (c *crate) imported(i *provenance.Import) entity {
 }
 
 func (c *crate) action(number int, step *provenance.Step) error {
+	if step.Lost {
+		c.graph.get("./").link("mentions", c.graph.add(actionID(step.ID), "CreateAction", entity{"name": "A lost execution", "description": step.Gaps[0]}))
+		return nil
+	}
 	extension := map[kernel.Language]string{kernel.Python: "py", kernel.R: "R", kernel.Shell: "sh", "bash": "sh"}[step.Language]
 	name := fmt.Sprintf("code/%03d-%.8s.%s", number, url.PathEscape(step.ID), cmp.Or(extension, "txt"))
 	if err := c.put(name, strings.NewReader(strings.TrimRight(step.Code, "\n")+"\n")); err != nil {
