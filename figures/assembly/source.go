@@ -117,7 +117,7 @@ func (s *Service) openFigure(source *Source) error {
 	}
 	ref := figure.Ref()
 	source.Origin = Origin{FigureID: ref.ID, FigureRevision: ref.Revision, SHA256: figure.Artifact.SHA256}
-	source.Title, source.Review, source.Execution = cmp.Or(figure.Title, ref.ID), cmp.Or(figure.Review.State, "not saved"), figure.Execution.ID
+	source.Title, source.Review, source.Execution = figure.Name(), cmp.Or(figure.Review.State, "not saved"), figure.Execution.ID
 	if latest, err := studio.Find(s.host, studio.Ref{ID: ref.ID}); err != nil {
 		return err
 	} else if latest.Revision != ref.Revision {

@@ -141,6 +141,7 @@ func (e *editor) scope() keys.Scope {
 		onPanel("save", "Save the assembly", func() { e.Save(func() {}) }).As(keys.Save),
 		onPanel("export", "Save and export", func() { e.Save(func() { export(e.env, e.saved, new(assembly.Preference)) }) }).As(keys.Export),
 		keys.Back.Do("Go back to the list", e.close),
+		onPanel("why", "Show where its panels came from", func() { why(e.env, e.Name(), e.Layout.Panels) }).As(keys.Why),
 		keys.Do("words", "Edit the title and caption", func() { e.askWords("apply", func() {}) }, "t"),
 		onPanel("delete", "Delete the panel", e.remove).As(keys.Delete).Hinted(""),
 		onPanel("earlier", "Swap with the panel before", func() { e.swap(-1) }, "["),

@@ -47,6 +47,7 @@ func (v *View) scope() keys.Scope {
 		shelf.Act(v.shelf, "export", "Export the assembly", func(a *assembly.Assembly) { export(v.env, a, new(assembly.Preference)) }).As(keys.Export),
 		shelf.Act(v.shelf, "export-as", "Export with a preference", func(a *assembly.Assembly) { exportAs(v.env, a) }).On("p"),
 		shelf.Act(v.shelf, "review", "Review the assembly", v.review).As(keys.Review),
+		shelf.Act(v.shelf, "why", "Show where its panels came from", func(a *assembly.Assembly) { why(v.env, a.Title, a.Layout.Panels) }).As(keys.Why),
 		shelf.Cite(v.env, func() (e shelf.Evidence) {
 			if a, selected := shelf.Selected[*assembly.Assembly](v.shelf); selected {
 				e = shelf.Evidence{Kind: "assembly", ID: a.ID, Title: a.Title}
