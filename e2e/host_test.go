@@ -321,3 +321,14 @@ func TestCodeCannotHideInItsReceipt(t *testing.T) {
 	r := runPython(p, "1", "#\x1b]0;\nhidden = 1\n#\a")
 	testenv.Contains(t, p.Must("history", r.ID), "#\\x1b]0;\n  hidden = 1\n  #\\a")
 }
+
+func TestAPipeGetsHelpWithoutColoursAndATracebackWithoutRsOwnCalls(t *testing.T) {
+	p := testenv.NewProject(t)
+	if help := p.Must("exec", "len?"); !strings.Contains(help, "Signature: len(") {
+		t.Errorf("got %q", help)
+	}
+	failed := p.Run("exec", "--language", "r", `options(warn = 2); f <- function() as.integer("a"); f()`)
+	if !strings.Contains(failed.Stderr, "1. f()") || strings.Contains(failed.Stderr, "Restart") {
+		t.Error(failed)
+	}
+}

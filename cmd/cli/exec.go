@@ -162,7 +162,7 @@ func printOutput(output kernel.Output) {
 		if text = human.Coloured(text); strings.Contains(text, "\x1b") {
 			coloured = file
 		}
-	case terminal || output.Type == kernel.Error:
+	case terminal || output.Type == kernel.Error || output.Type == kernel.DisplayData:
 		text = human.Text(text)
 	}
 	_, _ = file.WriteString(text)
