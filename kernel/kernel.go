@@ -203,6 +203,9 @@ type Result struct {
 	Files *observe.Record `json:"-"`
 	// Used is the files that the code read and wrote. It is set even if the kernel has died.
 	Used *usage.Record `json:"-"`
+	// PeakBytes and Cleared come from a Shell. It takes more code only if all that the command started is gone.
+	PeakBytes int64 `json:"peakBytes"`
+	Cleared   bool  `json:"cleared"`
 }
 
 // Summary is a failure in one line.

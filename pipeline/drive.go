@@ -139,16 +139,28 @@ func (l *live) runPart(p *part) error {
 	} else if p.onSlurm {
 		return l.submit(p, spec, courses)
 	}
+	return l.endFanOut(p, l.runSamples(courses, newRunner))
+}
+
+// runSamples runs a few at a time on this machine, and all of them even if some fail.
+func (l *live) runSamples(courses []*course, newRunner func() *segment.Runner) error {
+	idle := make(chan *segment.Runner, min(len(courses), cmp.Or(l.run.Jobs, min(runtime.NumCPU(), 4))))
+	for range cap(idle) {
+		runner := newRunner()
+		defer runner.Close()
+		idle <- runner
+	}
 	var samples errgroup.Group
-	samples.SetLimit(cmp.Or(l.run.Jobs, min(runtime.NumCPU(), 4)))
 	for _, c := range courses {
+		runner := <-idle
 		samples.Go(func() error {
-			runner := newRunner()
-			defer runner.Close()
-			return runner.Run(l.ctx, c.Unit, c)
+			err := runner.Run(l.ctx, c.Unit, c)
+			runner.Reset()
+			idle <- runner
+			return err
 		})
 	}
-	return l.endFanOut(p, samples.Wait())
+	return samples.Wait()
 }
 
 // tasksOf names the attempts of a unit. One that needs variables which no kernel holds begins by restoring them.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -107,6 +108,34 @@ func TestAFanOutRunsOnlyTheSamplesThatNeedIt(t *testing.T) {
 	s.Fails(1, []string{"may not climb"}, "pipeline", "run", "p.toml")
 	s.Write("s.csv", "sample,dose\nA,1\nA,3\n")
 	s.Fails(1, []string{"would both write out/A"}, "pipeline", "run", "p.toml")
+}
+
+func TestSamplesThatShareASupervisorShareNothingElse(t *testing.T) {
+	s := newStudy(t)
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux finds a step's orphans")
+	}
+	s.Write("s.csv", "sample\nA\nB\nC\nD\n")
+	for _, name := range []string{"inA", "inB", "inC", "inD", "crash"} {
+		s.Write(name, "1")
+	}
+	s.Write("p.toml", shell("each", `test ! -e pid || test ! -e "/proc/$(cat pid)"
+setsid sleep 600 & echo $! > pid
+echo $PPID > "parent$sample"; cat "in$sample"
+if test $sample = C && test -e crash; then kill -KILL $$; fi`, "each = 's.csv'"))
+	s.Fails(1, []string{"failed for 1 of 4 samples; C:", "SIGKILL"}, "pipeline", "run", "p.toml", "-j", "1")
+	equal(t, s.ran(), "eachA eachB eachC eachD")
+	equal(t, s.Read("parentA"), s.Read("parentC"))
+	var read []string
+	for _, attempt := range s.show().Attempts {
+		for _, path := range attempt.Read {
+			if strings.HasPrefix(path, "in") {
+				read = append(read, attempt.Sample+":"+path)
+			}
+		}
+	}
+	slices.Sort(read)
+	equal(t, strings.Join(read, " "), "A:inA B:inB C:inC D:inD")
 }
 
 func TestWithoutObservationDeclaredFilesDecide(t *testing.T) {

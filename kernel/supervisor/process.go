@@ -35,6 +35,8 @@ type process struct {
 	killOnce  sync.Once
 }
 
+var spareThreads sync.Once
+
 // startProcess starts command in a session of its own. With terminal, its first file controls that session.
 func startProcess(launch frame.Launch, command []string, files []*os.File, terminal bool, used *usage.Watcher) (*process, error) {
 	if _, err := os.Stat(launch.Dir); err != nil {
@@ -64,9 +66,10 @@ func startProcess(launch frame.Launch, command []string, files []*os.File, termi
 		return nil, fmt.Errorf("cannot start %s: %w", command[0], cmp.Or(errors.Unwrap(err), err))
 	}
 	proc.LeaveRoom(started.Pid)
-	proc.SpareThreads()
+	spareThreads.Do(proc.SpareThreads)
 	alive, gone := context.WithCancel(context.Background())
 	p := &process{pid: started.Pid, touched: touched, used: used, alive: alive, exit: make(chan frame.Exit, 1), childless: make(chan struct{})}
+	_ = started.Release()
 	go p.reap(oomKills, gone)
 	return p, nil
 }
@@ -124,6 +127,16 @@ func (p *process) reap(oomKillsBefore int64, gone func()) {
 		}
 		p.exit <- exit
 		gone()
+	}
+}
+
+// isCleared reports whether every descendant has been collected.
+func (p *process) isCleared() bool {
+	select {
+	case <-p.childless:
+		return true
+	default:
+		return false
 	}
 }
 

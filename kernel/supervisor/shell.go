@@ -11,73 +11,141 @@ import (
 	"time"
 
 	"omicos/internal/jsonx"
+	"omicos/internal/proc"
 	"omicos/kernel/frame"
 )
 
-// ShellLanguage launches no interpreter: the first Execute runs Command, with its code as a last argument.
+// ShellLanguage launches no interpreter: each Execute runs Command anew, with its code as a last argument.
 const ShellLanguage = "shell"
 
+// shell runs commands one after another. Nothing that one started is left when the next begins.
+type shell struct {
+	launch frame.Launch
+	// orders closes when the owner is gone.
+	orders chan order
+	// leaving is set once the owner has asked for the end, or is gone.
+	leaving bool
+
+	sending sync.Mutex
+	owner   io.Writer
+}
+
+type order struct {
+	kind    frame.Kind
+	payload []byte
+}
+
+// shellResult is a kernel.Result.
+type shellResult struct {
+	executeReply
+	PeakBytes int64 `json:"peakBytes"`
+	Cleared   bool  `json:"cleared"`
+}
+
 func superviseShell(launch frame.Launch, commands io.Reader, owner io.Writer) error {
-	var sending sync.Mutex
-	send := func(kind frame.Kind, payload []byte) {
-		sending.Lock()
-		defer sending.Unlock()
-		_ = frame.Write(owner, kind, payload) // an owner that is gone also closes commands
+	s := &shell{launch: launch, orders: make(chan order), owner: owner}
+	go s.hear(commands)
+	s.send(frame.Ready, jsonx.Raw(map[string]any{"pid": os.Getpid(), "executable": launch.Command[0], "platform": runtime.GOOS + "-" + runtime.GOARCH}))
+	var exit frame.Exit
+	var problem error
+	for !s.leaving && exit.Signal == "" && problem == nil {
+		next, owned := <-s.orders
+		if s.leaving = !owned || next.kind == frame.Shutdown; next.kind == frame.Execute {
+			code, _ := frame.ParseExecute(next.payload)
+			exit, problem = s.run(string(code))
+		}
 	}
-	send(frame.Ready, jsonx.Raw(map[string]any{"pid": os.Getpid(), "executable": launch.Command[0], "platform": runtime.GOOS + "-" + runtime.GOARCH}))
-	kind, payload, err := frame.Read(commands)
-	if err != nil || kind != frame.Execute {
-		return refuse(owner, nil)
+	s.send(frame.Ended, ending(exit, problem))
+	return nil
+}
+
+func (s *shell) hear(commands io.Reader) {
+	defer close(s.orders)
+	for {
+		kind, payload, err := frame.Read(commands)
+		if err != nil {
+			return
+		}
+		s.orders <- order{kind, payload}
 	}
-	code, _ := frame.ParseExecute(payload)
+}
+
+func (s *shell) send(kind frame.Kind, payload []byte) {
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	_ = frame.Write(s.owner, kind, payload) // an owner that is gone also closes the orders
+}
+
+// run answers one Execute, unless a signal ends the command: that is the kernel's death.
+func (s *shell) run(code string) (frame.Exit, error) {
+	defer time.AfterFunc(time.Second, proc.Shed).Stop()
 	nothing, err := os.Open(os.DevNull)
 	stdout, theirStdout, outErr := os.Pipe()
 	stderr, theirStderr, errErr := os.Pipe()
 	if err = errors.Join(err, outErr, errErr); err != nil {
-		return refuse(owner, err)
+		return frame.Exit{}, err
 	}
-	used := newWatcher(launch)
+	stopReading := func() { _, _ = stdout.Close(), stderr.Close() }
+	defer stopReading()
+	used := newWatcher(s.launch)
 	if used != nil {
-		used.Begin(0, string(code), true)
+		used.Begin(0, code, true)
 	}
-	shell, err := startProcess(launch, append(launch.Command, string(code)), []*os.File{nothing, theirStdout, theirStderr}, false, used)
+	command, err := startProcess(s.launch, append(s.launch.Command, code), []*os.File{nothing, theirStdout, theirStderr}, false, used)
+	_, _, _ = nothing.Close(), theirStdout.Close(), theirStderr.Close()
 	if err != nil {
-		return refuse(owner, err)
+		return frame.Exit{}, err
 	}
-	_, _ = theirStdout.Close(), theirStderr.Close()
-	go shell.obey(commands, func(kind frame.Kind, _ []byte) {
-		if kind == frame.Interrupt {
-			shell.signal(syscall.SIGINT)
-		} else {
-			shell.insist(true, 0)
-		}
-	})
 	var relays sync.WaitGroup
-	for kind, stream := range map[frame.Kind]*os.File{frame.Stdout: stdout, frame.Stderr: stderr} {
-		relays.Go(func() {
-			for buffer := make([]byte, 64<<10); ; {
-				size, err := stream.Read(buffer)
-				if err != nil {
-					return
-				}
-				send(kind, buffer[:size])
-			}
-		})
-	}
-	exit := <-shell.exit
-	shell.killAll()
+	relays.Go(func() { s.relay(frame.Stdout, stdout) })
+	relays.Go(func() { s.relay(frame.Stderr, stderr) })
+	exit := s.await(command)
+	command.killAll()
 	// Where orphans cannot be found, one may hold the pipes open.
-	time.AfterFunc(exitGrace, func() { _, _ = stdout.Close(), stderr.Close() })
+	defer time.AfterFunc(exitGrace, stopReading).Stop()
 	relays.Wait()
-	if shell.touched != nil {
-		send(frame.Files, jsonx.Raw(shell.touched.Take()))
+	if command.touched != nil {
+		s.send(frame.Files, jsonx.Raw(command.touched.Take()))
 	}
-	shell.reportUse(send)
-	if exit.Signal == "" && exit.Code == 0 {
-		send(frame.Done, []byte(`{"status":"ok"}`))
-	} else if exit.Signal == "" {
-		send(frame.Done, jsonx.Raw(map[string]string{"status": "error", "ename": "CommandFailed", "evalue": fmt.Sprint("it exited with status ", exit.Code)}))
+	command.reportUse(s.send)
+	result := shellResult{executeReply{Status: "ok"}, exit.PeakBytes, command.isCleared()}
+	if exit.Code != 0 {
+		result.executeReply = executeReply{Status: "error", Name: "CommandFailed", Value: fmt.Sprint("it exited with status ", exit.Code)}
 	}
-	send(frame.Ended, ending(exit, nil))
-	return nil
+	if s.leaving = s.leaving || !result.Cleared; exit.Signal == "" {
+		s.send(frame.Done, jsonx.Raw(result))
+	}
+	return exit, nil
+}
+
+func (s *shell) relay(kind frame.Kind, stream *os.File) {
+	for buffer := make([]byte, 64<<10); ; {
+		size, err := stream.Read(buffer)
+		if err != nil {
+			return
+		}
+		s.send(kind, buffer[:size])
+	}
+}
+
+// await obeys the owner until the command ends.
+func (s *shell) await(command *process) frame.Exit {
+	for {
+		select {
+		case exit := <-command.exit:
+			return exit
+		case next, owned := <-s.orders:
+			switch {
+			case !owned:
+				s.leaving = true
+				command.killAll()
+				return <-command.exit
+			case next.kind == frame.Interrupt:
+				command.signal(syscall.SIGINT)
+			default:
+				s.leaving = true
+				command.insist(true, 0)
+			}
+		}
+	}
 }

@@ -50,7 +50,6 @@ func Main(fromOwner io.Reader, toOwner io.Writer) error {
 	}
 	launch.Observe = filtered(launch)
 	if launch.Language == ShellLanguage {
-		defer time.AfterFunc(time.Second, proc.Shed).Stop()
 		return superviseShell(launch, commands, toOwner)
 	}
 	proc.ShedCode()

@@ -125,7 +125,9 @@ type watched struct {
 	kernel.Kernel
 	copy func(kernel.Copy)
 	// shell says that its PID is the supervisor's.
-	shell   bool
+	shell bool
+	// cleared says that it is a shell of whose last command nothing is left.
+	cleared bool
 	count   int
 	peak    int64
 	records []*observe.Record
@@ -139,8 +141,12 @@ func (w *watched) Execute(request kernel.Request, emit func(kernel.Output)) (ker
 	after := w.Memory()
 	w.peak = max(w.peak, sampled())
 	if death, died := errors.AsType[*kernel.Death](err); w.shell {
+		exact := result.PeakBytes
+		if w.cleared = result.Cleared; died {
+			exact = death.Exit.PeakBytes
+		}
 		// The command began as a copy of omicos, which the system counts as part of its peak.
-		if exact := w.Death().Exit.PeakBytes; exact > 2*before.Peak {
+		if exact > 2*before.Peak {
 			w.peak = max(w.peak, exact)
 		}
 	} else if died {

@@ -57,6 +57,15 @@ func (r *Runner) Close() {
 	}
 }
 
+// Reset makes the runner as good as new. It keeps a shell's supervisor, which takes longer to start than many a command to run.
+func (r *Runner) Reset() {
+	r.tracer, r.started.Generation = execution.Tracer{}, uuid.NewString()
+	if r.kernel != nil && (!r.kernel.cleared || r.Lost()) {
+		r.Close()
+		r.kernel = nil
+	}
+}
+
 func (r *Runner) path(relative string) string { return filepath.Join(r.Spec.Dir, relative) }
 
 // Run runs a unit's tasks in order, until one does not succeed.
@@ -123,7 +132,7 @@ func (r *Runner) attempt(ctx context.Context, a *attempt, end *Event) (err error
 		return err
 	}
 	// A script may count on its exit to close its files.
-	if a.last && !a.unit.KeepsKernel {
+	if a.last && !a.unit.KeepsKernel && r.Spec.Language != kernel.Shell {
 		r.Close()
 	}
 	// Code may swallow an interrupt, and leave half of its work.
