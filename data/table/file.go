@@ -163,9 +163,19 @@ func (f *File) changed() bool {
 
 // Cells implements Source.
 func (f *File) Cells(ctx context.Context, rows, columns []int) (cells [][]string, err error) {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	size := 0
 	for some := range slices.Chunk(columns, f.columnsAtOnce()) {
 		done := 0
 		err := f.walk(ctx, among(rows, walk{columns: some, visit: func(_ int, row [][]byte) int {
+			for _, cell := range row {
+				size += len(cell)
+			}
+			if size > mostDecoded { // as one long value can, that a file has once for many rows
+				giveUp()
+				return 0
+			}
 			if done == len(cells) {
 				cells = append(cells, texts(row))
 			} else {
@@ -174,7 +184,9 @@ func (f *File) Cells(ctx context.Context, rows, columns []int) (cells [][]string
 			done++
 			return 0
 		}}))
-		if err != nil {
+		if size > mostDecoded {
+			return nil, tooLarge("these rows")
+		} else if err != nil {
 			return nil, err
 		}
 	}

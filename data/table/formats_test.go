@@ -50,7 +50,7 @@ func TestFilesFromPyarrowAndOpenpyxl(t *testing.T) {
 			t.Errorf("%s gave\n%q, want\n%q", c[0], got, c[2])
 		}
 	}
-	for _, codec := range []string{"zstd", "gzip", "lz4", "brotli"} {
+	for _, codec := range []string{"zstd", "gzip", "lz4", "brotli", "delta"} {
 		f := openText(t, "a.parquet", content(codec+".parquet"))
 		cells, err := f.Cells(t.Context(), []int{6999, 7000, 29_999, 30_000}, []int{0, 1, 2})
 		found, _ := Find(t.Context(), f, Search{Text: "r2345", From: 2346}, nil)

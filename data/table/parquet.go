@@ -35,9 +35,12 @@ func (f *File) openParquet(file *io.SectionReader) (err error) {
 	if string(ending(file, file.Size(), 4)) != "PAR1" || file.Size() < 12 {
 		return cutShort("its Parquet footer is missing")
 	}
+	if err := checkFooter(file); err != nil {
+		return parquetError(err)
+	}
 	c := &columnar{halves: map[int]bool{}}
 	if c.file, err = parquet.OpenFile(file, file.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
-		return explained("Parquet", fmt.Errorf("%v", err))
+		return parquetError(err)
 	}
 	c.addLeaves(c.file.Root())
 	for _, element := range c.file.Metadata().Schema {
@@ -91,8 +94,10 @@ func leafName(leaf *parquet.Column) string {
 	return strings.ToValidUTF8(name, "\uFFFD")
 }
 
+const columnsTogether = 16
+
 func (c *columnar) header() Header     { return c.known }
-func (c *columnar) columnsAtOnce() int { return 16 }
+func (c *columnar) columnsAtOnce() int { return columnsTogether }
 
 func (c *columnar) walk(ctx context.Context, w walk) (err error) {
 	defer recovered(&err)
@@ -111,10 +116,11 @@ func (c *columnar) walk(ctx context.Context, w walk) (err error) {
 
 func (c *columnar) walkGroup(ctx context.Context, group, start, end int, w walk) (row int, err error) {
 	cursors, cells := make([]cursor, len(w.columns)), make([][]byte, len(w.columns))
+	budget := &pageBudget{}
 	for i, column := range w.columns {
 		leaf := c.leaves[column]
 		cursors[i] = cursor{leaf: leaf, show: valueWriter(leaf.Type()), pages: c.file.RowGroups()[group].ColumnChunks()[leaf.Index()].Pages(), row: start}
-		cursors[i].check = newPageCheck(c.file, &c.file.Metadata().RowGroups[group].Columns[leaf.Index()].MetaData)
+		cursors[i].check = newPageCheck(c.file, leaf, &c.file.Metadata().RowGroups[group].Columns[leaf.Index()].MetaData, budget)
 		if c.halves[leaf.Index()] {
 			cursors[i].show = appendHalf
 		}
@@ -126,7 +132,7 @@ func (c *columnar) walkGroup(ctx context.Context, group, start, end int, w walk)
 		}
 		for i := range cursors {
 			if cells[i], err = cursors[i].cell(cells[i][:0], row); err != nil {
-				return row, explained("Parquet", fmt.Errorf("column %s: %v", c.known.Columns[w.columns[i]], err))
+				return row, parquetError(fmt.Errorf("column %s: %w", c.known.Columns[w.columns[i]], err))
 			}
 		}
 	}

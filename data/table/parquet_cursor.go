@@ -85,7 +85,9 @@ func (c *cursor) list(to []byte) ([]byte, error) {
 		} else if value.DefinitionLevel() == c.leaf.MaxDefinitionLevel()-1 && c.leaf.Optional() {
 			to = append(to, "null"...)
 		}
-		c.unread = c.unread[1:]
+		if c.unread = c.unread[1:]; len(to) > mostDecoded/columnsTogether {
+			return nil, tooLarge("its lists")
+		}
 		if err := c.fill(0); err != nil && !errors.Is(err, io.EOF) {
 			return nil, err
 		} else if err != nil || c.unread[0].RepetitionLevel() == 0 {

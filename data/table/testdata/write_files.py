@@ -50,6 +50,8 @@ def write_parquet() -> None:
             compression=codec,
             data_page_version=version,
         )
+    encodings = {"n": "DELTA_BINARY_PACKED", "name": "DELTA_BYTE_ARRAY"}
+    pq.write_table(long, "delta.parquet", use_dictionary=False, column_encoding=encodings)
 
 
 def write_workbook() -> None:
