@@ -48,6 +48,7 @@ func TestTheCodeLoadsTheSameDataInPythonAndR(t *testing.T) {
 		"short.txt": "\"n\"\t\"m\"\n\"007\"\t1.5\t0\n\"010\"\t2\t0\n", "packed.csv": gzipped(plain), "unpacked.csv.gz": plain,
 		"trailing.csv": "id,n\n007,1.5,\n010,2,\n", "trailing-names.tsv": "\tn\n007\t1.5\t\n010\t2\t\n", "inches.tsv": "id\tdish\tn\n007\t5\" x\t1.5\n010\t\"6\t2\n",
 		"depths.tsv": "id\tad\tn\n007\t10,5\t1.5\n010\t8,2\t2\n", "padded.csv": "id,n,\n007,1.5,\n  \n010,2,\n",
+		"margin.csv": "Title,,,\n,,,\n,,id,n\n,,007,1.5\n,,# note,\n,,010,2\n", "margin-names.tsv": "\t\tn\n\t007\t1.5\n\t010\t2\n",
 		"ended.csv":       strings.ReplaceAll(plain, "\n", "\r"),
 		"comments.tsv.gz": gzipped("# made today\nid\tn\tcolour\n007\t1.5\t#f00\n# batch 2\n010\t2\t#0f0\n"), "titled.csv": "# one\n\n# two\n" + plain,
 	}
@@ -62,7 +63,7 @@ func TestTheCodeLoadsTheSameDataInPythonAndR(t *testing.T) {
 	maker, _ := filepath.Abs("testdata/make.py")
 	run(t, root+"/data", python, maker)
 	run(t, root+"/data", rscript, "-e", `saveRDS(data.frame(id = c("007", "010"), n = c(1.5, 2)), "t.rds")`)
-	tables["t.xlsx"], tables["t.rds"], tables["t.parquet"] = "", "", ""
+	tables["t.xlsx"], tables["margin.xlsx"], tables["t.rds"], tables["t.parquet"] = "", "", "", ""
 
 	for language, with := range map[kernel.Language]struct{ program, table, matrix, variable string }{
 		kernel.Python: {python, "print(*(%[1]s['id'] if 'id' in %[1]s else %[1]s.index), *(f'{n:g}' for n in %[1]s['n']))",

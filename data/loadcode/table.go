@@ -62,13 +62,18 @@ func (s sheet) unwanted() string {
 	if s.Comment != "" {
 		patterns = append(patterns, regexp.QuoteMeta(s.Comment))
 	}
-	if s.EmptyRows {
+	if s.EmptyRows || s.Margin > 0 {
 		patterns = append(patterns, "["+regexp.QuoteMeta(s.Separator)+` \t\r"]*$`)
 	}
 	if patterns == nil || s.Format != table.Text {
 		return ""
 	}
 	return "^(" + strings.Join(patterns, "|") + ")"
+}
+
+// margin is a pattern for the empty fields that begin each line.
+func (s sheet) margin() string {
+	return fmt.Sprintf(`^( *("")?%s){%d}`, regexp.QuoteMeta(s.Separator), s.Margin)
 }
 
 // named reports whether the columns of codes can be told by their names.
@@ -106,11 +111,16 @@ func (r Request) pandasTable(s sheet) string {
 	case s.Format == table.XLSX:
 		read.function = "pd.read_excel"
 		read.add(true, "sheet_name=%s", r.quote(s.Sheet))
+		read.add(s.Margin > 0, "usecols=range(%d, %d)", s.Margin, s.Margin+len(s.columns))
 	case pattern != "":
 		module := cmp.Or(map[string]string{"gzip": "gzip", "bzip2": "bz2", "zstd": "zstandard"}[s.Compression], "io")
 		modules := slices.Compact(slices.Sorted(slices.Values([]string{module, "io", "re"})))
-		before = fmt.Sprintf("import %s\n\n%swith %s.open(%s, \"rt\", encoding=%s) as file:\n    lines = [x for x in list(file)[%d:] if not re.match(%s, x)]\n",
-			strings.Join(modules, "\nimport "), before, module, read.arguments[0], r.quote(cmp.Or(s.Encoding, "utf-8")), s.Skip, r.quote(pattern))
+		before = fmt.Sprintf("import %s\n\n%swith %s.open(%s, \"rt\", encoding=%s) as file:\n    lines = list(file)[%d:]\n",
+			strings.Join(modules, "\nimport "), before, module, read.arguments[0], r.quote(cmp.Or(s.Encoding, "utf-8")), s.Skip)
+		if s.Margin > 0 {
+			before += fmt.Sprintf("lines = [re.sub(%s, \"\", x) for x in lines]\n", r.quote(s.margin()))
+		}
+		before += fmt.Sprintf("lines = [x for x in lines if not re.match(%s, x)]\n", r.quote(pattern))
 		read.arguments[0], s.Skip = `io.StringIO("".join(lines))`, 0
 	default:
 		suffix := map[string]string{"gzip": ".gz", "bzip2": ".bz2", "zstd": ".zst"}[s.Compression]
@@ -150,7 +160,8 @@ func (r Request) rTable(s sheet) string {
 	if s.Format == table.XLSX {
 		read.function = "readxl::read_excel"
 		read.add(true, "sheet = %s", r.quote(s.Sheet))
-		read.add(s.Skip > 0, "skip = %d", s.Skip)
+		read.add(s.Skip > 0 && s.Margin == 0, "skip = %d", s.Skip)
+		read.add(s.Margin > 0, "range = readxl::cell_limits(c(%d, %d), c(NA, NA))", s.Skip+1, s.Margin+1)
 		read.add(s.NoHeader, "col_names = FALSE")
 		return read.assign(r.variable()+" <- ", "  ")
 	}
@@ -161,6 +172,9 @@ func (r Request) rTable(s sheet) string {
 		}
 		if before = "lines <- readLines(" + read.arguments[0] + ", warn = FALSE)\n"; s.Skip > 0 {
 			before += fmt.Sprintf("lines <- tail(lines, -%d)\n", s.Skip)
+		}
+		if s.Margin > 0 {
+			before += fmt.Sprintf("lines <- sub(%s, \"\", lines, perl = TRUE)\n", r.quote(s.margin()))
 		}
 		if pattern != "" {
 			before += fmt.Sprintf("lines <- lines[!grepl(%s, lines, perl = TRUE)]\n", r.quote(pattern))

@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"context"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -43,7 +42,7 @@ func (h habits) decimalComma(separator byte) bool {
 func (f *File) begin(t *text, names []string, start int64) {
 	const mostBytes = 128 << 10
 	t.known.Columns, t.known.Estimated, t.marks = names, true, []mark{{0, start}}
-	last, seen := t.marks[0], habits{broken: strings.ContainsRune(strings.Join(names, ""), utf8.RuneError)}
+	last, seen := t.marks[0], habits{}
 	_ = t.lines(start, func(r *records) bool {
 		switch {
 		case r.empty():
@@ -62,7 +61,7 @@ func (f *File) begin(t *text, names []string, start int64) {
 		f.Layout.DecimalComma, f.Layout.PlainQuotes = t.known.DecimalComma, seen.quotes && !seen.enclosed
 	}
 	if seen.broken {
-		f.Notes = append(f.Notes, "some text is not UTF-8, and shows as \uFFFD; save the file as UTF-8")
+		f.Notes = append(f.Notes, `some bytes are not UTF-8, and show like \xe4; save the file as UTF-8`)
 	}
 	t.estimate(last, t.content.size())
 	_ = t.walk(context.Background(), walk{first: last.row, until: stop, visit: func(int, [][]byte) int { return stop }})

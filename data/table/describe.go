@@ -94,6 +94,7 @@ func (d Description) String() string {
 	add(true, "columns", human.Thousands(len(d.Columns))+": "+names)
 	add(l.Format == Text && l.NoHeader, "header", "none")
 	add(l.Skip > 0, "skipped", human.Count(l.Skip, "line")+" at the top")
+	add(l.Margin > 0, "margin", human.Count(l.Margin, "empty column")+" on the left")
 	add(l.DecimalComma, "numbers", "have a decimal comma")
 	for _, note := range d.Notes {
 		add(true, "note", note)

@@ -37,6 +37,7 @@ func TestFilesFromPyarrowAndOpenpyxl(t *testing.T) {
 		{"spark.parquet", "", "at / 2024-09-02 13:04:05"},
 		{"indexed.parquet.gz", "", "|n / SEPT2|1 / TP53|2.5"},
 		{"book.xlsx", "", samples},
+		{"margin.xlsx", "", samples},
 		{"book.xlsx.gz", "2", samples},
 		{"book.xlsx", "Other", "only"},
 		{"book.xlsx", "x", "the sheets are Sheet, samples, other"},

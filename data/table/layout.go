@@ -34,6 +34,8 @@ type Layout struct {
 	Grouped bool `json:"grouped,omitzero"`
 	// Skip counts the lines, or a sheet's rows, above the header or, with NoHeader, the first row: titles, comments and blank ones.
 	Skip int `json:"skip,omitzero"`
+	// Margin counts the empty columns to the left of the table, which are left out.
+	Margin int `json:"margin,omitzero"`
 	// Comment begins lines that lie among the rows and are left out. It is empty if all comments are within Skip.
 	Comment string `json:"comment,omitempty"`
 	// EmptyRows says that rows of only separators were left out.

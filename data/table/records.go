@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
+	"unicode/utf8"
 
 	"omicos/internal/human"
 )
@@ -19,6 +19,8 @@ type dialect struct {
 	quotes    bool
 	// spaced drops the spaces that begin a field.
 	spaced bool
+	// margin counts the empty columns to the left of the table, and breadth, once known, those of the table.
+	margin, breadth int
 }
 
 // records splits text into records, and those into fields only as far as is asked.
@@ -56,7 +58,22 @@ func (r *records) next() bool {
 		}
 		r.fill()
 	}
+	if r.margin > 0 {
+		r.dropMargin()
+	}
 	return true
+}
+
+// dropMargin leaves a title or a comment where it is, and puts a value in the margin of a row after that row's own.
+func (r *records) dropMargin() {
+	r.field(r.margin - 1)
+	size := min(r.margin, len(r.fields))
+	if !slices.ContainsFunc(r.fields[:size], filled) {
+		r.fields = slices.Delete(r.fields, 0, size)
+	} else if r.breadth > 0 && !begins(r.fields[0], "#") {
+		own := r.all()[size:]
+		r.fields = slices.Concat(own, make([][]byte, max(0, r.breadth-len(own))), r.fields[:size])
+	}
 }
 
 // failure is why next returned false, unless the text simply ended.
@@ -196,10 +213,30 @@ func (r *records) empty() bool { return blank(r.field(0)) && r.used() == 0 }
 
 func blank(field []byte) bool { return len(bytes.TrimSpace(field)) == 0 }
 
+func filled(field []byte) bool { return !blank(field) }
+
 func texts(fields [][]byte) []string {
 	out := make([]string, len(fields))
 	for i, field := range fields {
-		out[i] = strings.ToValidUTF8(string(field), "\uFFFD")
+		out[i] = legible(field)
 	}
 	return out
+}
+
+// legible writes the bytes that are not UTF-8 like \xe4, so that values which differ in them still do.
+func legible(field []byte) string {
+	if utf8.Valid(field) {
+		return string(field)
+	}
+	var text []byte
+	for len(field) > 0 {
+		letter, size := utf8.DecodeRune(field)
+		if letter == utf8.RuneError && size == 1 {
+			text = fmt.Appendf(text, `\x%02x`, field[0])
+		} else {
+			text = append(text, field[:size]...)
+		}
+		field = field[size:]
+	}
+	return string(text)
 }

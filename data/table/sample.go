@@ -11,6 +11,8 @@ type line struct {
 	index               int // counting blank ones
 	start, end          int64
 	width, used, filled int
+	// indent counts the blank fields that it begins with.
+	indent int
 	// numbers marks which of the first fields are numbers, or say that one is missing.
 	numbers      uint64
 	first        string
@@ -38,6 +40,7 @@ func describeLine(r *records) line {
 	if r.separator == ' ' && l.first == "#" {
 		l.first = "# "
 	}
+	l.indent = slices.IndexFunc(r.fields, filled)
 	numeric := true
 	for i, field := range r.fields[:min(l.used, 64)] {
 		if _, isNumber := number(field, r.separator != ','); isNumber || missing(field) && !blank(field) {
@@ -54,8 +57,33 @@ func describeLine(r *records) line {
 	return l
 }
 
-// sample describes the first lines that are not blank. Of the comments above them it keeps the last few.
+// sample describes the first lines that are not blank, less the empty columns to their left.
 func (t *text) sample(from int64) (lines []line, err error) {
+	t.margin = 0
+	lines, err = t.firstLines(from)
+	if t.margin = marginOf(lines); t.margin > 0 {
+		return t.firstLines(from)
+	}
+	return lines, err
+}
+
+// marginOf disregards comments, and titles above the first line that has several values.
+func marginOf(lines []line) (margin int) {
+	top := slices.IndexFunc(lines, func(l line) bool { return !l.hash && l.used-l.indent > 1 })
+	if top > 0 && lines[top-1].hash && !lines[top-1].remark() && lines[top-1].used > 1 { // a header such as #OTU ID
+		return 0
+	}
+	margin = -1
+	for _, l := range lines[max(top, 0):] {
+		if (!l.hash || l.used > 1 && !l.remark()) && (margin < 0 || l.indent < margin) {
+			margin = l.indent
+		}
+	}
+	return max(margin, 0)
+}
+
+// firstLines keeps the last few of the comments above them.
+func (t *text) firstLines(from int64) (lines []line, err error) {
 	const mostLines, mostBytes, leastLines, mostComments = 200, 256 << 10, 8, 32 << 20
 	index, body, gap := -1, -1, false
 	err = t.lines(from, func(r *records) bool {

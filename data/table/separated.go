@@ -2,9 +2,13 @@ package table
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"omicos/internal/human"
 )
 
 // openSeparated reads text whose header and separator have to be worked out.
@@ -17,6 +21,9 @@ func (f *File) openSeparated(t *text, head []byte, options Options) error {
 	isText := f.Layout.Format == Text // a sheet's rows all begin in its first column, and end at their last cell
 	s, err := t.sniff(from, separators, options.HeaderLine)
 	if err != nil {
+		return err
+	}
+	if err := t.checkUTF8(s); err != nil {
 		return err
 	}
 	var names []string
@@ -50,6 +57,7 @@ func (f *File) openSeparated(t *text, head []byte, options Options) error {
 	if s.headless {
 		names = numbered(nil, width)
 	}
+	t.breadth, f.Layout.Margin = width, t.margin
 	t.aside = func(r *records) bool { return isComment(r, width) && (isText || r.used() == 1) }
 	if rows := s.rows; isText && (len(rows) < 2 || share(rows[:len(rows)-1], func(l line) bool { return l.width < width && !l.hash }) == 0) {
 		t.even = width
@@ -65,13 +73,30 @@ func (f *File) openSeparated(t *text, head []byte, options Options) error {
 	return nil
 }
 
+// checkUTF8 refuses a table whose first lines are in another encoding, since nothing in it says which.
+func (t *text) checkUTF8(s shape) (err error) {
+	index, end := s.header.index, s.header.end
+	if len(s.rows) > 0 {
+		end = s.rows[len(s.rows)-1].end
+	}
+	_ = t.lines(s.header.start, func(r *records) bool {
+		index++
+		if at := slices.IndexFunc(r.all(), func(field []byte) bool { return !utf8.Valid(field) }); at >= 0 && !begins(r.line, "# ", "##") {
+			err = fmt.Errorf("line %d has %s, which is not UTF-8; save the table as CSV UTF-8, or convert it: from Excel's plain CSV in Western Europe or America, with iconv -f WINDOWS-1252 -t UTF-8",
+				index, human.Headline(legible(r.field(at)), 60))
+		}
+		return err == nil && r.offset+int64(r.size) < end
+	})
+	return err
+}
+
 // isComment tells a comment among the rows from a row that begins with #FF0000, #N/A or "# of reads".
 func isComment(r *records, width int) bool {
 	first := r.field(0)
 	if len(first) == 0 || first[0] != '#' {
 		return begins(first, "!series_matrix_table_end", "```")
 	}
-	if begins(r.line, "# ", `"# `, "##") {
+	if begins(first, "# ", "##") || r.separator == ' ' && begins(r.line, "# ") {
 		return width == 1 || r.used() == 1 || r.width() != width || r.separator == ' '
 	}
 	return width > 1 && r.width() == 1 && !begins(first, "#N/A")

@@ -129,7 +129,7 @@ func isRow(l line, below []line) bool {
 
 // sniff tries each separator, and keeps the one that the lines fit best. Of equals, the earlier wins.
 func (t *text) sniff(from int64, separators string, headerLine int) (best shape, err error) {
-	chosen := separators[0]
+	chosen := t.dialect
 	for i, separator := range []byte(separators) {
 		// These two are common within values, so they come last and must fit well.
 		common := i > 0 && (separator == '|' || separator == ' ')
@@ -141,14 +141,14 @@ func (t *text) sniff(from int64, separators string, headerLine int) (best shape,
 			return best, cmp.Or(err, errEmpty)
 		}
 		s := shapeOf(lines)
-		if i == 0 || s.score > best.score && (!common || s.score > doubt) {
-			best, chosen = s.overruled(lines, headerLine), separator
+		if i == 0 || s.score > best.score && (!common || s.score > doubt) || best.score == 0 && t.margin > 0 {
+			best, chosen = s.overruled(lines, headerLine), t.dialect
 		}
 		if best.score == 1 {
 			break
 		}
 	}
-	if t.separator = chosen; best.score == 0 && len(separators) > 1 {
+	if t.dialect = chosen; best.score == 0 && t.margin == 0 && len(separators) > 1 {
 		return t.sniff(from, oneColumn, headerLine)
 	}
 	return best, nil

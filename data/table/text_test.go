@@ -32,8 +32,10 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"comments.csv": "# made by x, y, z\n#v2\n" + with("5\n", "5\n# checked\n"), "comments.txt": "# by x y\n" + with(",", " "),
 		"title.csv": "Results\n" + clean, "title-gap.csv": "Results, March 2024\n\n" + clean, "title-comma.csv": "Batch 1, lane 2\n" + clean,
 		"title-padded.csv": "My results,,\nExported,2024-01-02,\n,,\n" + clean, "title.tsv": "Counts, by gene; raw\n" + with(",", "\t"),
-		"geo.txt":    "!Series_title\t\"x\"\n!Sample_title\t\"a\"\t\"b\"\n!series_matrix_table_begin\n" + with(",", "\t") + "!series_matrix_table_end\n",
-		"one.csv.gz": gzipped(clean), "members.csv.bgz": gzipped(clean[:13]) + gzipped(clean[13:]), "packed.csv": gzipped("\ufeff" + clean), "plain.csv.gz": clean,
+		"margin.csv": "," + with("\n", "\n,"), "margin.tsv": "Results\n\n\t\t" + with(",", "\t", "\n", "\n\t\t"),
+		"margin-title.csv": ";Results;;\n;# v2;;\n;" + with(",", ";", "5\n", "5\n# checked\n;", "\n", "\n;"),
+		"geo.txt":          "!Series_title\t\"x\"\n!Sample_title\t\"a\"\t\"b\"\n!series_matrix_table_begin\n" + with(",", "\t") + "!series_matrix_table_end\n",
+		"one.csv.gz":       gzipped(clean), "members.csv.bgz": gzipped(clean[:13]) + gzipped(clean[13:]), "packed.csv": gzipped("\ufeff" + clean), "plain.csv.gz": clean,
 	} {
 		if got := read(write(t, t.TempDir(), name, content), Options{}); got != want {
 			t.Errorf("%s gave %q", name, got)
@@ -64,6 +66,11 @@ func TestHeadersAndOddRows(t *testing.T) {
 		{"one.csv", "name\nJohn Smith\nJane Doe\n", "name / John Smith / Jane Doe"},
 		{"one.csv", "id\nsp|P1|X\nsp|P2|Y\n", "id / sp|P1|X / sp|P2|Y"},
 		{"one.txt", "name\na\nb\nc, d\ne\n", "name / a / b / c, d / e"},
+		{"margin.csv", ",,a\n,g1,1\n,g2,2\n", "|a / g1|1 / g2|2"},
+		{"margin.csv", ",name\n,a\n,b\n", "name / a / b"},
+		{"no-margin.csv", "note,a,b\n,1,2\n", "note|a|b / |1|2"},
+		{"no-margin.tsv", "#note\ta\tb\n\t1\t2\n", "#note|a|b / |1|2"},
+		{"no-margin.csv", ",a,b\n,1,2\nx,,\n", "|a|b / |1|2 / x||"},
 		{"header.csv", "a,b", "a|b"},
 		{"years.csv", "2019,2020\n1,2\n", "2019|2020 / 1|2"},
 		{"numbers.txt", "0.5 -1\n2 3\n", "V1|V2 / 0.5|-1 / 2|3"},
@@ -80,6 +87,15 @@ func TestHeadersAndOddRows(t *testing.T) {
 		if got := read(write(t, t.TempDir(), c[0], c[1]), Options{}); got != c[2] {
 			t.Errorf("%s %q gave %q, want %q", c[0], c[1], got, c[2])
 		}
+	}
+}
+
+func TestWhatLiesBelowTheFirstLinesIsNotLost(t *testing.T) {
+	t.Parallel()
+	f := openText(t, "a.csv", ",a,b\n"+strings.Repeat(",1,2\n", 500)+"odd,3\n,M\xe4use,M\xf6we\n")
+	rows, err := f.Head(t.Context(), End)
+	if got := spelled(rows[500:]); got != `3||odd / M\xe4use|M\xf6we|` || err != nil {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 
@@ -114,6 +130,7 @@ func TestBadFilesNameTheirCause(t *testing.T) {
 		{"a.csv", "# nothing\n", "only comments"},
 		{"a.csv", "\n<!DOCTYPE html>\n<html>403", "an HTML page"},
 		{"a.csv.gz", "<?xml version=\"1.0\"?><Error>", "an XML document"},
+		{"a.csv", "Title\n\nid;dose\nA;5 \xb5M\n", `line 4 has 5 \xb5M, which is not UTF-8; save the table as CSV UTF-8`},
 		{"a.parquet", "{ \"error\": 1}", "JSON"},
 		{"a.tsv", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},
 		{"a.csv", "\x89HDF\r\n\x1a\n\x00", "HDF5"},

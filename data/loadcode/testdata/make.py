@@ -14,6 +14,7 @@ table = pd.DataFrame({"id": ["007", "010"], "n": [1.5, 2]})
 table.to_parquet("t.parquet")
 with pd.ExcelWriter("t.xlsx") as book:
     table.to_excel(book, sheet_name='Run "7"', index=False, startrow=2)
+table.to_excel("margin.xlsx", index=False, startrow=1, startcol=2)
 
 counts = scipy.sparse.csc_matrix(np.array([[1, 0], [0, 2], [3, 4]], dtype=np.int32))
 genes, cells = ["A", "B", "C"], ["x-1", "y-1"]

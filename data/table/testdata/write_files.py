@@ -66,6 +66,8 @@ def write_workbook() -> None:
     sheet["B6"].number_format = "000"
     book.create_sheet("other").append(["only"])
     book.save("book.xlsx")
+    sheet.move_range("A3:G6", cols=2)
+    book.save("margin.xlsx")
 
 
 write_parquet()
