@@ -25,7 +25,8 @@ ENVIRONMENTS = Path(os.environ.get("OMICOS_TEST_ENV", Path.home() / ".cache/omic
 DRAW = f"""
 import sys, matplotlib.pyplot as plt, numpy as np
 for i in range({PANELS}):
-    plt.scatter(*np.random.default_rng(i).normal(size=(2, 3000)), s=6, alpha=0.5)
+    points = np.random.default_rng(i).normal(size=(2, int(sys.argv[2])))
+    plt.scatter(*points, s=6, alpha=0.5)
     plt.savefig(f"{{i}}.{{sys.argv[1]}}", dpi=200)
     plt.close()
 """
@@ -44,17 +45,19 @@ def export(omicos: str, folder: Path) -> float:
     return took
 
 
-def measure(omicos: str, kind: str) -> bool:
+def measure(omicos: str, kind: str, points: int) -> bool:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        drawing = seconds([str(ENVIRONMENTS / "plots/bin/python"), "-c", DRAW, kind], folder)
+        python = str(ENVIRONMENTS / "plots/bin/python")
+        drawing = seconds([python, "-c", DRAW, kind, str(points)], folder)
         panels = "".join(f"[[panels]]\nfile = '{i}.{kind}'\n" for i in range(PANELS))
         (folder / "figure.toml").write_text(panels)
         took = median(export(omicos, folder) for _ in range(ROUNDS))
         subprocess.run(["qpdf", "--check", folder / "figure.pdf"], capture_output=True, check=True)
     holds = took < TARGET_SECONDS
     print(
-        f"{PANELS} {kind} panels as PDF  omicos {took:5.2f} s  (matplotlib {drawing:5.2f} s)  "
+        f"{PANELS} {kind} panels of {points:6,} points as PDF  "
+        f"omicos {took:5.2f} s  (matplotlib {drawing:5.2f} s)  "
         f"target {TARGET_SECONDS} s: {'ok' if holds else 'MISSED'}"
     )
     return holds
@@ -62,5 +65,6 @@ def measure(omicos: str, kind: str) -> bool:
 
 if __name__ == "__main__":
     binary = str(Path(sys.argv[1]).resolve())
-    verdicts = [measure(binary, kind) for kind in ("pdf", "svg", "png")]
+    cases = [("pdf", 3000), ("svg", 3000), ("png", 3000), ("svg", 30_000)]
+    verdicts = [measure(binary, kind, points) for kind, points in cases]
     sys.exit(0 if all(verdicts) else 1)

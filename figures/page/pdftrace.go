@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"image"
+	"image/color"
 	"slices"
 	"strconv"
 
@@ -28,6 +29,12 @@ type sheet struct {
 	content []byte
 	clip    *svg.Clip
 	box     array
+	// inks are those in force for filling and for stroking, and pen is too, if they are known.
+	inks [2]*color.NRGBA
+	pen  *shape.Pen
+	// matrix is the last that was written, and matrixText how.
+	matrix     shape.Matrix
+	matrixText []byte
 }
 
 // marker is a path that may come again, as the points of a plot do.
@@ -92,26 +99,75 @@ func (t *tracer) path(path shape.Path) {
 	}
 }
 
-// begin saves the state, within a clip. The caller restores it.
-func (t *tracer) begin(within *svg.Clip, m shape.Matrix, opacity float64) {
-	if within != t.clip {
-		t.add("Q q")
-		for t.clip = within; within != nil; within = within.Outer {
-			if t.path(within.Path); len(within.Path) == 0 {
-				t.add("re", 0, 0, 0, 0)
-			}
-			t.add(withRule("W", within.EvenOdd) + " n")
-		}
+// clipTo changes the clip, which loses the inks and the pen.
+func (t *tracer) clipTo(within *svg.Clip) {
+	if within == t.clip {
+		return
 	}
-	t.add("q")
-	t.add("cm", m.A, m.B, m.C, m.D, m.E, m.F)
-	if opacity < 1 {
-		state := "A" + strconv.Itoa(int(1000*opacity))
-		if t.states[state] == nil {
-			t.states[state] = dict{"ca": types.Float(opacity), "CA": types.Float(opacity)}
+	t.add("Q q")
+	t.inks, t.pen = [2]*color.NRGBA{}, nil
+	for t.clip = within; within != nil; within = within.Outer {
+		if t.path(within.Path); len(within.Path) == 0 {
+			t.add("re", 0, 0, 0, 0)
 		}
+		t.add(withRule("W", within.EvenOdd) + " n")
+	}
+}
+
+// begin saves the state, and applies a matrix. The caller restores it.
+func (t *tracer) begin(m shape.Matrix) {
+	if m != t.matrix || t.matrixText == nil {
+		start := len(t.content)
+		t.add("cm", m.A, m.B, m.C, m.D, m.E, m.F)
+		t.matrix, t.matrixText, t.content = m, append(t.matrixText[:0], t.content[start:]...), t.content[:start]
+	}
+	t.content = append(append(t.content, "q "...), t.matrixText...)
+}
+
+// place draws an image or a group.
+func (t *tracer) place(object *stream, m shape.Matrix, within *svg.Clip, state dict) {
+	t.clipTo(within)
+	t.begin(m)
+	t.add(enter(t.states, state) + " gs " + enter(t.objects, object) + " Do Q")
+}
+
+func faded(opacity float64) dict { return dict{"ca": types.Float(opacity), "CA": types.Float(opacity)} }
+
+// The sides of a shape, as indexes.
+const (
+	inside = iota
+	edge
+)
+
+// setInk writes only what has changed, which from one point of a plot to the next is little.
+func (t *tracer) setInk(side int, ink color.NRGBA) {
+	last := t.inks[side]
+	if last == nil || last.A != ink.A {
+		key := [...]string{"ca", "CA"}[side]
+		state := key + strconv.Itoa(int(ink.A))
+		t.states[state] = dict{key: types.Float(float64(ink.A) / 255)}
 		t.add("/" + state + " gs")
 	}
+	if last == nil || last.R != ink.R || last.G != ink.G || last.B != ink.B {
+		t.add([...]string{"rg", "RG"}[side], float64(ink.R)/255, float64(ink.G)/255, float64(ink.B)/255)
+	}
+	if last == nil || *last != ink {
+		t.inks[side] = new(ink)
+	}
+}
+
+func (t *tracer) setPen(pen *shape.Pen) {
+	if last := t.pen; last != nil && last.Width == pen.Width && last.Cap == pen.Cap && last.Join == pen.Join &&
+		last.MiterLimit == pen.MiterLimit && last.DashOffset == pen.DashOffset && slices.Equal(last.Dashes, pen.Dashes) {
+		return
+	}
+	t.pen = new(*pen)
+	t.add("w", pen.Width)
+	t.add("J", float64(pen.Cap))
+	t.add("j", float64(shape.Sharp-pen.Join))
+	t.add("M [", max(1, pen.MiterLimit))
+	t.add("]", pen.Dashes...)
+	t.add("d", pen.DashOffset)
 }
 
 func withRule(operator string, evenOdd bool) string {
@@ -126,23 +182,20 @@ func (t *tracer) Paint(path shape.Path, m shape.Matrix, within *svg.Clip, ink sv
 		return
 	}
 	pattern := t.pattern(ink)
-	t.begin(within, m, float64(ink.A)/255)
-	setColour, setPattern, paint, last, reach := "rg", "/Pattern cs %s scn", withRule("f", evenOdd), &t.last[0], 1.0
+	t.clipTo(within)
+	side, setPattern, paint, reach := inside, "/Pattern cs %s scn", "f", 1.0
 	if pen != nil {
-		setColour, setPattern, paint, last = "RG", "/Pattern CS %s SCN", "S", &t.last[1]
+		side, setPattern, paint = edge, "/Pattern CS %s SCN", "S"
 		reach += pen.Width * max(1, pen.MiterLimit)
-		t.add("w", pen.Width)
-		t.add("J", float64(pen.Cap))
-		t.add("j", float64(shape.Sharp-pen.Join))
-		t.add("M [", max(1, pen.MiterLimit))
-		t.add("]", pen.Dashes...)
-		t.add("d", pen.DashOffset)
+		t.setPen(pen)
+	} else if evenOdd {
+		paint = "f*"
 	}
-	if pattern != "" {
+	t.setInk(side, ink.NRGBA)
+	if t.begin(m); pattern != "" {
 		t.add(fmt.Sprintf(setPattern, pattern))
-	} else {
-		t.add(setColour, float64(ink.R)/255, float64(ink.G)/255, float64(ink.B)/255)
 	}
+	last := &t.last[side]
 	direct := func() { t.path(path); t.add(paint) }
 	if pattern != "" || last.paint != paint || last.reach != reach || !slices.Equal(last.path, path) {
 		*last = marker{path: append(last.path[:0], path...), paint: paint, reach: reach}
@@ -160,8 +213,7 @@ func (t *tracer) Paint(path shape.Path, m shape.Matrix, within *svg.Clip, ink sv
 
 func (t *tracer) Image(img image.Image, m shape.Matrix, within *svg.Clip) {
 	size := pointOf(img.Bounds().Size())
-	t.begin(within, m.Mul(shape.Matrix{A: size.X, D: -size.Y, F: size.Y}), 1)
-	t.add(enter(t.objects, sampled(img, 8, pngfile.Colour{Channels: 3})) + " Do Q")
+	t.place(sampled(img, 8, pngfile.Colour{Channels: 3}), m.Mul(shape.Matrix{A: size.X, D: -size.Y, F: size.Y}), within, faded(1))
 }
 
 func (t *tracer) group(draw func()) *stream {
@@ -171,14 +223,12 @@ func (t *tracer) group(draw func()) *stream {
 }
 
 func (t *tracer) Group(opacity float64, draw func()) {
-	group := enter(t.objects, t.group(draw))
-	t.begin(nil, shape.Identity(), opacity)
-	t.add(group + " Do Q")
+	t.place(t.group(draw), shape.Identity(), nil, faded(opacity))
 }
 
 func (t *tracer) Mask(byAlpha bool, mask, draw func()) {
 	kind := map[bool]name{false: "Luminosity", true: "Alpha"}[byAlpha]
-	state, group := enter(t.states, dict{"SMask": dict{"S": kind, "G": t.group(mask)}}), enter(t.objects, t.group(draw))
-	t.begin(nil, shape.Identity(), 1)
-	t.add(state + " gs " + group + " Do Q")
+	state := faded(1)
+	state["SMask"] = dict{"S": kind, "G": t.group(mask)}
+	t.place(t.group(draw), shape.Identity(), nil, state)
 }

@@ -32,6 +32,10 @@ func TestInksAndMasksLookTheSameAsVectors(t *testing.T) {
 		"mask":   `<mask id="m"><circle cx="200" cy="150" r="120" fill="#bbb"/></mask>` + sheetOf + `mask="url(#m)"/>`,
 		"cairo's mask": `<filter id="a">` + whiten + `0 0 0 1 0"/></filter><filter id="b">` + whiten + `.2126 .7152 .0722 0 0"/></filter>
 			<mask id="m"><g filter="url(#a)"><circle cx="90" cy="90" r="70" fill-opacity=".8"/><circle cx="280" cy="150" r="70" fill="#999" filter="url(#b)"/></g></mask>` + sheetOf + `mask="url(#m)"/>`,
+		"inks and pens that change between clips, groups and patterns": `<clipPath id="c"><rect width="400" height="150"/></clipPath><linearGradient id="g">` + stops + `</linearGradient>
+			<g fill="red" fill-opacity=".5" stroke="blue" stroke-width="16"><rect x="20" y="20" width="60" height="60"/><rect x="110" y="20" width="60" height="60" clip-path="url(#c)"/>
+			<rect x="200" y="20" width="60" height="60" fill="url(#g)"/><rect x="290" y="20" width="60" height="60" stroke-width="4" stroke-opacity=".5"/>
+			<rect x="20" y="180" width="60" height="60" opacity=".9" fill-opacity="1"/><rect x="110" y="180" width="60" height="60"/></g>`,
 		"markers": `<defs><path id="m" d="M-20 0C-20-40 20-40 20 0L0 30Z" stroke-width="8"/></defs><use href="#m" x="50" y="99" fill="red" stroke="blue"/>
 			<use href="#m" x="150" y="99" fill="blue" stroke="red"/><use href="#m" x="250" y="99" fill-opacity=".4" stroke="black" stroke-dasharray="9"/>`,
 	} {

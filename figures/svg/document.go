@@ -3,6 +3,7 @@ package svg
 import (
 	"cmp"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"image"
 	"slices"
@@ -31,6 +32,8 @@ type node struct {
 	attributes []syntax.Declaration
 	parent     *node
 	children   []*node
+	// foreignInside says that a child with no prefix is not SVG.
+	foreignInside bool
 }
 
 func newNode(start xml.StartElement, parent *node) *node {
@@ -55,7 +58,9 @@ func (n *node) get(name string) string {
 // Parse reads the whole document.
 func (f File) Parse() (*Document, error) {
 	d := &Document{file: f, ids: map[string]*node{}, styles: map[string][]syntax.Declaration{}, images: map[*node]*image.RGBA{}}
-	b := builder{Document: d, decoder: newDecoder(f.data)}
+	b := builder{Document: d, text: string(f.data)}
+	b.source = strings.NewReader(b.text)
+	b.decoder = newDecoder(b.source)
 	for d.root == nil || b.open != nil {
 		if err := b.readToken(); err != nil {
 			return nil, err
@@ -74,6 +79,8 @@ func (f File) Parse() (*Document, error) {
 
 type builder struct {
 	*Document
+	text         string
+	source       *strings.Reader // what the decoder has left of text
 	decoder      *xml.Decoder
 	open         *node
 	depth, count int
@@ -82,14 +89,25 @@ type builder struct {
 
 func (b *builder) readToken() error {
 	token, err := b.decoder.Token()
+	if mistake, ok := errors.AsType[*xml.SyntaxError](err); ok {
+		mistake.Line = 1 + strings.Count(b.text[:len(b.text)-b.source.Len()], "\n")
+	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	switch token := token.(type) {
 	case xml.StartElement:
-		return b.start(token)
+		n := newNode(token, b.open)
+		n.foreignInside = b.open != nil && b.open.foreignInside
+		for _, a := range token.Attr {
+			if a.Name == (xml.Name{Local: "xmlns"}) {
+				n.foreignInside = isForeign(xml.Name{Space: a.Value})
+			}
+		}
+		return b.start(n, isForeign(token.Name))
 	case xml.EndElement:
-		b.open, b.depth = b.open.parent, b.depth-1
+		b.end()
+		err = b.readPlainElements()
 	case xml.CharData:
 		b.characters(token)
 	case xml.ProcInst:
@@ -100,11 +118,28 @@ func (b *builder) readToken() error {
 	if b.count > maxElements {
 		return tooMany(maxElements, "elements")
 	}
+	return err
+}
+
+// readPlainElements goes ahead of the decoder, which takes several times as long, over the points of a plot.
+// After an end tag the decoder has read no further.
+func (b *builder) readPlainElements() error {
+	for b.open != nil && b.open.name == "g" && b.count <= maxElements {
+		name, attributes, rest, plain := syntax.PlainElement(b.text[len(b.text)-b.source.Len():])
+		if !plain {
+			break
+		} else if err := b.start(&node{name: name, attributes: attributes, parent: b.open}, b.open.foreignInside); err != nil {
+			return err
+		}
+		b.end()
+		b.source.Reset(rest)
+	}
 	return nil
 }
 
-func (b *builder) start(tag xml.StartElement) error {
-	n := newNode(tag, b.open)
+func (b *builder) end() { b.open, b.depth = b.open.parent, b.depth-1 }
+
+func (b *builder) start(n *node, foreign bool) error {
 	switch n.name {
 	case "script", "set", "animate", "animateTransform", "animateMotion", "animateColor":
 		return unsupported("<%s>", n.name)
@@ -112,7 +147,7 @@ func (b *builder) start(tag xml.StartElement) error {
 	if b.depth, b.count = b.depth+1, b.count+1; b.depth > maxDepth {
 		return tooMany(maxDepth, "levels of elements")
 	}
-	if isForeign(tag.Name) {
+	if foreign {
 		n.name = "metadata"
 	}
 	if id := n.get("id"); id != "" && b.ids[id] == nil {

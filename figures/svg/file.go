@@ -36,7 +36,7 @@ func Open(data []byte) (File, error) {
 	if !bytes.HasPrefix(data, []byte("<")) {
 		return File{}, ErrFormat
 	}
-	for decoder := newDecoder(data[:min(len(data), maxPrologue)]); ; {
+	for decoder := newDecoder(bytes.NewReader(data[:min(len(data), maxPrologue)])); ; {
 		token, err := decoder.Token()
 		if err != nil && bytes.Contains(data[:min(len(data), maxPrologue)], []byte("<svg")) {
 			return File{}, fmt.Errorf("%w: %w", ErrDamaged, err)
@@ -85,8 +85,8 @@ func fileFor(root *node, data []byte) (File, error) {
 	return File{Size: image.Pt(max(1, int(shown.X+0.5)), max(1, int(shown.Y+0.5))), viewport: size, data: data}, nil
 }
 
-func newDecoder(data []byte) *xml.Decoder {
-	decoder := xml.NewDecoder(bytes.NewReader(data))
+func newDecoder(source io.Reader) *xml.Decoder {
+	decoder := xml.NewDecoder(source)
 	decoder.Entity = map[string]string{"nbsp": "\u00a0"}
 	// A notebook holds SVG as Unicode, whatever the declaration says. Bytes that
 	// are not UTF-8 are still refused.

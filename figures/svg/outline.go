@@ -45,11 +45,14 @@ func (r *renderer) outline(n *node, s *style) shape.Path {
 }
 
 func (r *renderer) pathData(data string) shape.Path {
-	var ok bool
-	if r.path, ok = syntax.Path(data, r.path); ok {
-		return r.path
+	if data == r.lastData {
+		return r.lastPath
 	}
-	if len(r.path) > syntax.MaxSegments {
+	path, ok := syntax.Path(data, r.lastPath)
+	if r.lastData, r.lastPath = data, path; ok {
+		return path
+	}
+	if len(path) > syntax.MaxSegments {
 		r.fail(tooMany(syntax.MaxSegments, "segments in a path"))
 	}
 	r.fail(fmt.Errorf("%w: bad path %.40q", ErrDamaged, data))
@@ -95,3 +98,6 @@ func (r *renderer) roundCorner(corner, to shape.Point) {
 	from := r.path.End()
 	r.path.CubicTo(from.Add(corner.Sub(from).Mul(handle)), to.Add(corner.Sub(to).Mul(handle)), to)
 }
+
+// handOverPath keeps the next outline, as of a pattern or a marker, from overwriting the one in use.
+func (r *renderer) handOverPath() { r.path, r.lastData, r.lastPath = nil, "", nil }

@@ -41,7 +41,7 @@ func (r *renderer) paintPath(path shape.Path, at place, s *style) {
 		return
 	}
 	if s.fill.url != "" || s.stroke.url != "" {
-		r.path = nil // drawing a pattern must not overwrite this path
+		r.handOverPath()
 	}
 	fill, stroke := r.inkFor(s.fill, s.fillOpacity, path, at, s), r.inkFor(s.stroke, s.strokeOpacity, path, at, s)
 	stroked := s.pen.Width > 0 && !stroke.isNone()

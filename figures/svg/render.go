@@ -18,6 +18,8 @@ type renderer struct {
 	viewport      shape.Point // what percentages refer to
 	visits, depth int
 	path          shape.Path // a buffer
+	lastData      string     // of lastPath, which each point of a plot uses again
+	lastPath      shape.Path
 	spareLayers   []*layer
 	kept          keptLayers
 	glyphs        map[glyphKey]glyph

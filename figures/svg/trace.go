@@ -67,7 +67,7 @@ func (r *renderer) tracePath(path shape.Path, at place, s *style) {
 		return
 	}
 	if s.fill.url != "" || s.stroke.url != "" {
-		r.path = nil // drawing a pattern must not overwrite this path
+		r.handOverPath()
 	}
 	paint := func(with paint, opacity float64, pen *shape.Pen) {
 		if pen != nil && pen.Width <= 0 {
