@@ -5,11 +5,8 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	gfm "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/text"
 
 	"omicos/ui/syntax"
 	"omicos/ui/theme"
@@ -19,8 +16,7 @@ import (
 // and HTML is reduced to its text or its table.
 func Markdown(source string, width int, styles *theme.Theme) []string {
 	d := document{source: []byte(source), styles: styles}
-	parser := goldmark.New(goldmark.WithExtensions(extension.GFM), withMath()).Parser()
-	rows := d.blocks(parser.Parse(text.NewReader(d.source)), width, true)
+	rows := d.blocks(parseMarkdown(d.source), width, true)
 	for i, row := range rows {
 		rows[i] = clip(row, width) // deep nesting can leave no room
 	}

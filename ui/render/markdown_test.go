@@ -42,3 +42,19 @@ func TestMarkdownHighlightsCode(t *testing.T) {
 		t.Errorf("got %q", row)
 	}
 }
+
+func TestMarkdownPastItsLimitsStaysText(t *testing.T) {
+	many := strings.Repeat
+	for source, want := range map[string]string{
+		many(">", deepest+2) + "a\nb":                                many("│ ", deepest) + ">>a b",
+		many("- ", deepest+1) + "a":                                  "• " + many("◦ ", deepest-1) + "- a",
+		many("|a", mostColumns+2) + "\n" + many("|-", mostColumns+2): many("|a", mostColumns+2) + " " + many("|-", mostColumns+2),
+		many("*a* ", mostMarks/2) + "*b* [c\n\n*d* ~~e~~":            many("a ", mostMarks/2) + "*b* [c\n\nd e",
+		many("*", mostMarks+1) + "a" + many("*", mostMarks+1):        many("*", mostMarks+1) + "a" + many("*", mostMarks+1),
+		"[a]: b\n\n[a]\n\n" + many("[c]: d\n", mostMarks+1):          "a (b)\n\n" + many("[c]: d ", mostMarks) + "[c]: d",
+	} {
+		if got := shown(Markdown(source, 10_000, theme.Default())); got != want {
+			t.Errorf("got\n%s\nwant\n%s", got, want)
+		}
+	}
+}
