@@ -32,14 +32,20 @@ func TestTheReportHasFiguresAndSoftwareAndKeepsTextAsText(t *testing.T) {
 	page := p.Read("r.html")
 	testenv.Contains(t, page, "<td>&lt;script&gt;x()&lt;/script&gt; ![leak](secret.png) a|b *CD4* $5</td>", "It rises.", receipt.Artifacts[0].SHA256, "intact", "The code loads matplotlib 3.", "nobody has reviewed",
 		`<a href="#figure-`+whole.ID[:8]+`">Figure 1</a>`, `name="figure-`+whole.ID[:8], "<td>n.txt</td>", "<details>")
-	if strings.Count(page, "data:image/png") != 2 {
-		t.Error("not exactly the figure and the assembly are embedded")
+	if testenv.Contains(t, page, "Panel 1: A line"); strings.Count(page, "data:image/png") != 1 {
+		t.Error("not only the assembly is embedded")
 	}
+	var apart execution.Receipt
+	p.JSON(&apart, "exec", "--json", "plt.plot([3, 1]);")
+	p.Must("figure", "save", apart.ID+"/figure-1", "--title", "In no assembly")
 	p.Must("report", "my report.md")
 	if files, _ := os.ReadDir(p.Path("my report-figures")); len(files) != 2 || !strings.Contains(p.Read("my report.md"), "(<my%20report-figures/"+files[0].Name()+">)") {
 		t.Error(files)
 	}
+	if history := p.Must("history"); strings.Contains(history, "export") {
+		t.Error("the report's pictures are in the history:\n", history)
+	}
 	p.Write("n.txt", "[2, 1, 0]")
-	testenv.Contains(t, p.Must("report"), "4 sources are no longer as cited", "**Stale:** n.txt has changed")
+	testenv.Contains(t, p.Must("report"), "3 sources are no longer as cited", "**Stale:** n.txt has changed")
 	p.Fails(1, []string{".html or .md"}, "report", "r.ipynb")
 }

@@ -2,10 +2,12 @@ package studyreport
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"omicos/figures/assembly"
@@ -23,22 +25,37 @@ const resolution = 200
 
 func anchor(id string) string { return "figure-" + evidence.ShortID(id) }
 
-// figures has the assemblies, and then the single figures.
+// figures has the assemblies, and then the single figures that are in none.
 func (w *writer) figures() {
+	figures := slices.DeleteFunc(every(func(query record.Query) store.Page[*studio.Figure] { return ask(w, studio.OpList, query) }),
+		func(f *studio.Figure) bool { return f.Review.State == studio.Withdrawn })
 	for _, a := range every(func(query record.Query) store.Page[*assembly.Assembly] { return ask(w, assembly.OpList, query) }) {
-		if a.Review.State != studio.Withdrawn {
-			w.assembly(a)
+		if a.Review.State != studio.Withdrawn && w.assembly(a) {
+			w.panels(a, figures)
 		}
 	}
-	for _, f := range every(func(query record.Query) store.Page[*studio.Figure] { return ask(w, studio.OpList, query) }) {
-		if f.Review.State != studio.Withdrawn {
+	for _, f := range figures {
+		if !w.anchors[f.ID] {
 			w.figure(f)
 		}
 	}
 }
 
-func (w *writer) assembly(a *assembly.Assembly) {
-	w.picture(a.ID, a.Title, a.Digest[:12]+".png", func(path string) error {
+// panels describes the figures whose very picture an assembly shows.
+func (w *writer) panels(a *assembly.Assembly, figures []*studio.Figure) {
+	for i, panel := range a.Layout.Panels {
+		for _, f := range figures {
+			if f.Artifact.SHA256 == panel.SHA256 && !w.anchors[f.ID] {
+				w.heading("####", f.ID, fmt.Sprintf("Panel %s: %s", cmp.Or(panel.Label, strconv.Itoa(i+1)), f.Title))
+				w.describe(f)
+				w.executions = append(w.executions, f.Execution.ID)
+			}
+		}
+	}
+}
+
+func (w *writer) assembly(a *assembly.Assembly) (shown bool) {
+	shown = w.picture(a.ID, a.Title, a.Digest[:12]+".png", func(path string) error {
 		plan, err := assembly.OpPlan.Call(w.ctx, w.client, assembly.Request{
 			Ref: a.Ref(), Path: path, Resolution: resolution, Unrecorded: true, Settings: assembly.Settings{Attachments: assembly.WithNothing},
 		})
@@ -65,6 +82,7 @@ func (w *writer) assembly(a *assembly.Assembly) {
 		}
 	}
 	w.drawnBy(executions...)
+	return shown
 }
 
 func (w *writer) figure(f *studio.Figure) {
@@ -75,28 +93,38 @@ func (w *writer) figure(f *studio.Figure) {
 		}
 		return err
 	})
+	w.describe(f)
+	w.drawnBy(f.Execution.ID)
+}
+
+func (w *writer) describe(f *studio.Figure) {
 	w.prose("", f.Caption)
 	w.prose("**Methods, as declared.** ", strings.Join(f.Methods, "; "))
 	w.verdict(&f.Review)
 	w.line("\nRevision %d, drawn by the execution %s; SHA-256 `%s`.", f.Revision, evidence.ShortID(f.Execution.ID), f.Artifact.SHA256)
-	w.drawnBy(f.Execution.ID)
+}
+
+// heading is one that evidence can link to.
+func (w *writer) heading(marks, id, title string) {
+	w.anchors[id] = true
+	w.line("\n"+marks+" <a name=\""+anchor(id)+"\"></a>%s", title)
 }
 
 // picture heads a figure, and has draw write its image to an absolute path, if the report has pictures.
-func (w *writer) picture(id, title, file string, draw func(path string) error) {
-	w.anchors[id] = true
-	if w.line("\n### <a name=\""+anchor(id)+"\"></a>%s", title); w.pictures == "" {
-		return
+func (w *writer) picture(id, title, file string, draw func(path string) error) (ok bool) {
+	if w.heading("###", id, title); w.pictures == "" {
+		return true
 	}
 	folder, err := filepath.Abs(filepath.Join(w.beside, w.pictures))
 	if w.err = cmp.Or(w.err, err, os.MkdirAll(folder, 0o777)); w.err != nil {
-		return
+		return false
 	} else if err := draw(filepath.Join(folder, file)); err != nil {
 		w.flagged++
 		w.line("\n**The image cannot be shown:** %s", err)
-		return
+		return false
 	}
 	w.text.WriteString("\n![" + literal(title) + "](<" + (&url.URL{Path: filepath.Join(w.pictures, file)}).EscapedPath() + ">)\n")
+	return true
 }
 
 // drawnBy says which inputs of a figure have changed since.
