@@ -29,7 +29,8 @@ draw <- function() { par(mar = c(4, 4, 1, 1)); boxplot(len ~ dose, ToothGrowth, 
 cairo_pdf("c.pdf", 3.5, 2.4, pointsize = 7); draw()
 svg("d.svg", 3.5, 2.4, pointsize = 7); draw()
 png("e.png", 3.5, 2.4, "in", 7, res = 300); draw()
-pdf("plain.pdf"); draw()`
+pdf("plain.pdf"); draw()
+pdf("narrow.pdf", family = "Helvetica-Narrow"); draw()`
 
 func describing(files ...string) string {
 	return "title = \"Figure 1\"\nwidth = \"183 mm\"\n[[panels]]\nfile = \"" + strings.Join(files, "\"\n[[panels]]\nfile = \"") + "\"\n"
@@ -82,6 +83,8 @@ func TestFourPanelsFromPythonAndR(t *testing.T) {
 	testenv.Contains(t, p.Read("other.svg"), `width="183mm"`)
 	p.Fails(1, []string{"is the source of panel c"}, "figure", "assemble", "other.toml", "-o", "e.png", "--yes")
 	p.Write("plain.toml", describing("a.pdf", "plain.pdf"))
+	p.AtTerminal("y\n", "figure", "assemble", "plain.toml", "-o", "from plain.pdf").Expect(t, 0, "does not embed Helvetica")
+	p.Write("plain.toml", describing("a.pdf", "narrow.pdf"))
 	p.Fails(1, []string{"plain.toml:6:", "cairo_pdf"}, "figure", "assemble", "plain.toml")
 }
 

@@ -74,6 +74,8 @@ type Use struct {
 	// DPI is the effective resolution. It is zero for vectors.
 	DPI    int    `json:"dpi,omitzero"`
 	Colour string `json:"colour,omitempty"`
+	// AddedFonts are the standard fonts that its PDF only names, and for which the bundled ones are used.
+	AddedFonts []string `json:"addedFonts,omitempty"`
 	// Passed says why a better form of the picture was not used.
 	Passed string `json:"passed,omitempty"`
 }

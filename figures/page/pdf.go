@@ -10,12 +10,16 @@ import (
 	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/types"
 	"golang.org/x/image/font"
 
+	"omicos/figures/page/corefont"
 	"omicos/figures/page/typeface"
 )
 
 func (p *Plan) pdf(ctx context.Context, notes *Notes) ([]byte, error) {
-	placed := make([]*stream, len(p.Panels))
+	placed, originals := make([]*stream, len(p.Panels)), make([]*stream, len(p.Panels))
 	if err := p.each(ctx, func(i int, _ Panel) (err error) {
+		if notes != nil {
+			originals[i] = attached(p.pictures[i].data)
+		}
 		placed[i], err = p.pictures[i].object()
 		return err
 	}); err != nil {
@@ -45,15 +49,10 @@ func (p *Plan) pdf(ctx context.Context, notes *Notes) ([]byte, error) {
 		}
 		resources["Font"] = dict{"F": labels}
 	}
-	pages := &stream{}
-	pages.Object = dict{"Type": name("Pages"), "Count": whole(1), "Kids": array{&stream{Object: dict{
-		"Type": name("Page"), "Parent": pages, "MediaBox": reals(0, 0, float64(p.Width)*scale, top*scale),
-		"Resources": resources, "Contents": deflated(dict{}, content),
-	}}}}
-	catalog := dict{"Type": name("Catalog"), "Pages": pages}
+	catalog := onePage(float64(p.Width)*scale, top*scale, resources, content)
 	trailer := dict{"Root": &stream{Object: catalog}}
 	if notes != nil {
-		catalog["Names"] = dict{"EmbeddedFiles": dict{"Names": p.attachments(notes)}}
+		catalog["Names"] = dict{"EmbeddedFiles": dict{"Names": p.attachments(notes, originals)}}
 		trailer["Info"] = &stream{Object: dict{
 			"Title": text(notes.Title), "Subject": text(notes.Caption), "Producer": text("omicos"), "CreationDate": types.StringLiteral("D:" + notes.Date + "Z"),
 		}}
@@ -61,14 +60,35 @@ func (p *Plan) pdf(ctx context.Context, notes *Notes) ([]byte, error) {
 	return writePDF(trailer), nil
 }
 
-func (p *Plan) attachments(notes *Notes) (names array) {
-	files := map[string][]byte{"provenance.json": notes.Provenance, "font-licence.txt": []byte(p.Face.Licence)}
+// onePage is the catalog of a PDF.
+func onePage(width, height float64, resources dict, content []byte) dict {
+	pages := &stream{}
+	pages.Object = dict{"Type": name("Pages"), "Count": whole(1), "Kids": array{&stream{Object: dict{
+		"Type": name("Page"), "Parent": pages, "MediaBox": reals(0, 0, width, height), "Resources": resources, "Contents": deflated(dict{}, content),
+	}}}}
+	return dict{"Type": name("Catalog"), "Pages": pages}
+}
+
+// alone is a PDF of nothing but the picture's form.
+func (p picture) alone() []byte {
+	content := []byte(numbers(p.size.X, 0, 0, p.size.Y, 0, 0) + "cm /P Do")
+	return writePDF(dict{"Root": &stream{Object: onePage(p.size.X, p.size.Y, dict{"XObject": dict{"P": p.form}}, content)}})
+}
+
+func attached(file []byte) *stream {
+	return deflated(dict{"Type": name("EmbeddedFile"), "Params": dict{"Size": whole(len(file))}}, file)
+}
+
+func (p *Plan) attachments(notes *Notes, originals []*stream) (names array) {
+	files := map[string]*stream{"provenance.json": attached(notes.Provenance), "font-licence.txt": attached([]byte(p.Face.Licence))}
 	for i, picture := range p.pictures {
-		files[fmt.Sprintf("panel-%02d.%s", i+1, picture.format)] = picture.data
+		files[fmt.Sprintf("panel-%02d.%s", i+1, picture.format)] = originals[i]
+		if picture.addedFonts != nil {
+			files["standard-fonts-licence.txt"] = attached([]byte(corefont.Licence))
+		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
-		embedded := deflated(dict{"Type": name("EmbeddedFile"), "Params": dict{"Size": whole(len(files[file]))}}, files[file])
-		spec := dict{"Type": name("Filespec"), "F": types.StringLiteral(file), "UF": text(file), "EF": dict{"F": embedded}}
+		spec := dict{"Type": name("Filespec"), "F": types.StringLiteral(file), "UF": text(file), "EF": dict{"F": files[file]}}
 		names = append(names, types.StringLiteral(file), &stream{Object: spec})
 	}
 	return names
@@ -99,7 +119,7 @@ func embedFont(face *typeface.Face, glyphs []typeface.Glyph) (*stream, error) {
 		}
 	}
 	characters = append(characters, "endcmap CMapName currentdict /CMap defineresource pop end end\n"...)
-	const symbolic, usualStem = 4, 120
+	const usualStem = 120
 	descriptor := dict{
 		"Type": name("FontDescriptor"), "FontName": name(fontName), "Flags": whole(symbolic), "ItalicAngle": whole(0), "StemV": whole(usualStem),
 		"FontBBox": array{whole(bounds.Min.X), whole(-bounds.Max.Y), whole(bounds.Max.X), whole(-bounds.Min.Y)},

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -16,25 +17,25 @@ import (
 	"omicos/figures/svg/shape"
 )
 
-// importPage makes a form, one unit square, of a PDF's only page, and gives the page's size.
-func importPage(ctx context.Context, data []byte) (*stream, shape.Point, error) {
+// importPage makes a form, one unit square, of a PDF's only page.
+func (p *picture) importPage(ctx context.Context) error {
 	var page dict
 	var inherited *model.InheritedPageAttrs
-	source, err := pdfcpu.Read(ctx, bytes.NewReader(data), model.NewStatelessConfiguration())
+	source, err := pdfcpu.Read(ctx, bytes.NewReader(p.data), model.NewStatelessConfiguration())
 	if err == nil {
 		err = source.EnsurePageCount()
 	}
 	if err == nil && source.PageCount != 1 {
-		return nil, shape.Point{}, fmt.Errorf("its PDF has %d pages; save the panel alone", source.PageCount)
+		return fmt.Errorf("its PDF has %d pages; save the panel alone", source.PageCount)
 	} else if err == nil {
 		page, _, inherited, err = source.PageDict(ctx, 1, false)
 	}
 	if err != nil {
-		return nil, shape.Point{}, fmt.Errorf("its PDF cannot be read: %w", err)
+		return fmt.Errorf("its PDF cannot be read: %w", err)
 	}
 	box := cmp.Or(inherited.CropBox, inherited.MediaBox)
 	if box == nil || box.Width() <= 0 || box.Height() <= 0 {
-		return nil, shape.Point{}, errors.New("its PDF's page has no area")
+		return errors.New("its PDF's page has no area")
 	}
 	size := shape.Point{X: box.Width(), Y: box.Height()}
 	m := shape.Translate(0.5, 0.5).Mul(shape.Rotate(-float64(inherited.Rotate) * math.Pi / 180)).
@@ -42,18 +43,21 @@ func importPage(ctx context.Context, data []byte) (*stream, shape.Point, error) 
 	if inherited.Rotate%180 != 0 {
 		size.X, size.Y = size.Y, size.X
 	}
-	c := copier{XRefTable: source.XRefTable, copies: map[types.IndirectRef]*stream{}}
+	c := copier{XRefTable: source.XRefTable, copies: map[types.IndirectRef]*stream{}, added: map[string]bool{}}
 	entries := formOf(box.Array(), m, c.copy(inherited.Resources))
 	if group := page["Group"]; group != nil {
 		entries["Group"] = c.copy(group)
 	}
+	p.size, p.addedFonts = size, slices.Sorted(maps.Keys(c.added))
 	// A single stream need not be inflated, which for a large scatter plot is most of the work.
 	if content, _, err := source.DereferenceStreamDict(page["Contents"]); err == nil && content != nil {
 		entries["Filter"], entries["DecodeParms"] = c.copy(content.Dict["Filter"]), c.copy(content.Dict["DecodeParms"])
-		return &stream{entries, content.Raw}, size, c.err
+		p.form = &stream{entries, content.Raw}
+		return c.err
 	}
 	content, err := source.PageContent(page, 1)
-	return deflated(entries, content), size, cmp.Or(err, c.err)
+	p.form = deflated(entries, content)
+	return cmp.Or(err, c.err)
 }
 
 func formOf(box array, m shape.Matrix, resources types.Object) dict {
@@ -64,7 +68,9 @@ func formOf(box array, m shape.Matrix, resources types.Object) dict {
 type copier struct {
 	*model.XRefTable
 	copies map[types.IndirectRef]*stream
-	err    error
+	// added are the standard fonts that it has embedded.
+	added map[string]bool
+	err   error
 }
 
 func (c *copier) copy(object types.Object) types.Object {
@@ -81,7 +87,6 @@ func (c *copier) copy(object types.Object) types.Object {
 		}
 		return c.copies[object]
 	case dict:
-		c.checkFont(object)
 		entries := dict{}
 		for key, value := range object {
 			// These say who made the source and when, or lead back to its pages.
@@ -89,6 +94,7 @@ func (c *copier) copy(object types.Object) types.Object {
 				entries[key] = c.copy(value)
 			}
 		}
+		c.completeFont(object, entries)
 		return entries
 	case array:
 		items := make(array, len(object))
@@ -98,14 +104,4 @@ func (c *copier) copy(object types.Object) types.Object {
 		return items
 	}
 	return object
-}
-
-func (c *copier) checkFont(font dict) {
-	if font["Type"] != name("Font") || font["Subtype"] == name("Type0") || font["Subtype"] == name("Type3") {
-		return
-	}
-	described, _ := c.DereferenceDict(font["FontDescriptor"])
-	if described["FontFile"] == nil && described["FontFile2"] == nil && described["FontFile3"] == nil {
-		c.err = cmp.Or(c.err, fmt.Errorf("its PDF does not embed the font %v; in R, save it with cairo_pdf() or ggsave(device = cairo_pdf)", font["BaseFont"]))
-	}
 }

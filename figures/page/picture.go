@@ -30,6 +30,8 @@ type picture struct {
 	file    svg.File
 	// form is a PDF or an SVG, ready to be placed in a PDF as a unit square.
 	form *stream
+	// addedFonts are the standard fonts that a PDF only names, and that form embeds.
+	addedFonts []string
 }
 
 func (p picture) pixels() int { return p.bitmap.Width * p.bitmap.Height }
@@ -70,7 +72,7 @@ func choose(ctx context.Context, panel Panel, order []Format, export Format, dpi
 			refused = cmp.Or(refused, err)
 			continue
 		}
-		use = Use{Label: panel.Label, Format: format, SHA256: fmt.Sprintf("%x", sha256.Sum256(panel.Forms[format]))}
+		use = Use{Label: panel.Label, Format: format, SHA256: fmt.Sprintf("%x", sha256.Sum256(panel.Forms[format])), AddedFonts: p.addedFonts}
 		if p.pixels() > 0 {
 			use.DPI = int(math.Round(p.size.X / panel.fit(p.size).Size().X * dpi))
 			if use.Colour = p.bitmap.Colour.String(); export == PNG {
@@ -89,7 +91,10 @@ func choose(ctx context.Context, panel Panel, order []Format, export Format, dpi
 func (p *picture) read(ctx context.Context, export Format) (err error) {
 	switch p.format {
 	case PDF:
-		if p.form, p.size, err = importPage(ctx, p.data); err == nil && export == PNG {
+		if err = p.importPage(ctx); err == nil && export != PDF && export != "" && p.addedFonts != nil {
+			p.data = p.alone() // poppler would take the system's fonts
+		}
+		if err == nil && export == PNG {
 			_, err = drawPDF(ctx, p.data, 1)
 		} else if err == nil && export == SVG {
 			p.format = SVG

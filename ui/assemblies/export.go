@@ -37,6 +37,7 @@ func Describe(c locale.Catalog, p assembly.Plan) []string {
 		start := fmt.Sprintf("  %s  %s, ", cmp.Or(use.Label, fmt.Sprint(i+1)), strings.ToUpper(string(use.Format)))
 		add(use.DPI == 0, start+c.T("vector"))
 		add(use.DPI != 0, start+c.T("%d dpi, colour: %s", use.DPI, use.Colour))
+		add(len(use.AddedFonts) > 0, "     "+c.T("It does not embed %s, so the bundled outlines are used.", strings.Join(use.AddedFonts, ", ")))
 		add(use.Passed != "", "     "+c.T("A better copy could not be used: %s", use.Passed))
 	}
 	lines = append(lines, "")
