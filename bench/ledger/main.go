@@ -1,4 +1,4 @@
-// Command ledger fills a project's ledger for bench/research.py: ledger PROJECT RECEIPTS RECORDS.
+// Command ledger fills a project's ledger for the benchmarks: ledger PROJECT RECEIPTS RECORDS [APPROVALS].
 package main
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"omicos/approval"
 	"omicos/execution"
 	"omicos/internal/op"
 	"omicos/internal/project"
@@ -31,7 +32,7 @@ func main() {
 	check(cmp.Or(err, p.MakePrivate()))
 	ledger, err := store.Open(p.Private())
 	check(err)
-	for i, add := range []func(store.Tx, int) error{addReceipt, addRecord} {
+	for i, add := range []func(store.Tx, int) error{addReceipt, addRecord, addApproval}[:len(os.Args)-2] {
 		count, err := strconv.Atoi(os.Args[2+i])
 		check(err)
 		const batch = 5000
@@ -62,6 +63,15 @@ func addReceipt(tx store.Tx, n int) error {
 	}
 	r.ID, r.Output = uuid.NewString(), strings.Repeat("n_genes  2638  846.9  282.1  212  690\n", 8)
 	return store.Table[*execution.Receipt]{Kind: "execution"}.Put(tx, r)
+}
+
+func addApproval(tx store.Tx, n int) error {
+	code := fmt.Sprintf("sc.tl.leiden(adata, key_added='asked_%d_')", n)
+	return store.Table[*approval.Request]{Kind: "approval"}.Put(tx, &approval.Request{
+		Header: store.Header{ID: fmt.Sprintf("%08x", n)}, From: op.Actor{Kind: string(op.Agent), Session: "bench"}, Tool: execution.ToolRunPython.Name,
+		Preview: op.Preview{Title: "Run Python", Parts: []op.Part{{Label: "Code", Text: code + "\n" + fmt.Sprintf("print('answer %d.')", n)}}}, Headline: code,
+		State: approval.Approved, AskedAt: time.Now(), DecidedAt: time.Now(),
+	})
 }
 
 // addRecord adds confirmed memory, and agents' draft plans and dossiers.
