@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -49,14 +48,20 @@ func englishTexts(t *testing.T) map[string]bool {
 }
 
 func walkSource(t *testing.T, folder string, visit func(ast.Node)) {
+	walkFiles(t, folder, func(_ string, file *ast.File) {
+		for node := range ast.Preorder(file) {
+			visit(node)
+		}
+	})
+}
+
+func walkFiles(t *testing.T, folder string, visit func(path string, file *ast.File)) {
 	err := filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
-		for node := range ast.Preorder(file) {
-			visit(node)
-		}
+		visit(path, file)
 		return err
 	})
 	if err != nil {
@@ -130,85 +135,6 @@ func TestChineseHasEveryTextAndNoOther(t *testing.T) {
 	for text := range chinese.Texts {
 		if !texts[text] {
 			t.Errorf("locale/zh has %q, which is not used", text)
-		}
-	}
-}
-
-// hostPhrases finds the pieces of which the host makes the titles and labels of approvals, and says why a step runs or a job waits.
-func hostPhrases(t *testing.T) map[string]bool {
-	pieces := map[string]bool{}
-	take := func(node ast.Node) {
-		for inner := range ast.Preorder(node) {
-			if text := literal(inner); regexp.MustCompile(`[a-z]{2} |^[A-Z][a-z]`).MatchString(text) {
-				pieces[text] = true
-			}
-		}
-	}
-	walkSource(t, "..", func(node ast.Node) {
-		if call, ok := node.(*ast.CallExpr); ok && strings.HasSuffix(types.ExprString(call.Fun), "Labelled") {
-			for label := 0; label < len(call.Args); label += 2 {
-				pieces[literal(call.Args[label])] = true
-			}
-		}
-		value, _ := node.(*ast.CompositeLit)
-		if value == nil || !slices.Contains([]string{"op.Preview", "op.Part", "[]op.Part"}, types.ExprString(value.Type)) {
-			return
-		}
-		for inner := range ast.Preorder(value) {
-			if field, ok := inner.(*ast.KeyValueExpr); ok && slices.Contains([]string{"Title", "Label"}, types.ExprString(field.Key)) {
-				take(field.Value)
-				pieces[literal(field.Value)] = true
-			}
-		}
-	})
-	for _, file := range []string{"../pipeline/judge.go", "../pipeline/slurm/status.go"} {
-		walkSource(t, file, func(node ast.Node) {
-			if result, ok := node.(*ast.ReturnStmt); ok && len(result.Results) > 0 && !strings.Contains(types.ExprString(result.Results[0]), "Errorf") {
-				take(result.Results[0])
-			}
-		})
-	}
-	return pieces
-}
-
-func TestChineseHasTheHostsPhrasesAndNoOther(t *testing.T) {
-	chinese, err := locale.Load("zh")
-	if err != nil {
-		t.Fatal(err)
-	}
-	alike := func(texts ...map[string]bool) (joined string) {
-		for _, some := range texts {
-			joined += strings.Join(slices.Collect(maps.Keys(some)), "\n")
-		}
-		return gaps.ReplaceAllString(joined, "%")
-	}
-	phrases := map[string]bool{}
-	for phrase := range chinese.Phrases {
-		phrases[phrase] = true
-	}
-	known, source := alike(phrases), alike(sourceLiterals(t))
-	for _, piece := range slices.Sorted(maps.Keys(hostPhrases(t))) {
-		if chinese.Phrase(piece) == piece && !strings.Contains(known, gaps.ReplaceAllString(piece, "%")) {
-			t.Errorf("locale/zh/phrases.toml lacks %q", piece)
-		}
-	}
-	for _, phrase := range slices.Sorted(maps.Keys(phrases)) {
-		for _, piece := range gaps.Split(phrase, -1) {
-			if !strings.Contains(source, strings.Trim(piece, " :,")) {
-				t.Errorf("locale/zh/phrases.toml has %q, which is not used", phrase)
-			}
-		}
-		if got := chinese.Phrase(gaps.ReplaceAllString(phrase, "7")); strings.Contains(got, "%!") || strings.Count(got, "7") != len(gaps.FindAllString(phrase, -1)) {
-			t.Errorf("%q is filled in as %q", phrase, got)
-		}
-	}
-	for english, want := range map[string]string{
-		"step fit failed: its job 12 ran out of memory; ask for more memory": "步骤 fit 失败：其作业 12 内存不足；请申请更多内存",
-		"Run the pipeline draft": "运行流水线 draft",
-		"not a phrase":           "not a phrase",
-	} {
-		if got := chinese.Phrase(english); got != want {
-			t.Errorf("%q became %q, want %q", english, got, want)
 		}
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"embed"
 	"fmt"
+	"io/fs"
 	"strings"
+	"sync"
 
 	"github.com/BurntSushi/toml"
 )
@@ -15,31 +17,36 @@ var chinese embed.FS
 
 // Catalog holds one language's texts. The zero Catalog is English.
 type Catalog struct {
-	// Texts are those that the interface writes, and Phrases those that arrive filled in.
-	Texts, Phrases map[string]string
-	patterns       []pattern
+	// Texts are those that the interface writes.
+	Texts map[string]string
+	// phrases are those that arrive filled in. They are read when the first one does.
+	phrases func() phrasebook
 }
 
 // Load returns the catalog for "en" or "zh". No name means English.
-func Load(name string) (catalog Catalog, err error) {
+func Load(name string) (Catalog, error) {
 	switch name {
 	case "", "en":
-		return catalog, nil
+		return Catalog{}, nil
 	case "zh":
-		files, _ := chinese.ReadDir("zh")
-		for _, file := range files {
-			into := &catalog.Texts
-			if file.Name() == "phrases.toml" {
-				into = &catalog.Phrases
-			}
-			if _, err := toml.DecodeFS(chinese, "zh/"+file.Name(), into); err != nil {
-				return Catalog{}, err
-			}
-		}
-		catalog.patterns = compile(catalog.Phrases)
-		return catalog, nil
+		texts, err := Read("zh/*.toml")
+		return Catalog{texts, sync.OnceValue(func() phrasebook {
+			phrases, _ := Read("zh/host/*.toml") // a test reads them too
+			return newPhrasebook(phrases)
+		})}, err
 	}
-	return catalog, fmt.Errorf("there is no locale %q; use en or zh", name)
+	return Catalog{}, fmt.Errorf("there is no locale %q; use en or zh", name)
+}
+
+// Read returns the translations in the built-in files that match a pattern.
+func Read(pattern string) (translations map[string]string, err error) {
+	files, err := fs.Glob(chinese, pattern)
+	for _, file := range files {
+		if _, err := toml.DecodeFS(chinese, file, &translations); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return translations, err
 }
 
 // T translates a text, and fills it in like fmt.Sprintf if there are arguments.
