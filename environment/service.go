@@ -11,6 +11,7 @@ import (
 	"omicos/feature"
 	"omicos/internal/human"
 	"omicos/internal/op"
+	"omicos/internal/proc"
 	"omicos/kernel"
 	"omicos/kernel/selection"
 )
@@ -43,13 +44,14 @@ var (
 		Name: "environment.clean", Class: op.OwnerOnly, Summary: "Delete the files of an install that failed, was canceled or was interrupted. Its receipt stays.",
 	}
 	OpRemove = op.Def[ID, Receipt]{
-		Name: "environment.remove", Class: op.OwnerOnly, Summary: "Delete the files of a venv that is not selected and has no kernel. Its receipt and pins stay.",
+		Name: "environment.remove", Class: op.OwnerOnly, Summary: "Delete the files of a venv that is not selected, and that no kernel or pipeline run uses. Its receipt and pins stay.",
 	}
 )
 
 // Service implements feature.Worker.
 type Service struct {
 	host     feature.Host
+	runUsing func(folder string) (id string)
 	closing  context.Context
 	close    context.CancelCauseFunc
 	starting sync.Mutex
@@ -57,9 +59,9 @@ type Service struct {
 	checks   sync.Map // of check, by scope
 }
 
-// New returns the service.
-func New(host feature.Host) *Service {
-	s := &Service{host: host}
+// New returns the service. runUsing finds an unfinished pipeline run that needs the software in a folder.
+func New(host feature.Host, runUsing func(folder string) (id string)) *Service {
+	s := &Service{host: host, runUsing: runUsing}
 	s.closing, s.close = context.WithCancelCause(context.Background())
 	return s
 }
@@ -157,6 +159,11 @@ func (s *Service) remove(call op.Call, name string, evenReady bool) (Receipt, er
 	case r.State == Ready && (chosen.EnvironmentID == r.ID ||
 		slices.ContainsFunc(s.host.Executions.Kernels(call.Caller).Kernels, func(k execution.KernelStatus) bool { return strings.HasPrefix(k.Executable, r.tree()) })):
 		return r, op.Errorf(op.Busy, "%s is selected, or a kernel runs in it; select another and restart the kernel first", r.Title)
+	}
+	if id := s.runUsing(r.tree()); id != "" {
+		return r, op.Errorf(op.Busy, "a pipeline run uses %s; wait for it, or end it with omicos pipeline cancel %.8s", r.Title, id)
+	} else if pid := proc.StartedFrom(r.tree()); pid != 0 {
+		return r, op.Errorf(op.Busy, "process %d, perhaps of omicos run, runs in %s; wait for it to end", pid, r.Title)
 	}
 	// The files go first, since the disk may be full.
 	if err := r.clear(); err != nil {

@@ -37,16 +37,16 @@ import (
 
 // features lists what the host serves beside kernels and notebooks. A new feature needs only a line here.
 func features(host feature.Host) []feature.Service {
-	links := connections.New(host)
+	links, pipelines := connections.New(host), pipeline.New(host)
 	return []feature.Service{
 		host.Approvals,
 		browse.New(host), anndata.New(host), imports.New(host),
-		pipeline.New(host), pipeline.Evidence{Ledger: host.Ledger},
+		pipelines, pipeline.Evidence{Ledger: host.Ledger},
 		chat.New(host, links), links, skills.New(host), capability.New(host), wisp.Service{},
 		studio.New(host), assembly.New(host), provenance.New(host), cells.New(host),
 		kinds.New(host), plan.New(host), method.New(host), memory.New(host), dossier.New(host), overview.New(host),
 		loop.New(host), artifact.New(host), atlas.New(host), search.Service{Host: host, Attach: AttachIfRunning},
-		environment.New(host), cloud.Service{},
+		environment.New(host, pipelines.RunUsing), cloud.Service{},
 	}
 }
 

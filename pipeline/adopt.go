@@ -105,6 +105,7 @@ func (l *live) adopt() error {
 	if err = errors.Join(err, missing); err != nil {
 		return errors.Join(fmt.Errorf("its job cannot be adopted: %w", err), l.closeOut())
 	}
+	l.needs(job.Reach, append(written.Command, l.run.Kernels.Python.Path)...)
 	var courses []*course
 	for i, index := range job.Units {
 		c := l.newCourse(p, index, job.Basis)

@@ -80,6 +80,9 @@ func (l *live) findKernels() (err error) {
 	if l.specs, err = l.layout.specs(l.ctx, l.host.Project.Root, kernel.Launcher{Settings: l.run.Kernels, Env: l.caller.Env}); err != nil {
 		return err
 	}
+	for _, spec := range l.specs {
+		l.needs(spec.Env, spec.Command...)
+	}
 	if l.judge, err = l.newJudge(l.layout, l.specs); err != nil {
 		return err
 	}

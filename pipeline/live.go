@@ -50,6 +50,8 @@ type live struct {
 	gate chan struct{}
 	// failure is the first attempt that did not succeed.
 	failure *Attempt
+	// software has its interpreters, and the folders in which its steps look for programs.
+	software []string
 
 	dirty     bool
 	staged    []func(store.Tx) error

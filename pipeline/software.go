@@ -50,6 +50,26 @@ func (l *layout) specs(ctx context.Context, root string, launcher kernel.Launche
 	return specs, nil
 }
 
+// needs notes programs that the run starts, with the variables that they get.
+func (l *live) needs(environment []string, programs ...string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.software = slices.Concat(l.software, programs, filepath.SplitList(proc.Getenv(environment, programPath)))
+}
+
+// RunUsing gives the ID of an unfinished run that needs the software in a folder, now or for a later step, or else nothing.
+func (s *Service) RunUsing(folder string) string {
+	for _, l := range s.active() {
+		l.mu.Lock()
+		software := l.software
+		l.mu.Unlock()
+		if slices.ContainsFunc(software, func(path string) bool { return strings.HasPrefix(path, folder+"/") }) {
+			return l.id
+		}
+	}
+	return ""
+}
+
 // softwareOf identifies what neither a fingerprint nor observation shows: the interpreter's own file and
 // which personal libraries exist; for a shell command, the programs that it names and the packages beside them.
 func softwareOf(spec kernel.Spec, code string) string {

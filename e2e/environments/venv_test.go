@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -84,6 +85,31 @@ func TestASelectionReachesEverythingAndChangedFilesBlockIt(t *testing.T) {
 	p.Fails(1, []string{"cannot be selected"}, "env", "use", "alpha+gamma")
 	testenv.Contains(t, p.Must("exec", which), "h5py/bin")
 	testenv.Contains(t, p.Must("env", "history"), "(none)", "alpha+gamma")
+	testenv.Contains(t, p.Must("env", "remove", "alpha"), "removed")
+}
+
+func TestAVenvStaysWhileAnythingNeedsIt(t *testing.T) {
+	p := withWheels(t, "uv")
+	p.Must("env", "create", "-y", "--use", "--wheels", "wheels", "alpha")
+	python := state(p).Python.Next
+	// At the gate no process is left to show that the venv is needed.
+	p.Write("p.toml", "[[steps]]\nid = 'a'\nshell = 'touch begun'\n[[steps]]\nid = 'b'\ngate = true\nshell = 'python -c \"import alpha\"'\n")
+	p.Must("pipeline", "run", "p.toml", "--detach")
+	testenv.Eventually(t, "the gate", func() bool { return strings.Contains(p.Must("pipeline", "show"), "waiting") })
+	p.Must("env", "rollback")
+	p.Fails(1, []string{"a pipeline run uses alpha"}, "env", "remove", "alpha")
+	p.Run("pipeline", "cancel")
+	testenv.Eventually(t, "the run's end", func() bool { return strings.Contains(p.Must("pipeline", "show"), "canceled") })
+
+	if runtime.GOOS == "linux" {
+		own := p.Command(python, "-c", "print(flush=True); input()")
+		input, _ := own.StdinPipe()
+		output, _ := own.StdoutPipe()
+		must(t, own.Start())
+		_, _ = output.Read(make([]byte, 1))
+		p.Fails(1, []string{fmt.Sprint("process ", own.Process.Pid)}, "env", "remove", "alpha")
+		_, _ = input.Close(), own.Wait()
+	}
 	testenv.Contains(t, p.Must("env", "remove", "alpha"), "removed")
 }
 

@@ -20,6 +20,18 @@ func Children(pid int) (pids []int) {
 	return pids
 }
 
+// StartedFrom finds a process on this node whose program was named by a path in a folder, or gives 0.
+func StartedFrom(folder string) int {
+	commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, command := range commands {
+		if text, _ := os.ReadFile(command); strings.HasPrefix(string(text), folder+"/") {
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(command)))
+			return pid
+		}
+	}
+	return 0
+}
+
 // MemoryOfTrees is what some processes and all below them hold now, in bytes. A page that several share counts once.
 func MemoryOfTrees(pids ...int) (total int64) {
 	for ; len(pids) > 0; pids = append(pids[1:], Children(pids[0])...) {
