@@ -28,3 +28,14 @@ func TestOneKeyShowsWhereThePanelsOfAnAssemblyCameFrom(t *testing.T) {
 	p.Write("logo.svg", svg+"\n")
 	u.press("w").sees(append(traced, "Why · Map", "logo.svg has changed since it was placed")...)
 }
+
+func TestOneKeyShowsWhatACellOrAStepRestsOn(t *testing.T) {
+	p := python(t, "print(open('heights.txt').read().upper())")
+	p.Write("heights.txt", "tall\n")
+	p.Write("widths.txt", "wide\n")
+	p.Write("p.toml", "[[steps]]\nid = 'a'\ncode = 'print(open(\"widths.txt\").read().upper())'\n")
+	p.Must("pipeline", "run", "p.toml")
+	u := open(p, small).press("w").sees("Only what has finished has a trail.")
+	u.press(ctrl('e')).sees("TALL", "✓").press("w").sees("Why · execution", "read heights.txt").press(esc).loses("Why")
+	u.press("3").sees("p.toml", "1/1").press(tab).sees("WIDE").press("w").sees("Why · execution", "read widths.txt")
+}

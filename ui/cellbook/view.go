@@ -13,6 +13,7 @@ import (
 	"omicos/ui/pane"
 	"omicos/ui/shelf"
 	"omicos/ui/theme"
+	"omicos/ui/trail"
 )
 
 // Title names the section.
@@ -73,11 +74,15 @@ func (v *View) scope() keys.Scope {
 		keys.Do("project", "Open a cell project", v.pickProject, "p").Hinted("project"),
 		keys.Do("new-project", "Make a cell project", v.newProject, "N"),
 		keys.Do("folder", "Choose the folder of the cell projects", func() { v.pickFolder(v.env.Root) }, "o"),
-		shelf.Cite(v.env, func() shelf.Evidence {
-			if brief, selected := shelf.Selected[cells.Brief](v.shelf); selected && !brief.Cell.Unfinished {
-				return shelf.Evidence{Kind: "execution", ID: brief.Cell.ExecutionID, Title: brief.Cell.ID + " " + brief.Cell.Title}
-			}
-			return shelf.Evidence{}
-		}),
+		shelf.Cite(v.env, v.evidence),
+		trail.Why(v.env, func() string { return v.evidence().ID }),
 	}}
+}
+
+// evidence is the selected cell's execution, once that has ended.
+func (v *View) evidence() shelf.Evidence {
+	if brief, selected := shelf.Selected[cells.Brief](v.shelf); selected && !brief.Cell.Unfinished {
+		return shelf.Evidence{Kind: "execution", ID: brief.Cell.ExecutionID, Title: brief.Cell.ID + " " + brief.Cell.Title}
+	}
+	return shelf.Evidence{}
 }

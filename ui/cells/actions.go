@@ -8,6 +8,7 @@ import (
 	"omicos/ui/assist"
 	"omicos/ui/keys"
 	"omicos/ui/shelf"
+	"omicos/ui/trail"
 )
 
 // Scopes lists the keys of a notebook in all its modes.
@@ -101,6 +102,7 @@ func (n *Notebook) commandScope() keys.Scope {
 		keys.Do("raw", "Change to raw text", kind(notebook.Raw), "r").Unless(n.noCell),
 		keys.Do("tags", "Edit the cell's tags", n.editTags, "t").Unless(n.noCell),
 		shelf.Cite(n.env, n.evidence),
+		trail.Why(n.env, func() string { return n.evidence().ID }).Hinted(""),
 		keys.Do("fold", "Fold or unfold the code, or a heading's section", n.foldSource, "f").Unless(n.noCell),
 		keys.Do("fold-output", "Fold or unfold the output", n.foldOutput, "o").Unless(n.noOutput),
 		keys.Do("line-numbers", "Show or hide line numbers", func() { n.lineNumbers = !n.lineNumbers }, "L"),

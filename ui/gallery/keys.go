@@ -5,7 +5,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"omicos/provenance"
 	"omicos/ui/keys"
 	"omicos/ui/pane"
 	"omicos/ui/shelf"
@@ -24,7 +23,7 @@ func (p *Pane) figureScope() keys.Scope {
 		on("review", "Approve it, ask for changes or withdraw it", p.withDetail(p.review)).As(keys.Review).
 			Unless(func() string { return p.env.Because(!p.figure().saved(), "Only a saved figure can be reviewed.") }),
 		on("export", "Export it with its provenance", p.withDetail(p.export)).As(keys.Export),
-		on("why", "Show where it came from", func(t tile) { trail.Open(p.env, provenance.Question{Execution: t.execution}) }).As(keys.Why),
+		trail.Why(p.env, func() string { return p.figure().execution }),
 		shelf.Cite(p.env, func() shelf.Evidence {
 			return shelf.Evidence{Kind: "figure", ID: p.figure().ref.ID, Title: p.figure().title}
 		}),

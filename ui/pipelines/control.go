@@ -12,6 +12,7 @@ import (
 	"omicos/ui/keys"
 	"omicos/ui/pane"
 	"omicos/ui/shelf"
+	"omicos/ui/trail"
 	"omicos/ui/viewer"
 )
 
@@ -39,6 +40,12 @@ func (p *Pane) runScope() keys.Scope {
 		keys.Stop.Do("Stop the run", p.askCancel).
 			Unless(func() string { return p.env.Because(!v.State.Active(), "The run has ended.") }),
 		shelf.Cite(p.env, p.evidence),
+		trail.Why(p.env, func() (id string) {
+			if step := v.selected(); !step.State.Active() {
+				id = step.ExecutionID
+			}
+			return id
+		}),
 		keys.Do("failure", "Go to the next failed step or sample", func() { p.inSteps, v.list.Index = true, v.nextFailure() }, "E").
 			Unless(func() string { return p.env.Because(v.nextFailure() < 0, "Nothing here has failed.") }),
 		keys.Do("output-up", "Scroll the output up", scroll(3), "shift+up", "K"),

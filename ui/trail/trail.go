@@ -9,6 +9,7 @@ import (
 
 	"omicos/provenance"
 	"omicos/ui/dialog"
+	"omicos/ui/keys"
 	"omicos/ui/pane"
 	"omicos/ui/render"
 	"omicos/ui/shelf"
@@ -36,6 +37,12 @@ func Open(env *pane.Env, question provenance.Question) {
 		found, err := Of(r, question)
 		return []Part{{Trail: found}}, err
 	})
+}
+
+// Why is the key that traces what is selected. selected returns no ID while that has no finished execution.
+func Why(env *pane.Env, selected func() (executionID string)) keys.Action {
+	return keys.Why.Do(keys.Why.Label, func() { Open(env, provenance.Question{Execution: selected()}) }).
+		Unless(func() string { return env.Because(selected() == "", "Only what has finished has a trail.") })
 }
 
 // OpenParts is Open for a thing of several parts, which trace finds in the background.
