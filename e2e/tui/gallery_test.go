@@ -1,9 +1,11 @@
 package tui
 
 import (
+	"fmt"
 	"testing"
 
 	"omicos/internal/testenv"
+	"omicos/store"
 )
 
 func TestAFigureIsCaptionedReviewedComparedAndExported(t *testing.T) {
@@ -20,4 +22,21 @@ func TestAFigureIsCaptionedReviewedComparedAndExported(t *testing.T) {
 	u.press("X").sees("Export Islands").press(ctrl('s')).sees("Exported figures/islands.png")
 	testenv.Contains(t, p.Read("figures/islands.png.provenance.json"), "Axes checked", "hist(islands")
 	u.press(esc).sees("╭ Saved figures", "approved")
+}
+
+func TestAFigureIsKnownAsSavedHoweverManyWereSavedSince(t *testing.T) {
+	p := python(t, "1")
+	draw := func(code string) string {
+		var receipt struct {
+			ID string `json:"id"`
+		}
+		p.JSON(&receipt, "exec", "-l", "r", code, "--json")
+		return receipt.ID + "/figure-1"
+	}
+	first, second := draw("barplot(1:3)"), draw("barplot(1:4)")
+	p.Must("figure", "save", first, "--title", "Earliest")
+	for n := range store.PageSize {
+		p.Must("figure", "save", second, "--title", fmt.Sprint("Later ", n+1))
+	}
+	open(p, small).press("5").sees("? Earliest", fmt.Sprint("? Later ", store.PageSize))
 }

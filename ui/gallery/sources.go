@@ -1,6 +1,7 @@
 package gallery
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -51,12 +52,10 @@ func worded(translate func(string, ...any) string, value string) string {
 
 func listCaptured(r shelf.Reader, q query) (found listing, err error) {
 	page, err := shelf.Get(r, studio.OpCaptures, execution.CaptureQuery{Query: q.text, Origin: execution.Origin(q.filter), Before: q.before})
-	saved, _ := shelf.Get(r, studio.OpList, record.Query{}) // without them, each is shown as it was captured
+	saved := savedOf(r, page.Items)
 	for _, c := range page.Items {
-		if at := slices.IndexFunc(saved.Items, func(f *studio.Figure) bool {
-			return f.Source.ExecutionID == c.ExecutionID && f.Source.ArtifactID == c.Artifact.ID
-		}); at >= 0 {
-			found.tiles = append(found.tiles, tileOf(r, saved.Items[at]))
+		if f := saved[c.ID]; f != nil {
+			found.tiles = append(found.tiles, tileOf(r, f))
 			continue
 		}
 		place := path.Base(strings.TrimPrefix(c.Kernel, "run "))
@@ -71,6 +70,23 @@ func listCaptured(r shelf.Reader, q query) (found listing, err error) {
 	}
 	found.next = page.Next
 	return found, err
+}
+
+// savedOf finds, by a capture's ID, the newest figure that was saved from it. Without an answer, each is shown as it was captured.
+func savedOf(r shelf.Reader, captures []*execution.Capture) map[string]*studio.Figure {
+	saved := map[string]*studio.Figure{}
+	for query := (record.Query{}); ; {
+		page, _ := shelf.Get(r, studio.OpList, query)
+		for _, f := range page.Items {
+			saved[f.Source.Name()] = cmp.Or(saved[f.Source.Name()], f)
+		}
+		mayFollow := func(c *execution.Capture) bool { // none is saved before it is drawn
+			return saved[c.ID] == nil && c.At.Before(page.Items[len(page.Items)-1].CreatedAt)
+		}
+		if query.Before = page.Next; page.Next == "" || !slices.ContainsFunc(captures, mayFollow) {
+			return saved
+		}
+	}
 }
 
 func listSaved(r shelf.Reader, q query) (found listing, err error) {
