@@ -45,12 +45,14 @@ type Capture struct {
 
 // Gist is the statement that most likely drew the figure. If it cannot be told from those of the others, the figure's number comes first.
 func (c *Capture) Gist() string {
-	first, drawing := "", []string{}
+	first, drawing, defining := "", []string{}, false
 	for statement := range strings.FieldsFuncSeq(c.Code, func(r rune) bool { return r == '\n' || r == ';' }) {
+		indented := strings.IndexAny(statement, " \t") == 0
 		statement = strings.TrimSpace(statement)
 		starts := func(word string) bool { return strings.HasPrefix(statement, word) }
 		has := func(word string) bool { return strings.Contains(statement, word) }
-		if slices.ContainsFunc([]string{"#", "import ", "from ", "library("}, starts) || has("subplots(") {
+		defining = defining && indented || starts("def ") || starts("class ") // a definition draws nothing until it is called
+		if slices.ContainsFunc([]string{"#", "import ", "from ", "library("}, starts) || defining || has("subplots(") {
 			continue
 		}
 		if first = cmp.Or(first, statement); slices.ContainsFunc([]string{"plot", "Plot", ".pl.", "sns.", "scatter", "hist", "bar(", "imshow", "eatmap"}, has) {
