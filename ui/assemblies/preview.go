@@ -9,6 +9,8 @@ import (
 	"image/png"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"omicos/figures/assembly"
 	"omicos/figures/page"
 	"omicos/figures/page/typeface"
@@ -16,6 +18,9 @@ import (
 )
 
 const previewSide, thumbnailSide = 1100, 560
+
+// atOnce is how many sources the host draws at a time, which bounds its memory.
+const atOnce = 4
 
 // thickness is enough for an outline to show in half blocks.
 const thickness = 8
@@ -36,8 +41,8 @@ type picture struct {
 
 func (g *gallery) fetch(r shelf.Reader, origin assembly.Origin) (p picture, err error) {
 	g.Lock()
-	defer g.Unlock()
-	if p, kept := g.pictures[origin]; kept {
+	p, kept := g.pictures[origin]
+	if g.Unlock(); kept {
 		return p, nil
 	}
 	if p.Picture, err = shelf.Get(r, assembly.OpPicture, assembly.PictureInput{Origin: origin, Side: thumbnailSide}); err != nil {
@@ -45,6 +50,8 @@ func (g *gallery) fetch(r shelf.Reader, origin assembly.Origin) (p picture, err 
 	} else if p.image, err = png.Decode(bytes.NewReader(p.Thumbnail)); err != nil {
 		return p, err
 	}
+	g.Lock()
+	defer g.Unlock()
 	if g.pictures == nil || len(g.pictures) > 2*page.MaxPanels {
 		g.pictures = map[assembly.Origin]picture{}
 	}
@@ -55,11 +62,19 @@ func (g *gallery) fetch(r shelf.Reader, origin assembly.Origin) (p picture, err 
 
 // paint draws a layout as a PNG, with a line round the panel of that index. A source that is unavailable leaves its frame empty.
 func (g *gallery) paint(r shelf.Reader, layout assembly.Layout, selected int) (file []byte, err error) {
-	sheet, images, shows := page.Page{Size: layout.Size}, make([]image.Image, len(layout.Panels)), fmt.Sprint(layout, selected)
+	sheet, images, failures := page.Page{Size: layout.Size}, make([]image.Image, len(layout.Panels)), make([]error, len(layout.Panels))
+	var fetching errgroup.Group
+	fetching.SetLimit(atOnce)
 	for i, panel := range layout.Panels {
-		p, err := g.fetch(r, panel.Origin)
-		sheet.Panels, images[i], shows = append(sheet.Panels, page.Panel{Frame: panel.Frame}), p.image, fmt.Sprint(shows, err)
+		sheet.Panels = append(sheet.Panels, page.Panel{Frame: panel.Frame})
+		fetching.Go(func() error {
+			p, err := g.fetch(r, panel.Origin)
+			images[i], failures[i] = p.image, err
+			return nil
+		})
 	}
+	_ = fetching.Wait() // each panel keeps its own failure
+	shows := fmt.Sprint(layout, selected, failures)
 	g.Lock()
 	defer g.Unlock()
 	if shows == g.drawn {

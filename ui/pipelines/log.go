@@ -20,6 +20,8 @@ type log struct {
 	problem error
 	// back is how many rows it is scrolled up.
 	back int
+	// turned is when it turned to this attempt.
+	turned time.Time
 }
 
 // follow turns to another attempt, or to none.
@@ -31,7 +33,8 @@ func (l *log) follow(env *pane.Env, id string) {
 		l.stop()
 	}
 	l.outputs.Set(env, nil, false)
-	if *l = (log{id: id}); id == "" {
+	settling := max(0, pane.PollGap-time.Since(l.turned))
+	if *l = (log{id: id, turned: time.Now()}); id == "" {
 		return
 	}
 	ctx, stop := context.WithCancel(env.Context)
@@ -65,7 +68,7 @@ func (l *log) follow(env *pane.Env, id string) {
 			}
 		})
 	}
-	next(0, pane.PollGap)
+	next(0, settling)
 }
 
 // pageLog opens a pager on some lines and all that an attempt has put out so far.
