@@ -96,7 +96,7 @@ func TestOldRunsArePagedAndSearched(t *testing.T) {
 	testenv.Eventually(t, "the next page", func() bool { return strings.Contains(u.press("j").Screen(), "52/52") })
 	u.sees("said 0")
 	u.press("/").sees("Title or ID").press("study 07", enter).sees("1/1", "said 7").press(esc).sees("/52")
-	u.press("D").sees("Saved definitions").press("study 03").sees("1 found").press(enter).sees("Make a file").press("f").sees("New pipeline").press("old", enter).sees("Saved old.toml")
+	u.press("D").sees("Saved definitions", "steps: 1").press("study 03").sees("› study 03", " 1/1 ").press(enter).sees("Make a file").press("f").sees("New pipeline").press("old", enter).sees("Saved old.toml")
 	testenv.Contains(t, p.Read("old.toml"), `shell = "echo said 3"`)
 }
 

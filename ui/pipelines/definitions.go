@@ -9,40 +9,20 @@ import (
 	"omicos/pipeline"
 	"omicos/ui/dialog"
 	"omicos/ui/pane"
+	"omicos/ui/shelf"
 	"omicos/ui/theme"
 )
 
 // pickDefinition searches all that were ever saved, by a run or by an agent.
 func (p *Pane) pickDefinition() {
-	env, picker := p.env, dialog.Pick(p.env, p.env.T("Saved definitions"), nil)
-	var in pipeline.ListInput
-	var items []dialog.Item
-	var load func()
-	load = func() {
-		asked := in
-		pane.Ask(env, pipeline.OpDefinitions, asked, func(page pipeline.List[pipeline.DefinitionSummary]) {
-			if asked != in {
-				return
-			}
-			if asked.Before == "" {
-				items = nil
-			}
-			for _, d := range page.Items {
-				items = append(items, dialog.Item{
-					Label: d.Title, Detail: pane.When(d.CreatedAt), Pick: func() { p.askUse(d.ID) },
-					Note: pane.Dotted(fmt.Sprintf("%.12s", d.ID), env.T("steps: %d", d.Steps), env.T("%d found", page.Total)),
-				})
-			}
-			if picker.SetItems(items); page.Next != "" {
-				picker.More = func() { in.Before = page.Next; load() }
-			}
-		})
-	}
-	picker.Search = func(query string) {
-		in, picker.More = pipeline.ListInput{Query: query}, nil
-		load()
-	}
-	load()
+	shelf.Pick(p.env, p.env.T("Saved definitions"), p.env.T("Nothing matches."), func(r shelf.Reader, q shelf.Query) (found shelf.Listing, _ error) {
+		page, err := shelf.Get(r, pipeline.OpDefinitions, pipeline.ListInput{Query: q.Text, Before: q.Before})
+		for _, d := range page.Items {
+			found.Rows = append(found.Rows, shelf.Row{Key: d.ID, Title: d.Title, Detail: pane.Dotted(r.T("steps: %d", d.Steps), fmt.Sprintf("%.8s", d.ID), pane.Lately(d.CreatedAt))})
+		}
+		found.Next = page.Next
+		return found, err
+	}, func(row shelf.Row) { p.askUse(row.Key) })
 }
 
 func (p *Pane) askUse(id string) {
