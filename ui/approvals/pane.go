@@ -131,7 +131,11 @@ func (p *Pane) announce(request approval.Request) {
 	p.env.After(time.Second, func() {
 		oldest := len(p.overview.Waiting) > 0 && p.overview.Waiting[0].ID == request.ID
 		if oldest && p.cards[request.ID] == nil {
-			p.env.Say("%s waits for you in pane %d, Approvals: %s", sheet.OneLine(sheet.Who(request.From)),
+			who := sheet.Who(request.From)
+			if request.Tool == "" { // its title says what it is about
+				who = p.env.T("A question")
+			}
+			p.env.Say("%s waits for you in pane %d, Approvals: %s", sheet.OneLine(who),
 				slices.Index(p.env.Panes, pane.Pane(p))+1, sheet.OneLine(p.env.Phrase(request.Title)))
 			p.env.Do(tea.Raw("\a"))
 		}

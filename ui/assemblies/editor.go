@@ -136,9 +136,9 @@ func (e *editor) scope() keys.Scope {
 	}
 	return keys.Scope{Name: "assembly", Title: "Editing an assembly", Within: "app", Actions: append(pane.ListActions(&e.list),
 		keys.Do("add", "Add a panel", e.pick, "a").Hinted("add"),
+		onPanel("save", "Save the assembly", func() { e.Save(func() {}) }).As(keys.Save),
 		keys.Do("page", "Journal width, grid and letters", e.askPage, "p").Hinted("layout"),
 		onPanel("panel", "Set the panel's label and place", e.askPanel, "enter").Hinted("place"),
-		onPanel("save", "Save the assembly", func() { e.Save(func() {}) }).As(keys.Save),
 		onPanel("export", "Save and export", func() { e.Save(func() { export(e.env, e.saved, new(assembly.Preference)) }) }).As(keys.Export),
 		keys.Back.Do("Go back to the list", e.close),
 		onPanel("why", "Show where its panels came from", func() { why(e.env, e.Name(), e.Layout.Panels) }).As(keys.Why),

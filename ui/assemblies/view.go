@@ -17,7 +17,6 @@ import (
 	"omicos/ui/keys"
 	"omicos/ui/pane"
 	"omicos/ui/shelf"
-	"omicos/ui/syntax"
 )
 
 // View lists assemblies, or edits one. It implements pane.Pane.
@@ -111,7 +110,7 @@ func (v *View) review(a *assembly.Assembly) {
 	t := v.env.T
 	state := form.Choice(t("Decision"), "", form.Option{Value: studio.Approved, Label: t("approved")},
 		form.Option{Value: studio.ChangesRequested, Label: t("changes requested")}, form.Option{Value: studio.Withdrawn, Label: t("withdrawn")})
-	note := form.Long(t("Note"), "", syntax.Plain).Required()
+	note := form.Text(t("Note"), "").Required()
 	form.Open(v.env, t("Review %s", a.Title), t("review"), []*form.Field{state, note}, func(f *form.Form) {
 		decision := record.Decision{Edit: editOf(a.Header), State: state.Value(), Note: note.Value()}
 		pane.Call(v.env, assembly.OpReview, decision, form.Then(f, func(*assembly.Assembly) { v.shelf.Refresh() }))

@@ -158,6 +158,9 @@ func (v *preview) draw(width, height int) (b draw.Block) {
 }
 
 func (v *preview) drawFolder(width, height int) draw.Block {
+	if len(v.names) == 0 {
+		return aside(v.env, v.env.T("This folder is empty."), width)
+	}
 	folders, _ := slices.BinarySearchFunc(v.names, 0, func(n browse.Name, _ int) int {
 		if n.Folder {
 			return -1

@@ -44,7 +44,14 @@ func Open(env *pane.Env, title, verb string, fields []*Field, submit func(*Form)
 	f := &Form{env: env, title: title, verb: verb, fields: fields, submit: submit}
 	for _, field := range fields {
 		if field.editor == nil && (field.kind == line || field.kind == long) {
-			field.editor = env.NewEditor(field.value, editor.Options{SingleLine: field.kind == line, Placeholder: cmp.Or(field.placeholder, "…"), Language: field.language})
+			blank := "…"
+			if field.required {
+				blank = env.T("needed")
+			}
+			if field.several {
+				field.help = cmp.Or(field.help, env.T("Put commas between several."))
+			}
+			field.editor = env.NewEditor(field.value, editor.Options{SingleLine: field.kind == line, Placeholder: cmp.Or(field.placeholder, blank), Language: field.language})
 			if field.suggested {
 				dialog.SelectName(field.editor)
 			}

@@ -45,7 +45,7 @@ func (p *Pane) runScope() keys.Scope {
 				id = step.ExecutionID
 			}
 			return id
-		}),
+		}).Hinted(map[bool]string{true: keys.Why.Word}[p.inSteps]),
 		keys.Do("failure", "Go to the next failed step or sample", func() { p.inSteps, v.list.Index = true, v.nextFailure() }, "E").
 			Unless(func() string { return p.env.Because(v.nextFailure() < 0, "Nothing here has failed.") }),
 		keys.Do("output-up", "Scroll the output up", scroll(3), "shift+up", "K"),

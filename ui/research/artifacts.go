@@ -157,10 +157,14 @@ func (p *Pane) saveArtifact(a artifact.Shown) {
 	sources, readSources := form.Paths(p.env, t("Files"), a.Provenance.Sources)
 	inputs, readInputs := form.Paths(p.env, t("Inputs"), a.Provenance.Inputs)
 	command := form.Long(t("Command"), a.Provenance.Command, syntax.Shell).Help(t("What makes the files. With it, the version can be reproduced."))
-	environment := form.Path(p.env, t("Lock file"), cmp.Or(a.Provenance.EnvFile, new(artifact.File)).Path)
+	environment := form.Path(p.env, t("Lock file"), cmp.Or(a.Provenance.EnvFile, new(artifact.File)).Path).Help(t("A file that lists the packages, such as requirements.txt or renv.lock."))
 	note, tags := form.Text(t("Note"), ""), form.Text(t("Tags"), "").Several()
 	fields := []*form.Field{name, sources.Required(), description, inputs, command, environment, note, tags}
-	drafts.Form(p.env, "artifact:"+a.Name, t("Save the artifact's next version"), "save", fields, func(f *form.Form) {
+	title := t("Save the artifact's next version")
+	if a.Name == "" {
+		title = t("New artifact")
+	}
+	drafts.Form(p.env, "artifact:"+a.Name, title, "save", fields, func(f *form.Form) {
 		pane.Call(p.env, artifact.ToolSave, artifact.SaveInput{
 			Name: name.Value(), Sources: readSources(), Description: description.Value(), Command: command.Value(),
 			Inputs: readInputs(), EnvFile: environment.Value(), Notes: note.Value(), Tags: tags.Values(),

@@ -143,6 +143,7 @@ func (p *Pane) editMemory(e *memory.Entry) {
 	}
 	title, text := form.Text(t("Title"), e.Title).Required(), prose(t("Text"), e.Text)
 	kind, scope := p.choice(t("Kind"), e.Kind, memory.Fact, memory.Summary, memory.Topic), p.choice(t("Scope"), e.Scope, scopes...)
+	kind.Help(t("A summary stands for the entries that it cites. A topic holds others."))
 	known, lines := map[string]memory.Source{}, []string{}
 	for _, source := range e.Sources {
 		line := strings.ReplaceAll(source.Kind+":"+source.Ref, "\n", " ")

@@ -82,6 +82,7 @@ func (v *Viewer) status(h table.Header, width int) string {
 		rows = human.Thousands(len(v.selection.Rows))
 	}
 	size := v.env.T("%s rows × %s columns", rows, columns)
+	size = strings.NewReplacer(" 1 rows", " 1 row", " 1 columns", " 1 column").Replace(" " + size)[1:] // only English has plurals
 	if v.Active {
 		size = v.env.T("row %s of %s · column %s of %s", human.Thousands(min(v.cursor.Row+1, v.rows(h))), rows, human.Thousands(v.cursor.Column+1), columns)
 	}
