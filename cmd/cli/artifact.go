@@ -50,7 +50,7 @@ func newArtifact(app *app) *cobra.Command {
 func fromHere(in *artifact.SaveInput) {
 	here, _ := os.Getwd()
 	here, _ = filepath.EvalSymlinks(here)
-	files := []string{in.EnvFile}
+	files := []string{in.EnvFile, cmp.Or(in.Folder, ".")}
 	for _, paths := range [][]string{in.Sources, in.Inputs, files} {
 		for i, path := range paths {
 			if path != "" && !filepath.IsAbs(path) {
@@ -58,7 +58,7 @@ func fromHere(in *artifact.SaveInput) {
 			}
 		}
 	}
-	in.EnvFile = files[0]
+	in.EnvFile, in.Folder = files[0], files[1]
 }
 
 func printArtifacts(index artifact.Index) error {
@@ -80,7 +80,7 @@ func printVersion(s artifact.Shown) error {
 		say(table, "deprecated\t%.10s %s", mark.At, mark.Reason)
 	}
 	say(table, "saved\t%.10s by %s", s.Created, s.Author)
-	for _, line := range [][2]string{{"about", s.Description}, {"command", s.Provenance.Command}, {"notes", s.Provenance.Notes}} {
+	for _, line := range [][2]string{{"about", s.Description}, {"command", s.Provenance.Command}, {"run in", s.Provenance.Folder}, {"notes", s.Provenance.Notes}} {
 		if line[1] != "" {
 			say(table, "%s\t%s", line[0], human.Visible(line[1]))
 		}

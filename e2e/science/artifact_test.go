@@ -127,3 +127,39 @@ func TestADanglingLinkHidesNoOtherInput(t *testing.T) {
 	_ = os.Symlink("purged", p.Path("data/a-link"))
 	testenv.Contains(t, p.Must("artifact", "save", "n", "data/counts.csv", "--inputs", "data"), store.Hash([]byte("1"))[:12]+"  data/counts.csv")
 }
+
+func TestARerunHasTheFolderAndTheScriptOfItsSave(t *testing.T) {
+	t.Parallel()
+	p := testenv.NewProject(t)
+	p.Write("omicos.toml", "")
+	p.Write("analysis/make.sh", "echo 1 > ../results/figs/sub/n.txt")
+	p.Write("results/figs/sub/n.txt", "1\n")
+	fromBelow := p.Command(testenv.Binary, "artifact", "save", "below", "../results/figs", "--command", "sh make.sh")
+	fromBelow.Dir = p.Path("analysis")
+	testenv.Finish(fromBelow).Expect(t, 0)
+	p.Must("artifact", "save", "above", "results/figs", "--command", "cd analysis && sh make.sh")
+	for _, name := range []string{"below", "above"} {
+		testenv.Contains(t, p.Must("artifact", "reproduce", name), "unchanged  analysis/make.sh", "Reproduced.")
+	}
+	p.Write("analysis/make.sh", "true")
+	testenv.Contains(t, p.Must("artifact", "reproduce", "below", "--dry-run"), "changed    analysis/make.sh")
+
+	p.Write("config.yaml", "outdir: "+p.Path("results"))
+	p.Must("artifact", "save", "configured", "results/figs", "--command", "true", "--inputs", "config.yaml")
+	p.Fails(1, []string{"config.yaml names", "write over"}, "artifact", "reproduce", "configured")
+}
+
+func TestACorrectedVersionIsNotDeprecatedAndALostFileIsTold(t *testing.T) {
+	t.Parallel()
+	p := testenv.NewProject(t)
+	p.Write("de.csv", "1")
+	p.Must("artifact", "save", "de", "de.csv")
+	p.Must("artifact", "deprecate", "de", "--reason", "swapped")
+	p.Write("de.csv", "2")
+	if said := p.Must("artifact", "save", "de", "de.csv") + p.Must("artifact", "list"); strings.Contains(said, "swapped") {
+		t.Error(said)
+	}
+	testenv.Contains(t, p.Must("artifact", "show", "de", "--version", "1"), "swapped")
+	_ = os.Remove(p.Path("artifacts/de/v2/de.csv"))
+	testenv.Contains(t, p.Must("report"), "Not as saved")
+}

@@ -51,7 +51,9 @@ type Provenance struct {
 	Environment string   `json:"environment"`
 	// Sources are where the files were. Other programs do not record them.
 	Sources []string `json:"sources,omitempty"`
-	Rest    lab.Rest `json:",embed"`
+	// Folder is where the command ran, if not in the root.
+	Folder string   `json:"folder,omitempty"`
+	Rest   lab.Rest `json:",embed"`
 }
 
 // File is a path with its hash.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -19,7 +20,15 @@ func show(_ op.Call, root lab.Root, in Ref) (Shown, error) {
 	if err != nil {
 		return Shown{}, err
 	}
-	return a.show(*v), nil
+	shown := a.show(*v)
+	// Hashing is left to verify, as a version may be large.
+	if slices.ContainsFunc(v.Files, func(file File) bool {
+		info, err := os.Stat(filepath.Join(string(root), a.Folder(*v), file.Path))
+		return err != nil || file.Size != nil && info.Size() != *file.Size
+	}) {
+		shown.Warnings = []string{"some of its files are missing or have changed; omicos artifact verify lists them"}
+	}
+	return shown, nil
 }
 
 // Difference is between two versions. From is null if there is no older one.

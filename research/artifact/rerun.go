@@ -30,7 +30,7 @@ func (s Service) rerun(call op.Call, root lab.Root, resolve resolver, name strin
 		return nil, err
 	}
 	run := &Run{}
-	if err := run.execute(call, root, scratch, v.Provenance.Command); err != nil {
+	if err := run.execute(call, root, scratch, v.Provenance); err != nil {
 		return nil, err
 	}
 	if err := run.compare(call, scratch, v, given); err != nil {
@@ -42,20 +42,24 @@ func (s Service) rerun(call op.Call, root lab.Root, resolve resolver, name strin
 	return run, nil
 }
 
-func (r *Run) execute(call op.Call, root lab.Root, scratch, command string) error {
+func (r *Run) execute(call op.Call, root lab.Root, scratch string, p Provenance) error {
 	const tail = 4000
+	folder, err := lab.Root(scratch).Path(p.Folder)
+	if err != nil {
+		return err
+	}
 	spec, err := kernel.Launcher{Settings: call.Kernels, Env: call.Env}.ShellSpec(call, kernel.Wish{Dir: string(root)})
 	if err != nil {
 		return err
 	}
-	spec.Dir, spec.Command, spec.Env = scratch, []string{spec.Command[0], "-c"}, append(spec.Env, "PWD="+scratch, "GIT_CEILING_DIRECTORIES="+filepath.Dir(scratch))
+	spec.Dir, spec.Command, spec.Env = folder, []string{spec.Command[0], "-c"}, append(spec.Env, "PWD="+folder, "GIT_CEILING_DIRECTORIES="+filepath.Dir(scratch))
 	shell, err := kernel.Start(call, spec)
 	if err != nil {
 		return err
 	}
 	defer shell.Kill()
 	defer context.AfterFunc(call, shell.Kill)()
-	result, err := shell.Execute(kernel.Request{Code: command}, func(output kernel.Output) { r.OutputTail = human.Last(r.OutputTail+output.Text, tail) })
+	result, err := shell.Execute(kernel.Request{Code: p.Command}, func(output kernel.Output) { r.OutputTail = human.Last(r.OutputTail+output.Text, tail) })
 	if err != nil {
 		r.Error = err.Error()
 	} else if result.Status != kernel.OK {
@@ -82,8 +86,13 @@ func (r *Run) compare(ctx context.Context, scratch string, v Version, given map[
 			if now.SHA256, err = hashOf(ctx, path); err != nil {
 				return err
 			}
-			if now.State = "different"; now.SHA256 == file.SHA256 {
-				now.State = map[bool]string{true: "given", false: "identical"}[stamp == given[path]]
+			switch {
+			case now.SHA256 != file.SHA256:
+				now.State = "different"
+			case stamp == given[path]:
+				now.State = "given"
+			default:
+				now.State = "identical"
 			}
 		}
 		r.Files, states[now.State] = append(r.Files, now), true

@@ -22,10 +22,12 @@ import (
 func (s Service) save(call op.Call, root lab.Root, in SaveInput) (shown Shown, err error) {
 	v := Version{Author: call.Actor().String()}
 	inProject := func(path string) string {
-		relative, inside := safepath.Within(string(root), filepath.Clean(path))
-		return map[bool]string{true: relative, false: path}[inside && filepath.IsAbs(path)]
+		if relative, inside := safepath.Within(string(root), filepath.Clean(path)); inside && filepath.IsAbs(path) {
+			return relative
+		}
+		return path
 	}
-	in.EnvFile, in.Inputs = inProject(in.EnvFile), slices.Clone(in.Inputs)
+	in.Folder, in.EnvFile, in.Inputs = inProject(in.Folder), inProject(in.EnvFile), slices.Clone(in.Inputs)
 	for i, input := range in.Inputs {
 		in.Inputs[i] = inProject(input)
 	}
@@ -54,6 +56,11 @@ func (s Service) save(call op.Call, root lab.Root, in SaveInput) (shown Shown, e
 			return err
 		}
 		v.Created = lab.Now()
+		// What was said of the whole artifact was said of the versions that it had.
+		for i := range a.Versions {
+			a.Versions[i].Deprecated = cmp.Or(a.Versions[i].Deprecated, a.Deprecated)
+		}
+		a.Deprecated = nil
 		a.Created, a.Description, a.Versions = cmp.Or(a.Created, v.Created), cmp.Or(in.Description, a.Description), append(a.Versions, v)
 		entry := index.entry(a)
 		entry.Tags = slices.Compact(slices.Sorted(slices.Values(append(entry.Tags, in.Tags...))))
@@ -131,6 +138,9 @@ func gatherSources(call op.Call, root lab.Root, sources []string) (files []found
 func (s Service) declare(call op.Call, root lab.Root, p *Provenance, in SaveInput) error {
 	resolve := s.inputs(call, root)
 	p.Command, p.Inputs, p.Notes = in.Command, in.Inputs, in.Notes
+	if folder := filepath.Clean(in.Folder); folder != "." && filepath.IsLocal(folder) {
+		p.Folder = folder
+	}
 	p.Environment = runtime.GOOS + " " + runtime.GOARCH + " / omicos " + version.Number
 	hash := func(name string) ([]File, error) {
 		files, err := resolve.gather(nil, name)
@@ -145,6 +155,11 @@ func (s Service) declare(call op.Call, root lab.Root, p *Provenance, in SaveInpu
 		hashed, err := hash(input)
 		if p.InputHashes = append(p.InputHashes, hashed...); err != nil && lab.CodeOf(err) != lab.NotFound {
 			return err
+		}
+	}
+	for _, script := range p.scripts() {
+		if hashed, err := hash(script); err == nil && !slices.ContainsFunc(p.InputHashes, func(f File) bool { return filepath.Clean(f.Path) == script }) {
+			p.InputHashes = append(p.InputHashes, hashed...)
 		}
 	}
 	if in.EnvFile == "" {
@@ -179,6 +194,7 @@ func (v Version) log() string {
 	}
 	p := v.Provenance
 	add("command", p.Command)
+	add("folder", p.Folder)
 	for _, input := range p.InputHashes {
 		add("input", input.SHA256+"  "+input.Path)
 	}

@@ -18,9 +18,32 @@ func isScript(name string) bool {
 	return slices.Contains(strings.Fields(".py .r .sh .ipynb .rmd .qmd .jl .pl .awk .smk .nf"), strings.ToLower(filepath.Ext(name)))
 }
 
+// isSettings is true for a small file that may tell code where to write, as a Snakefile or its config.yaml does.
+func isSettings(file found) bool {
+	return file.size < 1<<20 && slices.Contains(append(strings.Fields(".yaml .yml .toml .json .config .conf .cfg .ini .env"), ""), strings.ToLower(filepath.Ext(file.name)))
+}
+
 // words splits code at all that cannot be part of a plain path.
 func words(code string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(code, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|<>()=,`'\"", r) })
+}
+
+// scripts are those that the command names, from the root.
+func (p Provenance) scripts() (names []string) {
+	folder, before := p.Folder, ""
+	for word := range words(p.Command) {
+		name := word
+		if !filepath.IsAbs(word) {
+			name = filepath.Join(folder, word)
+		}
+		if before == "cd" {
+			folder = name
+		} else if isScript(word) {
+			names = append(names, name)
+		}
+		before = word
+	}
+	return names
 }
 
 // needed are the inputs, and the scripts that the command names. A missing one is reported with the inputs.
@@ -29,13 +52,8 @@ func (p Provenance) needed(resolve resolver) (all []found) {
 	for _, file := range p.hashed() {
 		names = append(names, file.Path)
 	}
-	for word := range words(p.Command) {
-		if isScript(word) {
-			names = append(names, word)
-		}
-	}
 	seen := map[string]bool{}
-	for _, name := range names {
+	for _, name := range append(names, p.scripts()...) {
 		if seen[filepath.Clean(name)] {
 			continue
 		}
@@ -49,11 +67,13 @@ func (p Provenance) needed(resolve resolver) (all []found) {
 	return all
 }
 
-// checkPortable refuses a command or a script that names the project's own folder, since a rerun would overwrite the real results.
+// checkPortable refuses a command, a script or a file of settings that names the project's own folder, since a rerun would overwrite the real results.
 func (p Provenance) checkPortable(root lab.Root, resolve resolver) error {
 	texts := [][2]string{{"the command", p.Command}}
 	for _, file := range p.needed(resolve) {
-		if isScript(file.name) {
+		// A tool's output folder has files like settings, which only tell where it ran.
+		named := slices.ContainsFunc(p.Inputs, func(input string) bool { return filepath.Clean(input) == file.name }) || strings.Contains(p.Command, filepath.Base(file.name))
+		if isScript(file.name) || isSettings(file) && (named || strings.Contains(strings.ToLower(file.name), "config")) {
 			texts = append(texts, [2]string{file.name, codeIn(file.path)})
 		}
 	}
@@ -105,7 +125,7 @@ func namesRoot(code string, root lab.Root) bool {
 // furnish copies in what is needed, since the command may change it, and makes the folders that it may write to.
 func (v Version) furnish(ctx context.Context, root lab.Root, resolve resolver, scratch string) (given map[string]filehash.Stamp, err error) {
 	// The scratch folder is in the project, where here(), pyprojroot and omicos would else find the real root.
-	folders, saved := []string{".git"}, v.hashes()
+	folders, saved := []string{".git", v.Provenance.Folder}, v.hashes()
 	entries, _ := os.ReadDir(string(root))
 	for _, entry := range entries {
 		if info, err := os.Stat(filepath.Join(string(root), entry.Name())); err == nil && info.IsDir() && entry.Name()[0] != '.' {
@@ -116,8 +136,13 @@ func (v Version) furnish(ctx context.Context, root lab.Root, resolve resolver, s
 		if folders = append(folders, filepath.Dir(source)); saved[filepath.Base(source)] == "" {
 			folders = append(folders, source)
 		}
+		for _, file := range v.Files {
+			if rest, within := strings.CutPrefix(file.Path, filepath.Base(source)+"/"); within {
+				folders = append(folders, filepath.Join(source, filepath.Dir(rest)))
+			}
+		}
 	}
-	for _, folder := range slices.DeleteFunc(folders, func(folder string) bool { return !filepath.IsLocal(folder) }) {
+	for _, folder := range slices.DeleteFunc(slices.Compact(folders), func(folder string) bool { return !filepath.IsLocal(folder) }) {
 		_ = os.MkdirAll(filepath.Join(scratch, folder), 0o777) // the command says so if it needs one
 	}
 	files := slices.DeleteFunc(v.Provenance.needed(resolve), func(file found) bool { return !filepath.IsLocal(file.name) })

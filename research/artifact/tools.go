@@ -12,8 +12,9 @@ type SaveInput struct {
 	Name        string   `json:"name" jsonschema:"the artifact; saving it again adds a version"`
 	Sources     []string `json:"sources" jsonschema:"the files and folders to keep"`
 	Description string   `json:"description,omitempty" jsonschema:"what it is"`
-	Command     string   `json:"command,omitempty" jsonschema:"the shell command that makes the sources, run from the root"`
-	Inputs      []string `json:"inputs,omitempty" jsonschema:"the files and folders that the command reads, its scripts too"`
+	Command     string   `json:"command,omitempty" jsonschema:"the shell command that makes the sources"`
+	Folder      string   `json:"folder,omitempty" jsonschema:"where the command runs; for a tool by default the root, and for the command line the working directory"`
+	Inputs      []string `json:"inputs,omitempty" jsonschema:"the files and folders that the command reads, and the scripts that it does not name"`
 	EnvFile     string   `json:"envFile,omitempty" jsonschema:"a file that describes the environment, such as a lock"`
 	Notes       string   `json:"notes,omitempty" jsonschema:"anything else that a reader needs"`
 	Tags        []string `json:"tags,omitempty" jsonschema:"words to find it by"`
@@ -66,7 +67,7 @@ type Shown struct {
 	Versions      []int        `json:"versions"`
 	Folder        string       `json:"folder"`
 	Version
-	// Warnings are of a save that succeeded all the same.
+	// Warnings are of a save that succeeded all the same, or of files that are plainly not as they were saved.
 	Warnings []string `json:"warnings,omitempty"`
 }
 
