@@ -209,7 +209,10 @@ func (d desk) checkInvariants(all map[string]*Entry) {
 		}
 		for _, pin := range e.Sources[1:] {
 			source := all[pin.Ref]
-			sound = sound && source.State != review.Withdrawn && (source.Digest == pin.Digest || source.SupersededBy == e.ID)
+			pinned, _ := d.One(pin.Ref, pin.Revision)
+			decided := source.State == Confirmed || source.SupersededBy == e.ID
+			same := pinned.Text == source.Text && pinned.Kind == source.Kind && pinned.Scope == source.Scope && slices.Equal(pinned.Sources, source.Sources)
+			sound = sound && source.State != review.Withdrawn && (source.Digest == pin.Digest || decided && same)
 		}
 		if !sound {
 			d.t.Fatalf("b is told of %+v", e)

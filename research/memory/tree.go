@@ -5,6 +5,7 @@ import (
 	"omicos/research/evidence"
 	"omicos/research/review"
 	"omicos/store"
+	"reflect"
 )
 
 const maxDepth = 24
@@ -115,14 +116,14 @@ func (t *tree) hindrance(e *Entry) string {
 	return ""
 }
 
-// brokenSource is the ID of a pinned entry that no longer supports e. Pins are hashes, so they form no cycle.
+// brokenSource is the ID of a pinned entry that no longer supports e.
 func (t *tree) brokenSource(e *Entry) string {
 	for _, pin := range e.Sources {
 		if pin.Kind != "memory" {
 			continue
 		}
 		source, err := t.get(pin.Ref)
-		if err != nil || source.State == review.Withdrawn || !pin.holds(source, e) {
+		if err != nil || source.State == review.Withdrawn || !t.holds(pin, source, e) {
 			return pin.Ref
 		}
 		supported, known := t.supported[source.ID]
@@ -138,10 +139,16 @@ func (t *tree) brokenSource(e *Entry) string {
 	return ""
 }
 
-// holds reports whether a source is as the entry pinned it. To be retired by that very entry is no change.
-func (pin Source) holds(source, entry *Entry) bool {
-	if source.State == Superseded {
-		return source.SupersededBy == entry.ID && pin.Revision >= source.Revision-1 || source.Digest == pin.Digest
+// holds reports whether a source says what it did when the entry pinned it. To be confirmed, moved, or retired by
+// that very entry is no change.
+func (t *tree) holds(pin Source, source, entry *Entry) bool {
+	if source.Digest == pin.Digest {
+		return true
 	}
-	return source.Digest == pin.Digest
+	pinned, err := Kind.GetRevision(t.tx, source.ID, pin.Revision)
+	if err != nil || source.State == Proposed || source.State == Superseded && source.SupersededBy != entry.ID {
+		return false
+	}
+	pinned.ParentID = source.ParentID
+	return reflect.DeepEqual(pinned.Content, source.Content)
 }
