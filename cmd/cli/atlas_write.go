@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"strings"
 
@@ -46,7 +47,7 @@ func printAtlasOutcome(o atlas.Outcome) error {
 	case o.FilesValidated != nil && o.DeliveryID == "":
 		say(os.Stdout, "The package and its %s can be published. Nothing was changed.", human.Count(*o.FilesValidated, "file"))
 	case o.Revision == 0:
-		say(os.Stdout, "It was delivered before, as %s, which is %s.", o.DeliveryID, o.DeliveryStatus)
+		return fmt.Errorf("it was delivered before as %s, which is %s and not published", o.DeliveryID, o.DeliveryStatus)
 	default:
 		say(os.Stdout, "%s is revision %d; indexing: %s", o.DeliveryID, o.Revision, strings.ReplaceAll(o.IndexStatus, "_", " "))
 	}

@@ -138,7 +138,16 @@ func TestOfRacingDeliveriesOneWinsAndTheOthersAreKept(t *testing.T) {
 	if resumed.CurrentRevision != 1 || len(losers) != count-1 {
 		t.Fatalf("%+v", resumed)
 	}
-	testenv.Contains(t, p.Must("atlas", "delivery", losers[0].ID), "- work ")
+	testenv.Contains(t, p.Must("atlas", "delivery", losers[0].ID[:20]), "- work ")
+	published := 0
+	for i := range count {
+		if p.Run("atlas", "submit", fmt.Sprint("stage", i)).Code == 0 {
+			published++
+		}
+	}
+	if published != 1 {
+		t.Errorf("%d packages pass for published", published)
+	}
 	p.Fails(1, []string{"REVISION_CONFLICT", "is kept"}, "atlas", "retry", losers[0].ID)
 }
 

@@ -114,7 +114,7 @@ func accept(tx store.Tx, by op.Actor, stage Package) (Outcome, error) {
 func (s *Service) publish(_ op.Call, in DeliveryRef) (Outcome, error) {
 	var refusal error
 	outcome, err := within(s.host.Ledger.Update, func(tx store.Tx) (Outcome, error) {
-		stored, err := get(tx, deliveries, in.DeliveryID)
+		stored, err := get(tx, deliveries, expand(tx, deliveries, in.DeliveryID))
 		if err != nil {
 			return Outcome{}, err
 		} else if stored.Value.Status == completed {

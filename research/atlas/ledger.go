@@ -61,6 +61,14 @@ func get[T any](tx store.Tx, table store.Table[*entry[T]], id string) (*entry[T]
 	return table.Get(tx, id)
 }
 
+// expand completes the ID of a run or a delivery. A task's is chosen, and so is always whole.
+func expand[T any](tx store.Tx, table store.Table[*entry[T]], id string) string {
+	if id == "" || table.Kind == tasks.Kind {
+		return id
+	}
+	return table.Expand(tx, id)
+}
+
 func add[T any](tx store.Tx, table store.Table[*entry[T]], id string, value T) error {
 	if kind := strings.TrimPrefix(table.Kind, "atlas "); table.Has(tx, id) {
 		return fault(strings.ToUpper(kind)+"_EXISTS", "the atlas already has a %s %q", kind, id)

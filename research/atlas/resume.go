@@ -96,7 +96,7 @@ func (s *Service) readArtifact(_ op.Call, in ArtifactRef) (Excerpt, error) {
 
 func valueOf[T any](s *Service, table store.Table[*entry[T]], id string) (T, error) {
 	return within(s.host.Ledger.View, func(tx store.Tx) (value T, err error) {
-		stored, err := get(tx, table, id)
+		stored, err := get(tx, table, expand(tx, table, id))
 		if err != nil {
 			return value, err
 		}
