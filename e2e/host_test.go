@@ -332,3 +332,17 @@ func TestAPipeGetsHelpWithoutColoursAndATracebackWithoutRsOwnCalls(t *testing.T)
 		t.Error(failed)
 	}
 }
+
+func TestWhatACommandWouldIgnoreIsRefusedOrTold(t *testing.T) {
+	p := quickProject(t)
+	p.Fails(2, says(`has no command "rnu"`, "did you mean run"), "pipeline", "rnu", "qc.toml")
+	p.Fails(2, says(`has no command "findngs"`), "research", "findngs", "E01", "x")
+	p.Fails(2, says("takes no filter"), "history", "--export", "h.ipynb", "--state", "failed")
+	p.Fails(2, says(".ipynb"), "history", "--export", "h.py")
+	p.Must("exec", "1")
+	p.Env = append(p.Env, "BATCH=7")
+	p.Run("exec", "--pass-env", "BATCH", "1").Expect(t, 0, "without your value of BATCH")
+	p.Must("stop")
+	p.Must("exec", "--pass-env", "BATCH", "1")
+	equal(t, p.Run("exec", "--pass-env", "BATCH", "1").Stderr, "")
+}

@@ -37,6 +37,7 @@ func (s *Service) Adopt(call op.Call, target Target, socket, generation string, 
 	}
 	s.occupy(s.closing, sl, adopted, func() {
 		sl.wish, sl.generation, sl.count, sl.chosen, sl.substitute = sl.wishFor(target), generation, count, adopted.Info().Executable, ""
+		sl.passed = nil
 		delete(s.untold, sl.name)
 		s.current[sl.language], sl.notebooks[target.Notebook] = sl, true
 	})

@@ -125,6 +125,33 @@ func (s *Service) History(in HistoryInput, limit int) (store.Page[Receipt], erro
 	return found, err
 }
 
+// LatestOf gives the last execution of each piece of code that has ended, among the receipts with any of some store.Members.
+func (s *Service) LatestOf(code map[string]bool, members ...string) (ids []string, err error) {
+	s.TakeInJournals()
+	latest := map[string]*record{}
+	err = s.ledger.View(func(tx store.Tx) error {
+		for _, member := range members {
+			seen := map[string]bool{}
+			if _, err := receipts.Page(tx, store.Query[*record]{Limit: len(code), Has: []string{member}, Keep: func(r *record) bool {
+				if !code[r.Code] || seen[r.Code] || r.State.Active() || r.StartedAt.IsZero() {
+					return false
+				} else if seen[r.Code] = true; latest[r.Code] == nil || r.StartedAt.After(latest[r.Code].StartedAt) {
+					latest[r.Code] = r
+				}
+				return true
+			}}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	for _, r := range latest {
+		ids = append(ids, r.ID)
+	}
+	slices.Sort(ids)
+	return ids, err
+}
+
 // Search pages through the receipts in any ledger that have some text in their code, output or error.
 func Search(tx store.Tx, text, before string, limit int) (found store.Page[Receipt], _ error) {
 	page, err := receipts.Page(tx, store.Query[*record]{

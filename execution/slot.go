@@ -44,6 +44,8 @@ type slot struct {
 	tracer  *Tracer
 	// chosen is the interpreter as the starter's environment named it, to compare with other callers'.
 	chosen string
+	// passed is the starter's kernel.Launcher.Passed, or nil for a kernel that was started elsewhere.
+	passed map[string]string
 	// substitute says that the kernel stands in for a kernelspec that is not installed.
 	substitute string
 	// lastEnd is why the last kernel ended, unless it was asked to.
@@ -114,6 +116,12 @@ func (sl *slot) mismatch(launcher kernel.Launcher) (difference string, byFlag bo
 	case err != nil && byFlag && launcher.Settings.Setup == "" && running == "": // a setup line or a profile may bring the program
 		return err.Error(), true
 	case err != nil || choice.Command[0] == sl.chosen || choice.Command[0] == sl.kernel.Info().Executable:
+		passed := launcher.Passed()
+		for _, name := range slices.Sorted(maps.Keys(passed)) {
+			if sl.passed != nil && sl.passed[name] != passed[name] {
+				return "the kernel " + sl.name + " was started without your value of " + name + "; restart it to pass that on", false
+			}
+		}
 		return "", false
 	}
 	return "the kernel " + sl.name + " runs " + sl.kernel.Info().Executable + ", but " + choice.Origin + " gives " +

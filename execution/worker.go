@@ -87,6 +87,7 @@ func (s *Service) start(sl *slot, j *job) error {
 	plain, _ := j.launcher.Choose(j.wish)
 	s.occupy(wanted, sl, started, func() {
 		sl.wish, sl.generation, sl.count, sl.substitute = j.wish, uuid.NewString(), 0, choice.Substitution()
+		sl.passed = j.launcher.Passed()
 		if len(plain.Command) > 0 {
 			sl.chosen = plain.Command[0]
 		}

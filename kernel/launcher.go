@@ -80,6 +80,15 @@ func (l Launcher) environ() environ {
 // PublicEnv is Env without omicos's own secrets, for a program that may store it, as Slurm does.
 func (l Launcher) PublicEnv() []string { return l.withoutSecrets(parseEnviron(l.Env)).list() }
 
+// Passed gives the variables that the caller has set on purpose for kernels.
+func (l Launcher) Passed() map[string]string {
+	env := l.withoutSecrets(parseEnviron(l.Env))
+	maps.DeleteFunc(env, func(name, _ string) bool {
+		return name != "CUDA_VISIBLE_DEVICES" && !slices.Contains(l.Settings.PassEnv, name)
+	})
+	return env
+}
+
 // withoutSecrets removes omicos's own secrets, such as model keys, from env.
 func (l Launcher) withoutSecrets(env environ) environ {
 	maps.DeleteFunc(env, func(name, _ string) bool {

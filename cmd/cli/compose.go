@@ -14,7 +14,8 @@ import (
 )
 
 // compose gives save a record's content: from the file at path, or else from the user's editor, which opens on start.
-func compose[F any](path string, start F, help string, save func(F) error) error {
+// retry is the command that takes such a file as its last argument.
+func compose[F any](path string, start F, help, retry string, save func(F) error) error {
 	load := func(path string) error {
 		form, err := review.ReadFile[F](path)
 		if err != nil {
@@ -45,7 +46,7 @@ func compose[F any](path string, start F, help string, save func(F) error) error
 		err = load(file.Name())
 	}
 	if err != nil {
-		return fmt.Errorf("%w\nYour text is kept in %s; correct it, and add that file to the command", err, file.Name())
+		return fmt.Errorf("%w\nYour text is kept in %s; correct it, and run: omicos %s %[2]s", err, file.Name(), retry)
 	}
 	return os.Remove(file.Name())
 }

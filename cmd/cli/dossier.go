@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
@@ -35,7 +36,7 @@ func newDossier(app *app) *cobra.Command {
 		newDossierWrite(book, recordUsage{"new [FILE]", "Draft a dossier, from flags, from a TOML file or in your editor", dossierFields,
 			"new --cite 81d0c2aa\nnew --title 'NK cells expand' --finding '12% against 5%' --cite figure:5be01d77"}, false),
 		newDossierWrite(book, recordUsage{"edit ID [FILE]", "Change a dossier", "Its sources are captured anew, and it needs another review.",
-			"edit 3f2a9c1e\nedit 3f2a9c1e --cite pipeline-run:c41e07b2"}, true),
+			"edit 3f2a9c1e\nedit 3f2a9c1e --uncite 81d0c2aa --cite pipeline-run:c41e07b2"}, true),
 		book.command(recordUsage{"recapture ID", "Pin a dossier's sources as they are now", "It then needs another review.", "recapture 3f2a9c1e"}, func(s dossierSession) error {
 			e, err := s.named(0)
 			if err != nil {
@@ -52,6 +53,7 @@ func newDossier(app *app) *cobra.Command {
 
 func newDossierWrite(book recordBook[*dossier.Entry], usage recordUsage, existing bool) *cobra.Command {
 	var given dossierFile
+	var dropped []string
 	command := book.command(usage, func(s dossierSession) (err error) {
 		old, path := &dossier.Entry{}, s.argument(0)
 		if existing {
@@ -66,20 +68,20 @@ func newDossierWrite(book recordBook[*dossier.Entry], usage recordUsage, existin
 			return file
 		}
 		start := dossierFile{Content: old.Content}
-		for _, pin := range old.Sources {
-			start.Sources = append(start.Sources, pin.Source.String())
+		if start.Sources, err = without(old.Sources, dropped); err != nil {
+			return err
 		}
 		save := func(file dossierFile) error {
 			if path != "" {
 				file = flagged(file)
 			}
-			return s.report(dossier.OpSave.Call(s, s.Client, dossier.Draft{Edit: old.Edit(uuid.NewString()), Content: file.Content, Sources: s.sources(file.Sources)}))
+			return s.report(dossier.OpSave.Call(s, s.Client, dossier.Draft{Edit: old.Edit(uuid.NewString()), Content: file.Content, Sources: citedSources(file.Sources)}))
 		}
-		anyFlag := given.Title+given.Finding+given.Limitations != "" || len(given.Tags)+len(given.Sources) > 0
+		anyFlag := given.Title+given.Finding+given.Limitations != "" || len(given.Tags)+len(given.Sources)+len(dropped) > 0
 		if start = flagged(start); path == "" && anyFlag && (start.Finding != "" || !isTerminal(os.Stdin)) {
 			return save(start)
 		}
-		return compose(path, start, dossierFields, save)
+		return compose(path, start, dossierFields, strings.TrimSpace("dossier "+strings.Fields(usage.use)[0]+" "+evidence.ShortID(old.ID)), save)
 	})
 	flags := command.Flags()
 	flags.StringVar(&given.Title, "title", "", "the finding in a line (`TEXT`)")
@@ -87,7 +89,28 @@ func newDossierWrite(book recordBook[*dossier.Entry], usage recordUsage, existin
 	flags.StringVar(&given.Limitations, "limitations", "", "what it does not show (`TEXT`)")
 	flags.StringSliceVar(&given.Tags, "tag", nil, "add tags (`A,B`)")
 	flags.StringArrayVar(&given.Sources, "cite", nil, citeHelp)
+	if existing {
+		flags.StringArrayVar(&dropped, "uncite", nil, "stop citing this `EVIDENCE`, named as show lists it")
+	}
 	return command
+}
+
+// without names the sources of the pins, but for some whose IDs may be cut short.
+func without(pins []evidence.Pin, dropped []string) (names []string, _ error) {
+	left := evidence.Sources(pins)
+	for _, name := range dropped {
+		at := slices.IndexFunc(left, func(source evidence.Source) bool {
+			return name != "" && strings.HasPrefix(source.ID, evidence.Parse(name).ID)
+		})
+		if at < 0 {
+			return nil, fmt.Errorf("the dossier does not cite %s", name)
+		}
+		left = slices.Delete(left, at, at+1)
+	}
+	for _, source := range left {
+		names = append(names, source.String())
+	}
+	return names, nil
 }
 
 func checkEvidence(s dossierSession) (err error) {
@@ -109,7 +132,7 @@ func checkEvidence(s dossierSession) (err error) {
 		flags, err = overview.OpStale.Call(s, s.Client, struct{}{})
 	}
 	if err = printResult(s.asJSON, printFlags)(flags, err); err == nil && len(flags) > 0 {
-		err = fmt.Errorf("%s to look at", human.Count(len(flags), "citation"))
+		err = fmt.Errorf("%s to look at; dossier edit --uncite, plan reopen and research findings --replaces make room for new evidence", human.Count(len(flags), "citation"))
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -44,6 +45,11 @@ func newHistory(app *app) *cobra.Command {
 	command.RunE = func(_ *cobra.Command, arguments []string) error {
 		if options.wholeOutput && len(arguments) == 0 {
 			return usageErrorf("--output needs an execution's ID")
+		}
+		if options.export != "" && (len(arguments) > 0 || options.State != "" || options.Query+options.Before != "") {
+			return usageErrorf("--export writes all of one language's history, so it takes no filter but --language")
+		} else if options.export != "" && options.export != "-" && !strings.EqualFold(filepath.Ext(options.export), ".ipynb") {
+			return usageErrorf("--export writes an .ipynb file; omicos export turns that into a script")
 		}
 		w, err := app.workspace(".")
 		if err != nil {

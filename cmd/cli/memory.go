@@ -98,7 +98,7 @@ func newMemoryAdd(book recordBook[*memory.Entry]) *cobra.Command {
 			if given.Text+given.Title != "" {
 				return save(given)
 			}
-			return compose(path, given, memoryFields, save)
+			return compose(path, given, memoryFields, "memory add --file", save)
 		})
 	flags := command.Flags()
 	flags.StringVar(&given.Title, "title", "", "by default, the start of the `TEXT`")
@@ -121,7 +121,7 @@ func editMemory(s memorySession) error {
 	for _, source := range e.Sources {
 		start.Sources = append(start.Sources, source.Kind+":"+source.Ref)
 	}
-	return compose(s.argument(1), start, memoryFields, func(f memoryFile) error { return s.report(f.save(s, e)) })
+	return compose(s.argument(1), start, memoryFields, "memory edit "+evidence.ShortID(e.ID), func(f memoryFile) error { return s.report(f.save(s, e)) })
 }
 
 func memoryEffect(s memorySession, e *memory.Entry) ([]op.Part, error) {

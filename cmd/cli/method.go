@@ -22,7 +22,7 @@ func newMethod(app *app) *cobra.Command {
 		exported: func(e *method.Entry) any { return method.Export(e) },
 	}
 	write := func(s methodSession, path string, start method.Method) error {
-		return compose(path, method.File{Method: start}, methodFields, func(file method.File) error { return importMethods(s, file.Pack()) })
+		return compose(path, method.File{Method: start}, methodFields, "method import", func(file method.File) error { return importMethods(s, file.Pack()) })
 	}
 	return book.parent(
 		recordUsage{"method COMMAND", "Keep written methods, which pipelines can pin",

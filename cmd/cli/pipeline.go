@@ -98,11 +98,16 @@ func newPipelineRun(app *app) *cobra.Command {
 
 // sourceOf names a pipeline's file in the same way from wherever it is given.
 func (w workspace) sourceOf(path string) string {
+	return strings.TrimPrefix(inRealFolder(path), w.project.Root+string(filepath.Separator))
+}
+
+// inRealFolder makes a path absolute, with no link in its folders.
+func inRealFolder(path string) string {
 	path, _ = filepath.Abs(path)
 	if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
 		path = filepath.Join(folder, filepath.Base(path))
 	}
-	return strings.TrimPrefix(path, w.project.Root+string(filepath.Separator))
+	return path
 }
 
 func printPlan(title string, plan pipeline.Plan) error {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"omicos/record"
+	"omicos/research/evidence"
 	"omicos/research/plan"
 	"omicos/research/review"
 )
@@ -22,7 +23,11 @@ type planSession = recordSession[*plan.Plan]
 func newPlan(app *app) *cobra.Command {
 	book := recordBook[*plan.Plan]{Kind: plan.Kind, app: app, empty: "No plans yet; omicos plan new writes one.", remarks: brokenEvidence[*plan.Plan]}
 	write := func(s planSession, path string, edit record.Edit, start plan.Definition) error {
-		return compose(path, start, planFields, func(d plan.Definition) error {
+		retry := "plan new"
+		if edit.ID != "" {
+			retry = "plan edit " + evidence.ShortID(edit.ID)
+		}
+		return compose(path, start, planFields, retry, func(d plan.Definition) error {
 			return s.report(plan.OpSave.Call(s, s.Client, plan.Draft{Edit: edit, Definition: d}))
 		})
 	}
@@ -64,7 +69,7 @@ func newAssess(book recordBook[*plan.Plan], action plan.Action, short, example s
 		if err != nil {
 			return err
 		}
-		in.Edit, in.Step, in.Evidence = p.Edit(uuid.NewString()), s.argument(1), s.sources(cited)
+		in.Edit, in.Step, in.Evidence = p.Edit(uuid.NewString()), s.argument(1), citedSources(cited)
 		return s.report(plan.OpAssess.Call(s, s.Client, in))
 	})
 	command.Flags().StringVarP(&in.Note, "note", "m", "", "say why (`TEXT`)")

@@ -29,7 +29,7 @@ type recordBook[R review.Entry] struct {
 	empty string
 	// exported, if set, is what export prints in place of the record.
 	exported func(R) any
-	// remarks, if set, adds to what show prints.
+	// remarks, if set, adds to what show prints, and is noted after a change.
 	remarks func(recordSession[R], R) ([]op.Part, error)
 }
 
@@ -38,7 +38,7 @@ type recordSession[R review.Entry] struct {
 	context.Context
 	*rpc.Client
 	workspace
-	kind      review.Kind[R]
+	kind      recordBook[R]
 	arguments []string
 	asJSON    bool
 }
@@ -53,16 +53,13 @@ func (b recordBook[R]) command(usage recordUsage, run func(recordSession[R]) err
 		Use: usage.use, Short: usage.short, Long: strings.TrimSpace(usage.short + ".\n" + usage.long),
 		Example: prefix + strings.ReplaceAll(usage.example, "\n", "\n"+prefix), Args: cobra.RangeArgs(len(named)-strings.Count(usage.use, "["), len(named)),
 	}
-	if !strings.Contains(usage.use, "[") {
-		command.Args = cobra.ExactArgs(len(named))
-	}
 	asJSON := addJSONFlag(command)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		w, err := b.app.workspace(".")
 		if err != nil {
 			return err
 		}
-		s := recordSession[R]{command.Context(), nil, w, b.Kind, arguments, *asJSON}
+		s := recordSession[R]{command.Context(), nil, w, b, arguments, *asJSON}
 		// What only reads starts no host in a folder where omicos has never been used.
 		switch {
 		case w.used():
@@ -99,6 +96,12 @@ func (s recordSession[R]) report(r R, err error) error {
 	return printResult(s.asJSON, func(r R) error {
 		line := s.kind.Summarize(r)
 		say(os.Stdout, "%s %s, revision %d, %s: %s (%s)", line.Kind, evidence.ShortID(line.ID), line.Revision, line.State, human.Headline(line.Title, 200), line.Detail)
+		if s.kind.remarks != nil && line.State != review.Withdrawn {
+			remarks, _ := s.kind.remarks(s, r)
+			for _, remark := range remarks {
+				note("%s: %s", remark.Label, remark.Text)
+			}
+		}
 		return nil
 	})(r, err)
 }
@@ -238,12 +241,12 @@ func askNote(ctx context.Context, prompt string) (string, error) {
 	return "", errors.New("left as it is, since this needs a note")
 }
 
-// sources reads evidence as a person names it, with paths from the working directory.
-func (w workspace) sources(names []string) (sources []evidence.Source) {
+// citedSources reads evidence as a person names it, with paths from the working directory.
+func citedSources(names []string) (sources []evidence.Source) {
 	for _, name := range names {
 		source := evidence.Parse(name)
 		if _, err := os.Stat(source.ID); err == nil && source.Kind == evidence.Notebook {
-			source.ID = w.sourceOf(source.ID)
+			source.ID = inRealFolder(source.ID)
 		}
 		sources = append(sources, source)
 	}

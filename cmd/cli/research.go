@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"omicos/internal/human"
 	"omicos/internal/op"
@@ -13,10 +14,29 @@ import (
 )
 
 func loopStep[In any](app *app, def op.Def[In, loop.Done], use, example string) *cobra.Command {
-	return operation[In, loop.Done]{def: def, use: use, example: "  omicos research " + example, print: func(done loop.Done) error {
-		say(os.Stdout, "%s", strings.TrimSpace(strings.TrimSpace(done.ID+" "+done.Path)+"\nRound "+roundOf(done.Iteration, done.Phase)+"\n"+strings.Join(done.Next, "\n")))
-		return nil
-	}}.command(app)
+	return operation[In, loop.Done]{def: def, use: use, example: "  omicos research " + example, print: printDone}.command(app)
+}
+
+func printDone(done loop.Done) error {
+	say(os.Stdout, "%s", strings.TrimSpace(strings.TrimSpace(done.ID+" "+done.Path)+"\nRound "+roundOf(done.Iteration, done.Phase)+"\n"+strings.Join(done.Next, "\n")))
+	return nil
+}
+
+// newFindings takes evidence as plans and dossiers do: with --cite, and paths from the working directory.
+func newFindings(app *app) *cobra.Command {
+	command := operation[loop.FindingsInput, loop.Done]{
+		def: loop.ToolFindings, use: "findings EXPERIMENT FINDING", print: printDone,
+		example: `  omicos research findings E01 "ISG15 rises 9-fold" --conclusion supported --cite de.ipynb`,
+		prepare: func(in *loop.FindingsInput) {
+			for i, source := range citedSources(in.Evidence) {
+				in.Evidence[i] = source.String()
+			}
+		},
+	}.command(app)
+	command.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.Replace(name, "evidence", "cite", 1))
+	})
+	return command
 }
 
 func newResearch(app *app) *cobra.Command {
@@ -29,7 +49,7 @@ func newResearch(app *app) *cobra.Command {
 		state.command(app),
 		loopStep(app, loop.ToolHypothesis, "hypothesis TEXT", `hypothesis "ISG15 rises at least twofold"`),
 		loopStep(app, loop.ToolExperiment, "experiment TITLE", `experiment "Pseudobulk test" --hypothesis H1 --plan "sum by donor" --plan "DESeq2"`),
-		loopStep(app, loop.ToolFindings, "findings EXPERIMENT FINDING", `findings E01 "ISG15 rises 9-fold" --conclusion supported --evidence de.ipynb`),
+		newFindings(app),
 		loopStep(app, loop.ToolReview, "review TARGET", `review "the claim on ISG15" --verdict needs-work --issues "only three donors"`),
 		loopStep(app, loop.ToolPhase, "phase PHASE", "phase manuscript"),
 	)
@@ -49,8 +69,8 @@ func printLoop(s loop.State) error {
 	}
 	for _, e := range s.Experiments {
 		say(table, "%s\t%s\t%s", e.ID, e.Status, strings.TrimSuffix(human.Headline(e.Title, width)+" ("+*cmp.Or(e.Hypothesis, new(""))+")", " ()"))
-		for _, finding := range e.Findings {
-			say(table, "\t%s\t  %s", finding.Conclusion, human.Headline(finding.Text, width))
+		for i, finding := range e.Findings {
+			say(table, "\t%s\t  %d. %s", finding.Standing(), i+1, human.Headline(finding.Text, width))
 		}
 	}
 	for _, r := range s.Reviews {

@@ -79,8 +79,11 @@ func dispatch(arguments []string) error {
 	root.Version, root.SilenceErrors, root.SilenceUsage = version.Number, true, true
 	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
 	arguments = anyListWord(root, arguments[1:])
-	if command, _, err := root.Find(arguments); err == nil && command.Flags().Lookup("parameters") != nil {
-		if arguments, err = joinPairs(arguments); err != nil {
+	if command, rest, err := root.Find(arguments); err == nil {
+		if err = checkGroup(command, rest); err == nil && command.Flags().Lookup("parameters") != nil {
+			arguments, err = joinPairs(arguments)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -90,5 +90,70 @@ func TestTextFromTheEditorIsNeverLost(t *testing.T) {
 	p.AtTerminal("", "plan", "edit", id).Expect(t, 0)
 	testenv.Contains(t, p.Must("plan", "show", id), "Trim", "One \"line\"\n  C:\\new\"\n")
 	p.Env = append(p.Env, "VISUAL=sed -i.old s/Trim//")
-	p.AtTerminal("", "plan", "edit", id).Expect(t, 1, "step 1: title", "Your text is kept in")
+	p.AtTerminal("", "plan", "edit", id).Expect(t, 1, "step 1: title", "Your text is kept in", "omicos plan edit "+id[:8])
+}
+
+func TestACitedNotebookGoesStaleHoweverItRan(t *testing.T) {
+	p := project(t)
+	p.Write("omicos.toml", "")
+	p.Write("analysis/n.csv", "1\n")
+	for _, name := range []string{"headless", "hosted", "idle"} {
+		p.WriteNotebook("analysis/"+name+".ipynb", "python3", "print(open('n.csv').read())")
+	}
+	p.Must("run", "analysis/headless.ipynb")
+	var state struct{ Cells []saved }
+	p.JSON(&state, "call", "omicos_notebook_state", `{"id": "analysis/hosted.ipynb"}`)
+	p.Must("call", "omicos_notebook_run", `{"id": "analysis/hosted.ipynb", "revision": 1, "operation_id": "1", "cell_id": "`+state.Cells[0].ID+`"}`)
+	id := save(p, "dossier", "new", "--title", "N", "--finding", "one", "--cite", "analysis/headless.ipynb", "--cite", "analysis/headless.out.ipynb",
+		"--cite", "analysis/hosted.ipynb", "--cite", "analysis/idle.ipynb").ID
+	p.Must("dossier", "check")
+
+	p.Write("analysis/n.csv", "2\n")
+	p.Must("run", "analysis/headless.ipynb")
+	lacks(t, p.Fails(1, []string{"3 citations"}, "dossier", "check").Stdout, "idle")
+	p.AtTerminal("", "dossier", "review", id, "-m", "fine").Expect(t, 0, "evidence that no longer holds")
+	p.Fails(1, []string{"does not cite"}, "dossier", "edit", id, "--uncite", "other.ipynb")
+	p.Must("dossier", "edit", id, "--uncite", "analysis/hosted.ipynb")
+	p.Must("dossier", "check")
+}
+
+func TestAFindingIsReplacedOrContradicted(t *testing.T) {
+	p := project(t)
+	p.Write("n.csv", "1\n")
+	p.Must("research", "init")
+	p.Must("research", "hypothesis", "It rises")
+	p.Must("research", "experiment", "Discovery", "--hypothesis", "H1")
+	p.Must("research", "experiment", "Validation", "--hypothesis", "H1")
+	p.Must("research", "findings", "E01", "Ninefold", "--conclusion", "supported", "--cite", run(p, "open('n.csv').read()"))
+	p.Write("n.csv", "2\n")
+	p.Fails(1, []string{"--replaces"}, "dossier", "check")
+	p.Fails(1, []string{"has no finding 2"}, "research", "findings", "E01", "Fivefold", "--replaces", "2")
+	p.Must("research", "findings", "E01", "Fivefold", "--replaces", "1", "--cite", run(p, "open('n.csv').read()"))
+	p.Must("dossier", "check")
+	testenv.Contains(t, p.Must("research", "findings", "E02", "No rise", "--conclusion", "refuted"), "H1 was supported until now")
+	p.Fails(1, []string{"cannot become supported"}, "research", "findings", "E02", "A rise", "--conclusion", "supported")
+	testenv.Contains(t, strings.Join(strings.Fields(p.Must("research")), " "), "H1 refuted", "replaced 1. Ninefold")
+}
+
+func TestASummaryOutlastsTheConfirmingAndMovingOfItsSource(t *testing.T) {
+	p := project(t)
+	fact := save(p, "memory", "add", "The reference is GRCh38").ID
+	summary := save(p, "memory", "add", "All is on GRCh38", "--kind", "summary", "--source", "memory:"+fact).ID
+	p.Must("memory", "confirm", fact)
+	p.Must("memory", "confirm", summary, "--supersede")
+	p.Must("memory", "move", fact, save(p, "memory", "add", "--kind", "topic", "--title", "Genome", "--confirm").ID)
+	testenv.Contains(t, p.Must("memory", "context"), "All is on GRCh38")
+	p.Write("new.toml", "text = 'The reference is T2T'\nsources = ['user:ada']")
+	p.Must("memory", "edit", fact, "new.toml")
+	lacks(t, p.Must("memory", "context"), "GRCh38")
+}
+
+func TestTheReportReplacesOnlyAReport(t *testing.T) {
+	p := project(t)
+	for _, name := range []string{"paper.md", "paper.html"} {
+		p.Write(name, "my manuscript")
+		p.Fails(1, []string{"is not a report"}, "report", name)
+		p.Must("report", "new-"+name)
+		p.Must("report", "new-"+name)
+	}
 }

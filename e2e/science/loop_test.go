@@ -21,8 +21,8 @@ func TestARoundFromQuestionToReview(t *testing.T) {
 	p.Must("research", "experiment", "Pseudobulk", "--hypothesis", "H1", "--plan", "sum, by donor", "--plan", "test")
 	var receipt struct{ ID string }
 	p.JSON(&receipt, "call", "omicos_run_python", `{"code": "9.1", "operation_id": "fold"}`)
-	p.Fails(1, []string{"[ERR_NOT_FOUND]"}, "research", "findings", "E01", "unfounded", "--evidence", "nothing.ipynb")
-	p.Must("research", "findings", "E01", "It rises 9-fold", "--conclusion", "supported", "--evidence", receipt.ID[:8], "--next-question", "In T cells too?")
+	p.Fails(1, []string{"[ERR_NOT_FOUND]"}, "research", "findings", "E01", "unfounded", "--cite", "nothing.ipynb")
+	p.Must("research", "findings", "E01", "It rises 9-fold", "--conclusion", "supported", "--cite", receipt.ID[:8], "--next-question", "In T cells too?")
 	testenv.Contains(t, p.Must("research", "review", "the claim", "--verdict", "refuted", "--hypothesis", "H1", "--issues", "three donors"), "H1 stays supported")
 	p.Fails(1, []string{"[ERR_VALIDATION]", "allow_phase_rewind"}, "research", "phase", "literature")
 	p.Fails(1, []string{"[ERR_PATH]"}, "call", "research_init", `{"root": ".."}`)

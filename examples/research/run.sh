@@ -46,7 +46,7 @@ omicos plan complete "$plan" test --cite "$comparison" -m "200 genes compared."
 
 # What we found, and what shows it.
 omicos research findings E01 "The five ISGs rise about fourfold, and no other gene changes twofold." \
-	--conclusion supported --evidence "figure:$figure"
+	--conclusion supported --cite "figure:$figure"
 rna=$(omicos dossier new --title "The RNA is intact" --finding "Every sample has a RIN above 8." \
 	--limitations "One measurement of each." --cite "$quality" --json | member id)
 response=$(omicos dossier new --title "The treatment induces ISGs" --finding "The five ISGs rise about fourfold." \

@@ -39,6 +39,8 @@ var (
 	OpCheck = op.Def[[]Pin, []Status]{Name: "evidence.check", Class: op.Read}
 	// OpTrace is OpCheck with the executions behind each pin.
 	OpTrace = op.Def[[]Pin, []Traced]{Name: "evidence.trace", Class: op.Read}
+	// OpLatestRuns gives the latest execution of each cell of the notebook at a path.
+	OpLatestRuns = op.Def[string, []string]{Name: "evidence.latestRuns", Class: op.Read}
 	// OpChangedInputs says, as in "data/counts.csv has changed", what an execution depended on that differs now.
 	OpChangedInputs = op.Def[string, []string]{Name: "evidence.changedInputs", Class: op.Read}
 )
@@ -94,7 +96,7 @@ type Traced struct {
 func (c *Checker) Trace(pins []Pin) (traced []Traced, _ error) {
 	for _, pin := range pins {
 		status := c.status(pin)
-		traced = append(traced, Traced{status, c.sources[pin.Source].executions})
+		traced = append(traced, Traced{status, slices.Concat(c.sources[pin.Source].executions, pin.Executions)})
 	}
 	return traced, c.call.Err()
 }
@@ -112,7 +114,7 @@ func (c *Checker) status(pin Pin) Status {
 		return Status{pin.Source, pin.Title, Changed, "it is no longer as it was cited"}
 	}
 	var reasons []string
-	for _, id := range now.executions {
+	for _, id := range slices.Concat(now.executions, pin.Executions) {
 		reasons = append(reasons, c.changedInputs(id)...)
 	}
 	if slices.Sort(reasons); len(reasons) > 0 {
@@ -129,7 +131,9 @@ func (c *Checker) changedInputs(executionID string) []string {
 	reasons, seen := c.inputs[executionID]
 	if !seen {
 		var err error
-		if reasons, err = Ask(c.call, c.registry, OpChangedInputs, executionID); err != nil {
+		if reasons, err = Ask(c.call, c.registry, OpChangedInputs, executionID); op.CodeOf(err) == op.NotFound {
+			reasons = []string{"its inputs cannot be checked, as it ran outside your history"}
+		} else if err != nil {
 			reasons = []string{"its inputs cannot be checked: " + err.Error()}
 		}
 		c.inputs[executionID] = reasons

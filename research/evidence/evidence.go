@@ -90,6 +90,8 @@ type Pin struct {
 	Data       jsontext.Value `json:"data"`
 	SHA256     string         `json:"sha256"`
 	CapturedAt time.Time      `json:"capturedAt"`
+	// Executions are the latest of a notebook's cells at that time. A later run may give other results.
+	Executions []string `json:"executions,omitempty"`
 }
 
 // String gives one line for people.
@@ -133,7 +135,7 @@ func find(call op.Call, r op.Registry, source Source) (Found, Pin, error) {
 		return Found{}, Pin{}, err
 	}
 	data, err := jsonx.Canonical(found.Data)
-	return found, Pin{found.Source, found.Title, found.Scope, found.Outcome, data, store.Hash(data), time.Now().UTC()}, err
+	return found, Pin{found.Source, found.Title, found.Scope, found.Outcome, data, store.Hash(data), time.Now().UTC(), nil}, err
 }
 
 // MaxPins is how many one record or step may hold.
@@ -146,6 +148,9 @@ func Capture(call op.Call, r op.Registry, sources []Source) (pins []Pin, err err
 	}
 	for _, source := range sources {
 		_, pin, err := find(call, r, source)
+		if err == nil && source.Kind == Notebook {
+			pin.Executions, err = Ask(asOwner(call), r, OpLatestRuns, pin.Source.ID)
+		}
 		if err != nil {
 			return nil, err
 		}

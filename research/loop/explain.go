@@ -92,9 +92,12 @@ func describeExperiment(m *Manifest, in ExperimentInput) op.Preview {
 
 func describeFinding(m *Manifest, in FindingsInput) op.Preview {
 	e, _ := find(m.Experiments, "", in.Experiment)
-	finding := e.Findings[len(e.Findings)-1]
+	finding, replaced := e.Findings[len(e.Findings)-1], ""
+	if in.Replaces > 0 {
+		replaced = e.Findings[in.Replaces-1].Text
+	}
 	return op.Preview{Title: "Record a finding of " + e.ID, Parts: review.Labelled(
-		"finding", finding.Text, "experiment", e.Title, "which tests", m.claim(*cmp.Or(e.Hypothesis, new(""))),
+		"finding", finding.Text, "in place of", replaced, "experiment", e.Title, "which tests", m.claim(*cmp.Or(e.Hypothesis, new(""))),
 		"conclusion", finding.Conclusion, "evidence", cmp.Or(review.Lines(finding.Evidence), "none is cited"),
 	)}
 }

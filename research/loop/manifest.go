@@ -97,7 +97,25 @@ type Finding struct {
 	Conclusion string         `json:"conclusion,omitempty"`
 	Author     string         `json:"author"`
 	Evidence   []evidence.Pin `json:"evidence,omitempty"`
-	Rest       lab.Rest       `json:",embed"`
+	// Replaced is true once a later finding has taken its place.
+	Replaced bool     `json:"replaced,omitzero"`
+	Rest     lab.Rest `json:",embed"`
+}
+
+// Standing is the conclusion, or that the finding was replaced.
+func (f Finding) Standing() string {
+	if f.Replaced {
+		return "replaced"
+	}
+	return f.Conclusion
+}
+
+// Pins is the evidence that must still hold.
+func (f Finding) Pins() []evidence.Pin {
+	if f.Replaced {
+		return nil
+	}
+	return f.Evidence
 }
 
 // Artifact is the latest version of one.

@@ -154,13 +154,24 @@ func (s Service) addFinding(call op.Call, root files, m *Manifest, in FindingsIn
 	if finding.Evidence, err = evidence.Capture(call, s.host.Registry, sources); err != nil {
 		return Done{}, err
 	}
-	return finding.record(root, m, e, in.NextQuestion)
+	return finding.record(root, m, e, in)
 }
 
-func (f Finding) record(root files, m *Manifest, e *Experiment, nextQuestion string) (Done, error) {
+func (f Finding) record(root files, m *Manifest, e *Experiment, in FindingsInput) (Done, error) {
 	var facts []string
+	done := Done{ID: e.ID, Path: e.Folder() + "/log.md"}
+	if in.Replaces < 0 || in.Replaces > len(e.Findings) {
+		return Done{}, lab.NotFound.Errorf("%s has no finding %d; omicos research numbers them", e.ID, in.Replaces)
+	} else if in.Replaces > 0 {
+		e.Findings[in.Replaces-1].Replaced, facts = true, append(facts, "Replaces the finding of "+e.Findings[in.Replaces-1].At)
+	}
 	if f.Conclusion != "" {
 		if h, _ := find(m.Hypotheses, "hypothesis", *cmp.Or(e.Hypothesis, new(""))); h != nil && h.Status != f.Conclusion {
+			// An experiment that is open, or being corrected, tests its hypothesis whatever another has concluded.
+			if h.Status != underTest && (e.Status != concluded || in.Replaces > 0) {
+				done.Next = []string{h.ID + " was " + h.Status + " until now; review it if the experiments disagree."}
+				_ = h.become(underTest)
+			}
 			if err := h.become(f.Conclusion); err != nil {
 				return Done{}, err
 			}
@@ -173,12 +184,11 @@ func (f Finding) record(root files, m *Manifest, e *Experiment, nextQuestion str
 	for _, pin := range f.Evidence {
 		facts = append(facts, fmt.Sprintf("Evidence: %s, %s (SHA-256 %s)", pin.Title, pin.Source, pin.SHA256))
 	}
-	if m.ask(nextQuestion) {
+	if m.ask(in.NextQuestion) {
 		m.Loop.Iteration, facts = m.Loop.Iteration+1, append(facts, "Next question: "+m.Question.Text)
 		m.note("question", m.Question.Text)
 	}
-	log := e.Folder() + "/log.md"
-	return Done{ID: e.ID, Path: log}, root.Append(log, section(f.At, f.Text+"\n\n"+list("-", facts)))
+	return done, root.Append(done.Path, section(f.At, f.Text+"\n\n"+list("-", facts)))
 }
 
 func setPhase(call op.Call, _ files, m *Manifest, in PhaseInput) (Done, error) {

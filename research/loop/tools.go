@@ -47,6 +47,7 @@ type FindingsInput struct {
 	Conclusion   string   `json:"conclusion,omitempty" jsonschema:"supported, refuted or inconclusive; closes the experiment"`
 	NextQuestion string   `json:"nextQuestion,omitempty" jsonschema:"begins the next round with this question"`
 	Evidence     []string `json:"evidence,omitempty" jsonschema:"what shows it: an execution's ID, a notebook's path, or figure:ID, assembly:ID, import:ID, pipeline-run:ID"`
+	Replaces     int      `json:"replaces,omitzero" jsonschema:"the number of an earlier finding of this experiment that this one corrects, from 1; its evidence is then no longer checked"`
 }
 
 // PhaseInput is the arguments of research_phase.

@@ -127,7 +127,7 @@ func (s Service) stale(call op.Call, _ op.None) (flags []Flag, err error) {
 	if manifest, err := loop.Read(lab.Root(s.host.Project.Root)); err == nil && manifest != nil {
 		for _, experiment := range manifest.Experiments {
 			for _, finding := range experiment.Findings {
-				cite(review.Summary{Kind: "experiment", ID: experiment.ID, Title: experiment.Title, State: experiment.Status}, "", finding.Evidence)
+				cite(review.Summary{Kind: "experiment", ID: experiment.ID, Title: experiment.Title, State: experiment.Status}, "", finding.Pins())
 			}
 		}
 	}

@@ -125,10 +125,10 @@ func (p *Pane) hypothesisPage(id string) shelf.Loader {
 
 func (p *Pane) experimentPage(id string) shelf.Loader {
 	return loopPage(p, id, func(r shelf.Reader, page *shelf.Page, e loop.Experiment) (related []string, _ error) {
-		for _, finding := range slices.Backward(e.Findings) {
-			page.Heading(pane.Dotted(r.T("Finding"), r.T(finding.Conclusion), when(finding.At)))
+		for i, finding := range slices.Backward(e.Findings) {
+			page.Heading(pane.Dotted(r.T("Finding %d", i+1), r.T(finding.Standing()), when(finding.At)))
 			page.Markdown(finding.Text)
-			if err := p.linkEvidence(r, page, finding.Evidence, e); err != nil {
+			if err := p.linkEvidence(r, page, finding.Pins(), e); err != nil {
 				return nil, err
 			}
 		}

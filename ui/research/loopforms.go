@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"omicos/internal/human"
 	"omicos/internal/op"
@@ -106,8 +107,18 @@ func (p *Pane) addFinding(e loop.Experiment, cited *form.Field) {
 	conclusion := form.Choice(t("Conclusion"), "", append([]form.Option{{Label: t("not yet")}}, p.words(loop.Conclusions()...)...)...).
 		Help(t("A conclusion closes the experiment, and settles its hypothesis."))
 	next := form.Text(t("Next question"), "").Help(t("One that you give begins the next round."))
-	loopForm(p, "finding:"+e.ID, e.ID+" "+e.Title, []*form.Field{finding, cited, conclusion, next}, loop.ToolFindings, func() loop.FindingsInput {
+	earlier := []form.Option{{Label: t("none")}}
+	for i := range e.Findings {
+		earlier = append(earlier, form.Option{Value: strconv.Itoa(i + 1), Label: t("Finding %d", i+1)})
+	}
+	replaces := form.Choice(t("Replaces"), "", earlier...).Help(t("The evidence of a finding that is replaced is no longer checked."))
+	fields := []*form.Field{finding, cited, conclusion, next}
+	if len(e.Findings) > 0 {
+		fields = append(fields, replaces)
+	}
+	loopForm(p, "finding:"+e.ID, e.ID+" "+e.Title, fields, loop.ToolFindings, func() loop.FindingsInput {
 		in := loop.FindingsInput{Experiment: e.ID, Finding: finding.Value(), Conclusion: conclusion.Value(), NextQuestion: next.Value()}
+		in.Replaces, _ = strconv.Atoi(replaces.Value())
 		if cited.Value() != "" {
 			in.Evidence = []string{cited.Value()}
 		}

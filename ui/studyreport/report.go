@@ -2,6 +2,7 @@
 package studyreport
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -41,6 +42,8 @@ func Write(ctx context.Context, client op.Client, title, path string) error {
 	extension := strings.ToLower(filepath.Ext(path))
 	switch {
 	case path == "-":
+	case holdsOtherWork(path):
+		return op.Errorf(op.Conflict, "%s exists and is not a report that omicos wrote; choose another name", path)
 	case extension == ".md":
 		w.beside, w.pictures = filepath.Dir(path), strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))+"-figures"
 	case extension == ".html" || extension == ".htm":
@@ -68,6 +71,14 @@ func Write(ctx context.Context, client op.Client, title, path string) error {
 		return report.Write(file, page, report.Options{Path: filepath.Join(w.beside, "report"), Warn: func(string) {}})
 	})
 	return err
+}
+
+// attestation is in every report.
+const attestation = "Hashes and reviews attest to bytes and decisions, not to the science."
+
+func holdsOtherWork(path string) bool {
+	content, _ := os.ReadFile(path)
+	return len(content) > 0 && !bytes.Contains(content, []byte(attestation))
 }
 
 func ask[In, Out any](w *writer, def op.Def[In, Out], in In) (out Out) {

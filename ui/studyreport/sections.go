@@ -64,7 +64,7 @@ func (w *writer) summary(title string, m *loop.Manifest) {
 	if now.WaitingCount > 0 {
 		w.line("- Waiting for review: %s.", human.Count(now.WaitingCount, "record"))
 	}
-	w.line("\n*Written on %s by omicos %s. Hashes and reviews attest to bytes and decisions, not to the science.*", time.Now().Format(time.DateOnly), version.Number)
+	w.line("\n*Written on %s by omicos %s. "+attestation+"*", time.Now().Format(time.DateOnly), version.Number)
 }
 
 func (w *writer) rounds(m *loop.Manifest) {
@@ -80,8 +80,8 @@ func (w *writer) rounds(m *loop.Manifest) {
 	for _, e := range m.Experiments {
 		w.line("\n### %s: %s (%s)", e.ID, e.Title, e.Status)
 		for _, finding := range e.Findings {
-			w.prose("**"+literal(cmp.Or(finding.Conclusion, "noted"))+", "+literal(fmt.Sprintf("%.10s", finding.At))+".** ", finding.Text)
-			w.checked(finding.Evidence)
+			w.prose("**"+literal(cmp.Or(finding.Standing(), "noted"))+", "+literal(fmt.Sprintf("%.10s", finding.At))+".** ", finding.Text)
+			w.checked(finding.Pins())
 		}
 		if len(e.Findings) == 0 && e.Status == "concluded" {
 			w.line("\nIts findings are in %s.", e.Folder()+"/log.md")
@@ -156,6 +156,10 @@ func (w *writer) artifacts() {
 		w.line("\n### %s v%d", a.Name, a.Version.Version)
 		if mark := cmp.Or(a.Deprecated, a.AllDeprecated); mark != nil {
 			w.line("\n**Deprecated.** %s", mark.Reason)
+		}
+		for _, warning := range a.Warnings {
+			w.flagged++
+			w.line("\n**Not as saved:** %s", warning)
 		}
 		w.prose("", a.Description)
 		w.prose("**Command.** ", a.Provenance.Command)

@@ -2,23 +2,13 @@
 package kinds
 
 import (
-	"errors"
-	"io/fs"
-	"path/filepath"
-	"strings"
-
 	"omicos/data/imports"
 	"omicos/execution"
 	"omicos/feature"
 	"omicos/figures/assembly"
-	"omicos/internal/jsonx"
 	"omicos/internal/op"
-	"omicos/internal/safepath"
-	"omicos/notebook"
-	"omicos/notebook/document"
 	"omicos/provenance"
 	"omicos/research/evidence"
-	"omicos/store"
 )
 
 // Service is the package's part of a host.
@@ -33,6 +23,7 @@ func (s Service) Register(r op.Registry) {
 	evidence.Provide(r, evidence.Import, s.imported)
 	evidence.Provide(r, evidence.Notebook, s.notebook)
 	evidence.Provide(r, evidence.Assembly, s.assembly)
+	evidence.OpLatestRuns.Handle(r, s.latestRuns)
 	evidence.OpChangedInputs.Handle(r, s.changedInputs)
 	evidence.OpTrace.Handle(r, func(call op.Call, pins []evidence.Pin) ([]evidence.Traced, error) {
 		return evidence.NewChecker(call, r).Trace(pins)
@@ -79,37 +70,6 @@ func (s Service) imported(call op.Call, source evidence.Source) (evidence.Found,
 		Source: evidence.Source{Kind: evidence.Import, ID: r.ID}, Title: r.Target, Outcome: evidence.Succeeded,
 		Scope: "the import's receipt, not the file as it is today",
 		Data:  map[string]any{"target": r.Target, "url": r.URL, "bytes": r.Received, "sha256": r.SHA256, "verification": r.Verification},
-	}, nil
-}
-
-func (s Service) notebook(call op.Call, source evidence.Source) (evidence.Found, error) {
-	path := source.ID
-	if !notebook.Supported(path) {
-		known, _ := evidence.Ask(call, s.host.Registry, document.OpRecent, op.None{})
-		for _, heading := range known {
-			if strings.HasPrefix(heading.ID, source.ID) {
-				path = heading.Path
-			}
-		}
-	}
-	resolved, err := safepath.New(s.host.Project, call.Settings.Data).Resolve(path)
-	if err != nil {
-		return evidence.Found{}, err
-	}
-	n, err := notebook.Read(resolved)
-	if errors.Is(err, fs.ErrNotExist) {
-		return evidence.Found{}, op.Errorf(op.NotFound, "there is no notebook %q in the project", path)
-	} else if err != nil {
-		return evidence.Found{}, err
-	}
-	var cells [][2]string
-	for _, cell := range n.Cells {
-		cells = append(cells, [2]string{string(cell.Kind()), cell.Source()})
-	}
-	path = filepath.Clean(path)
-	return evidence.Found{
-		Source: evidence.Source{Kind: evidence.Notebook, ID: path}, Title: filepath.Base(path), Scope: "the text of the notebook's cells, not their outputs",
-		Data: map[string]any{"path": path, "cells": len(cells), "cellsSha256": store.Hash(jsonx.Raw(cells))},
 	}, nil
 }
 
