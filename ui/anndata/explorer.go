@@ -78,7 +78,7 @@ func (e *explorer) offerTrust(err error, retry func()) (offered bool) {
 		return false
 	}
 	env := e.env
-	dialog.Confirm(env, env.T("Use the project's Python?"), err.Error()+".",
+	dialog.Confirm(env, env.T("Use the project's Python?"), env.Phrase(err.Error()+"."),
 		env.T("Yes, I trust this project"), func() {
 			pane.Ask(env, anndata.OpTrust, op.None{}, func(op.None) { retry() })
 		})

@@ -45,11 +45,19 @@ func (c *contents) absence(waiting, advice string, width int) []string {
 	if c.err == nil {
 		return draw.Paragraph(c.env.Theme.Pen(theme.Aside), waiting, width)
 	}
-	rows := draw.Paragraph("", human.Text(c.err.Error()), width)
+	rows := draw.Paragraph("", c.env.Explain(c.err), width)
 	if op.CodeOf(c.err) == op.Denied {
 		rows = append(append(rows, ""), draw.Paragraph(c.env.Theme.Pen(theme.Aside), advice, width)...)
 	}
 	return rows
+}
+
+// detail leaves the values of a column as they are, whatever they say.
+func (c *contents) detail(line anndata.Line) string {
+	if line.Slot == "obs" || line.Slot == "var" || line.Slot == "uns" {
+		return line.Detail
+	}
+	return c.env.Phrase(line.Detail)
 }
 
 func (c *contents) row(i, width int) string {
@@ -58,6 +66,7 @@ func (c *contents) row(i, width int) string {
 	if line.Slot == "" {
 		return draw.Rule(c.env.Theme.Pen(theme.Rule), "─", paint(theme.Heading, render.Plain(line.Modality, width/2))+" "+line.Detail, "", width)
 	}
+	detail := c.detail(line)
 	if !line.First {
 		line.Slot = ""
 	}
@@ -67,7 +76,7 @@ func (c *contents) row(i, width int) string {
 	row := paint(theme.Marker, column(line.Slot, slotWidth)) + column(line.Name, nameWidth) +
 		paint(theme.Aside, column(line.Kind, min(c.kindWidth, 8)))
 	if rest := width - ansi.StringWidth(row); rest >= leastDetail {
-		row += render.Plain(line.Detail, rest)
+		row += render.Plain(detail, rest)
 	}
 	return draw.Pad(row, width)
 }

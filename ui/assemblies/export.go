@@ -36,9 +36,9 @@ func Describe(c locale.Catalog, p assembly.Plan) []string {
 	for i, use := range p.Panels {
 		start := fmt.Sprintf("  %s  %s, ", cmp.Or(use.Label, fmt.Sprint(i+1)), strings.ToUpper(string(use.Format)))
 		add(use.DPI == 0, start+c.T("vector"))
-		add(use.DPI != 0, start+c.T("%d dpi, colour: %s", use.DPI, use.Colour))
+		add(use.DPI != 0, start+c.T("%d dpi, colour: %s", use.DPI, c.Phrase(use.Colour)))
 		add(len(use.AddedFonts) > 0, "     "+c.T("It does not embed %s, so the bundled outlines are used.", strings.Join(use.AddedFonts, ", ")))
-		add(use.Passed != "", "     "+c.T("A better copy could not be used: %s", use.Passed))
+		add(use.Passed != "", "     "+c.T("A better copy could not be used: %s", c.Phrase(use.Passed)))
 	}
 	lines = append(lines, "")
 	add(p.Settings.Attachments == assembly.WithProvenance, c.T("The title, caption and provenance go into the file, with names and paths. Nothing is redacted."))

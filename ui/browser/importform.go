@@ -123,7 +123,7 @@ func (p *Pane) confirmDownload(f *form.Form, planned plan) {
 	slices.Sort(servers)
 	summary := strings.Join(slices.Concat(
 		[]string{what + " → " + p.short(planned.Directory) + "/", env.T("Servers: %s", strings.Join(slices.Compact(servers), ", ")), check},
-		planned.notes, []string{env.T("If that is right, submit again to start.")},
+		env.Phrases(planned.notes), []string{env.T("If that is right, submit again to start.")},
 	), "\n")
 	if f.Note == summary {
 		p.start(f, plan{StartInput: planned.StartInput})

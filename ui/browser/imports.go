@@ -148,7 +148,7 @@ func (l *importList) describe(r imports.Receipt) (mark, detail string) {
 	case r.State == imports.Completed:
 		return state(styles.OK, human.Bytes(r.Received)+" · "+l.verification(r))
 	case r.State == imports.Failed:
-		return state(styles.Failed, r.Error)
+		return state(styles.Failed, env.Phrase(r.Error))
 	case r.State == imports.Canceled:
 		return state(theme.State{Symbol: "-"}, env.T("canceled"))
 	case r.State == imports.Paused:
@@ -194,7 +194,7 @@ func (l *importList) showReceipt() {
 	}
 	var lines []string
 	for _, field := range [][2]string{
-		{"ID", r.ID}, {env.T("State"), env.T(string(r.State))}, {env.T("Reason"), r.Error}, {env.T("From"), cmp.Or(r.URL, r.Source)},
+		{"ID", r.ID}, {env.T("State"), env.T(string(r.State))}, {env.T("Reason"), env.Phrase(r.Error)}, {env.T("From"), cmp.Or(r.URL, r.Source)},
 		{env.T("Into"), r.Target}, {env.T("Size"), size}, {"SHA-256", r.SHA256}, {env.T("Expected"), strings.TrimSpace(r.ExpectedSHA256 + " " + r.ExpectedMD5)},
 		{env.T("Check"), l.verification(r)}, {env.T("Started"), pane.When(r.CreatedAt)},
 	} {

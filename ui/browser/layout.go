@@ -53,11 +53,11 @@ func aside(env *pane.Env, text string, width int) draw.Block {
 }
 
 // cause is an error without the path, which is on screen already.
-func cause(err error) string {
+func cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err.Error()
+		return pathErr.Err
 	}
-	return err.Error()
+	return err
 }
 
 func (p *Pane) drawTree(width, height int) draw.Block {

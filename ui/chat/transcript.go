@@ -72,9 +72,9 @@ func (t *transcript) set(env *pane.Env, messages []*chat.Message, earlier string
 			add(prose, m.Text)
 		}
 		if m.Unfinished {
-			add(warning, "! "+env.T(m.Note))
+			add(warning, "! "+env.Phrase(m.Note))
 		} else if m.Note != "" {
-			add(aside, "· "+env.T(m.Note))
+			add(aside, "· "+env.Phrase(m.Note))
 		}
 	}
 	if live != nil && live.Text != "" {

@@ -54,7 +54,7 @@ func (v *view) edit(c connections.Connection) {
 		}
 		var err error
 		if *references, err = connections.ParseReferences(field.Values()); err != nil {
-			f.Refuse(field, err.Error())
+			f.Refuse(field, v.env.Explain(err))
 			return
 		}
 		pane.Call(v.env, connections.OpSave, connections.SaveInput{Target: target(c), Title: title.Value(), Config: config}, form.Then(f, func(saved connections.Connection) {

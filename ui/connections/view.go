@@ -132,6 +132,9 @@ func (v *view) facts(facts []connections.Fact, width int) (rows []string) {
 	const labelWidth = 13
 	for _, fact := range facts {
 		label := v.env.Paint(theme.Aside, draw.Pad(" "+v.env.T(fact.Label), labelWidth))
+		if fact.Label == "Status" || fact.Label == "Problem" {
+			fact.Text = v.env.Phrase(fact.Text)
+		}
 		for _, row := range draw.Wrap(fact.Text, width-labelWidth-1) {
 			rows, label = append(rows, label+row), draw.Spaces(labelWidth)
 		}

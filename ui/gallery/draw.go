@@ -128,7 +128,7 @@ func (g *grid) drawTile(t tile, size termgfx.Size, selected bool) (rows []string
 // imageRows draws an image that Graphics holds, or why it cannot be shown, in at most some room.
 func imageRows(env *pane.Env, key, problem string, room termgfx.Size) []string {
 	if problem != "" {
-		rows := draw.Paragraph(env.Theme.Pen(theme.Aside), human.Text(problem), room.Cols)
+		rows := draw.Paragraph(env.Theme.Pen(theme.Aside), human.Text(env.Phrase(problem)), room.Cols)
 		return rows[:min(len(rows), room.Rows)]
 	}
 	size := env.Graphics.Fit(key, room)

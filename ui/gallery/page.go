@@ -46,7 +46,7 @@ func pageOf(ref studio.Ref) shelf.Loader {
 		for _, fact := range facts(r.T, d.Detail) {
 			page.Field(fact[0], fact[1])
 		}
-		page.Aside(d.Note)
+		page.Aside(r.Phrase(d.Note))
 		page.Heading(r.T("The code that drew it"))
 		page.Code(f.Execution.Code, syntax.Named(string(f.Source.Language)))
 		return nil

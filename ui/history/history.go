@@ -62,7 +62,7 @@ func (s *search) show(page store.Page[execution.Receipt]) {
 		lines, id := describe(s.env, receipt), receipt.ID
 		s.items = append(s.items, dialog.Item{
 			Mark: symbol + " ", Label: human.CodeHeadline(receipt.Code, 200), Detail: pane.When(receipt.CreatedAt),
-			Note: receipt.Kernel + "  " + lastLine(cmp.Or(receipt.Error, receipt.Output)),
+			Note: receipt.Kernel + "  " + lastLine(cmp.Or(s.env.Phrase(receipt.Error), receipt.Output)),
 			Pick: func() { output.PageExecution(s.env, s.env.T("Receipt"), id, lines) },
 		})
 	}
@@ -102,7 +102,7 @@ func describe(env *pane.Env, r execution.Receipt) (lines []string) {
 		field(env.T("Figure"), artifact.Path)
 	}
 	for _, note := range r.Notes {
-		field(env.T("Note"), note)
+		field(env.T("Note"), env.Phrase(note))
 	}
 	lines = append(lines, env.Paint(theme.Aside, env.T("A receipt records what ran. It does not vouch for the science.")), "", env.Paint(theme.Heading, env.T("Code")))
 	return append(append(lines, dialog.Lines(human.Text(r.Code))...), "", env.Paint(theme.Heading, env.T("Output")))

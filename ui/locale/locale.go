@@ -6,6 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 
@@ -49,13 +50,19 @@ func Read(pattern string) (translations map[string]string, err error) {
 	return translations, err
 }
 
-// T translates a text, and fills it in like fmt.Sprintf if there are arguments.
+// T translates a text, and fills it in like fmt.Sprintf if there are arguments. Errors among them are translated too.
 func (c Catalog) T(text string, arguments ...any) string {
 	if translated, ok := c.Texts[text]; ok {
 		text = translated
 	}
 	if len(arguments) == 0 {
 		return text
+	}
+	arguments = slices.Clone(arguments)
+	for i, argument := range arguments {
+		if err, ok := argument.(error); ok {
+			arguments[i] = c.Phrase(err.Error())
+		}
 	}
 	return fmt.Sprintf(text, arguments...)
 }

@@ -19,6 +19,14 @@ func (c Catalog) Phrase(text string) string {
 	return r.phrase(text).text
 }
 
+// Phrases translates each of some phrases.
+func (c Catalog) Phrases(texts []string) (translated []string) {
+	for _, text := range texts {
+		translated = append(translated, c.Phrase(text))
+	}
+	return translated
+}
+
 // reading is a translation, and how much of the original it accounts for.
 type reading struct {
 	text  string

@@ -109,7 +109,7 @@ func (l *List) Rows(env *pane.Env, look Look) []string {
 	}
 	if hint := env.Graphics.Hint(); hint != "" && l.Figures() != nil && (env.HintedAt == nil || env.HintedAt == l) {
 		env.HintedAt = l
-		l.rows = append(l.rows, aside(env, hint, look.Width)...)
+		l.rows = append(l.rows, aside(env, env.Phrase(hint), look.Width)...)
 	}
 	return l.rows
 }

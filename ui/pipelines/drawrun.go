@@ -108,7 +108,7 @@ func (p *Pane) drawOutput(width, height int) draw.Block {
 	}
 	switch {
 	case v.log.problem != nil:
-		content.Add(env.Aside(v.log.problem.Error(), width-2)...)
+		content.Add(env.Aside(env.Explain(v.log.problem), width-2)...)
 	case len(rows) == 0 && v.log.ended && (!r.StartedAt.IsZero() || r.State == pipeline.Reused):
 		content.Add(env.Aside(env.T("It printed nothing."), width-2)...)
 	case len(content.Rows) == 0 && r.StartedAt.IsZero() && (r.State == pipeline.Pending || r.State == pipeline.Canceled):

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"omicos/internal/human"
 	"omicos/pipeline"
 	"omicos/ui/draw"
 	"omicos/ui/editor"
@@ -198,7 +197,7 @@ func (p *Pane) instead(width int) []string {
 	env := p.env
 	switch {
 	case p.files.problem != nil:
-		return slices.Concat([]string{""}, draw.Paragraph("", env.Theme.Error.Render(human.Text(p.files.problem.Error())), width), []string{""},
+		return slices.Concat([]string{""}, draw.Paragraph("", env.Theme.Error.Render(env.Explain(p.files.problem)), width), []string{""},
 			env.Aside(env.T("Press %s to open the file in your editor.", env.Key(p.fileScope(), "edit")), width))
 	case len(p.files.items) == 0 && p.files.once:
 		return slices.Concat([]string{""}, draw.Paragraph("", env.T("A pipeline is a list of steps in a TOML file: Python or R code, scripts, notebooks and shell commands. It runs here or on Slurm, and again only where something has changed."), width),

@@ -16,6 +16,7 @@ import (
 )
 
 func (p *Pane) pageJournal() {
+	phrase := p.env.Catalog.Phrase // the language may change while the events are read
 	env, in, dim := p.env, pipeline.EventsInput{RunID: p.run.ID}, p.env.Theme.Pen(theme.Aside)
 	pane.Go(env, func() (lines []string, _ error) {
 		for {
@@ -27,11 +28,15 @@ func (p *Pane) pageJournal() {
 				var facts []string
 				data, _ := params.FromJSON(event.Data).(params.Map)
 				for _, entry := range data {
-					if text := brief(entry.Value, in.RunID); text != "" {
-						facts = append(facts, strings.TrimSuffix(entry.Name, "Id")+" "+human.Headline(text, 200))
+					text := brief(entry.Value, in.RunID)
+					if entry.Name == "by" || entry.Name == "reason" {
+						text = phrase(text)
+					}
+					if text != "" {
+						facts = append(facts, phrase(strings.TrimSuffix(entry.Name, "Id"))+" "+human.Headline(text, 200))
 					}
 				}
-				lines, in.After = append(lines, dim.Paint(pane.When(event.At))+"  "+event.Type+"  "+dim.Paint(pane.Dotted(facts...))), event.Seq
+				lines, in.After = append(lines, dim.Paint(pane.When(event.At))+"  "+phrase(event.Type)+"  "+dim.Paint(pane.Dotted(facts...))), event.Seq
 			}
 		}
 	}, pane.Shown(env, func(lines []string) { dialog.Page(env, env.T("Journal"), lines) }))

@@ -105,7 +105,7 @@ func stageParts(r shelf.Reader, page *shelf.Page, handoff atlas.Handoff, claims 
 	}
 	page.Heading(r.T("Where it looked"))
 	for _, search := range coverage {
-		page.Field(search.SourceID, pane.Dotted(search.Query, r.Word(search.Status), search.Limitations))
+		page.Field(search.SourceID, pane.Dotted(search.Query, r.Word(search.Status), r.Phrase(search.Limitations)))
 	}
 }
 

@@ -118,7 +118,7 @@ func (p *Pane) receiptParts(r shelf.Reader, page *shelf.Page, source evidence.So
 	}
 	page.Code(receipt.Code, syntax.Named(string(receipt.Language)))
 	page.Heading(r.T("Output"))
-	page.Code(human.Text(human.Last(strings.TrimSpace(receipt.Output+"\n"+receipt.Error), 4000)), syntax.Plain)
+	page.Code(human.Text(human.Last(strings.TrimSpace(receipt.Output+"\n"+r.Phrase(receipt.Error)), 4000)), syntax.Plain)
 	page.Heading(r.T("Files"))
 	for i, paths := range [][]string{receipt.Reads, receipt.Writes} {
 		for _, path := range paths[:min(len(paths), mostFiles)] {

@@ -21,7 +21,7 @@ func (p *Pane) showDisk() {
 			"", t("Pruning removes only what no record of this project cites.")))
 		pager.AcceptHint, pager.Accept = "prune", func() {
 			pane.Ask(p.env, space.OpPrune, space.Request{}, func(freed space.Freed) {
-				p.env.Say("Freed %s. %s", human.Bytes(freed.Parts.Total().Bytes), freed.Note)
+				p.env.Say("Freed %s. %s", human.Bytes(freed.Parts.Total().Bytes), p.env.Phrase(freed.Note))
 			})
 		}
 	})

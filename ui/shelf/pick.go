@@ -21,7 +21,7 @@ func Pick(env *pane.Env, title, empty string, lister Lister, picked func(Row)) {
 				return
 			}
 			if picker.Empty = empty; err != nil {
-				picker.Empty = err.Error()
+				picker.Empty = env.Explain(err)
 			}
 			for _, row := range got.Rows {
 				items = append(items, dialog.Item{Mark: row.Mark.Paint(env.Theme) + " ", Label: row.Title, Alias: row.Key, Detail: row.Detail, Pick: func() { picked(row) }})

@@ -79,7 +79,7 @@ func (p *Pane) confirm(account cloud.Account, quote cloud.Quote) {
 		case outcome.Order == nil:
 			p.env.Say("The store asks for no payment. %s", outcome.Message)
 		default:
-			p.pay(account, *outcome.Order, outcome.RecoveryWarning)
+			p.pay(account, *outcome.Order, p.env.Phrase(outcome.RecoveryWarning))
 		}
 	})
 }

@@ -119,7 +119,7 @@ func (p *Pane) pay(account cloud.Account, order cloud.Order, warning string) {
 				p.settled(checked)
 			default:
 				if p.env.After(cloud.PaymentPoll, poll); err != nil {
-					shown.text += "\n\n" + err.Error()
+					shown.text += "\n\n" + p.env.Explain(err)
 				}
 			}
 		})

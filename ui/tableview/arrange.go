@@ -63,7 +63,7 @@ func (v *Viewer) askFilter() {
 	condition := form.Text(v.nameOf(v.source.Header(), v.cursor.Column), "").Required()
 	form.Open(v.env, v.env.T("Filter by this column"), v.env.T("filter"), []*form.Field{condition}, func(f *form.Form) {
 		if err := (table.Filter{Condition: condition.Value()}).Check(); err != nil {
-			f.Refuse(condition, err.Error())
+			f.Refuse(condition, v.env.Explain(err))
 			return
 		}
 		f.Close()
