@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -43,8 +44,31 @@ func englishTexts(t *testing.T) map[string]bool {
 			texts[literal(call.Args[at])] = true
 		}
 	})
+	maps.Copy(texts, changingHints(t))
 	delete(texts, "")
 	return texts
+}
+
+// changingHints finds the hints that the key table lacks, as they depend on a pane's state.
+func changingHints(t *testing.T) map[string]bool {
+	hints := map[string]bool{}
+	walkFiles(t, ".", func(_ string, file *ast.File) {
+		hinted := map[string]bool{}
+		for node := range ast.Preorder(file) {
+			if call, ok := node.(*ast.CallExpr); ok && strings.HasSuffix(types.ExprString(call.Fun), ".Hinted") {
+				hinted[types.ExprString(call.Args[0])], hints[literal(call.Args[0])] = true, true
+			}
+		}
+		for node := range ast.Preorder(file) {
+			assignment, _ := node.(*ast.AssignStmt)
+			for i := 0; assignment != nil && i < len(assignment.Rhs); i++ {
+				if target := types.ExprString(assignment.Lhs[i]); hinted[target] || strings.HasSuffix(target, "Hint") {
+					hints[literal(assignment.Rhs[i])] = true
+				}
+			}
+		}
+	})
+	return hints
 }
 
 func walkSource(t *testing.T, folder string, visit func(ast.Node)) {

@@ -93,7 +93,7 @@ func (e *editor) save(edit record.Edit, saved func()) {
 	pane.Call(e.env, assembly.OpSave, assembly.Draft{Edit: edit, Content: e.Content}, func(a *assembly.Assembly, err error) {
 		switch t := e.env.T; {
 		case op.CodeOf(err) == op.Conflict:
-			dialog.Choose(e.env, e.Name(), err.Error(), dialog.Option{Key: "n", Label: t("Save as a new assembly"), Run: func() { e.save(editOf(store.Header{}), saved) }})
+			dialog.Choose(e.env, e.Name(), e.env.Explain(err), dialog.Option{Key: "n", Label: t("Save as a new assembly"), Run: func() { e.save(editOf(store.Header{}), saved) }})
 		case err != nil:
 			e.env.Fail(err)
 		default:

@@ -52,7 +52,10 @@ func Rule(pen theme.Pen, line, left, right string, width int) string {
 
 // Wrap breaks safe text into rows, between words where it can.
 func Wrap(text string, width int) []string {
-	return strings.Split(ansi.Wrap(text, max(width, 1), ""), "\n")
+	if !strings.ContainsFunc(text, isChinese) {
+		return strings.Split(ansi.Wrap(text, max(width, 1), ""), "\n")
+	}
+	return strings.Split(strings.ReplaceAll(ansi.Wrap(markBreaks(text), max(width, 1), mayBreak), mayBreak, ""), "\n")
 }
 
 // Paragraph is Wrap in one pen, with a margin of one column on both sides.

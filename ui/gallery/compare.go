@@ -105,7 +105,7 @@ func (c *comparison) Draw(width, height int) draw.Block {
 		return append([]string{env.Paint(theme.Heading, render.Plain(name, half))}, image...)
 	})
 	texts("", [2]string{c.sides[0].Figure.Caption, c.sides[1].Figure.Caption})
-	left, right := facts(env.T, c.sides[0].Detail), facts(env.T, c.sides[1].Detail)
+	left, right := facts(env.Catalog, c.sides[0].Detail), facts(env.Catalog, c.sides[1].Detail)
 	for i := range left {
 		texts(left[i][0]+": ", [2]string{left[i][1], right[i][1]})
 	}

@@ -7,6 +7,7 @@ import (
 	"omicos/figures/studio"
 	"omicos/internal/human"
 	"omicos/internal/op"
+	"omicos/ui/locale"
 	"omicos/ui/pane"
 	"omicos/ui/shelf"
 	"omicos/ui/syntax"
@@ -43,7 +44,7 @@ func pageOf(ref studio.Ref) shelf.Loader {
 		}
 		page.Text(f.Caption)
 		page.Figure(d.image, f.Artifact.Extension())
-		for _, fact := range facts(r.T, d.Detail) {
+		for _, fact := range facts(r.Catalog, d.Detail) {
 			page.Field(fact[0], fact[1])
 		}
 		page.Aside(r.Phrase(d.Note))
@@ -54,33 +55,33 @@ func pageOf(ref studio.Ref) shelf.Loader {
 }
 
 // facts are labels with their values, some of them empty.
-func facts(translate func(string, ...any) string, d studio.Detail) [][2]string {
+func facts(c locale.Catalog, d studio.Detail) [][2]string {
 	f := d.Figure
 	var files []string
 	for _, file := range d.Files {
 		files = append(files, strings.ToUpper(file.Extension()[1:])+" "+human.Bytes(int64(file.Bytes)))
 	}
 	if d.Drawing {
-		files = append(files, translate("PDF and SVG are being drawn"))
+		files = append(files, c.T("PDF and SVG are being drawn"))
 	}
 	by := func(actor *op.Actor, said string) string {
 		if actor == nil || actor.Kind == "" {
 			return said
 		}
-		return said + " · " + actor.String()
+		return said + " · " + c.Phrase(actor.String())
 	}
 	review := ""
 	if f.Revision > 0 {
-		review = by(f.Review.Actor, worded(translate, f.Review.State))
+		review = by(f.Review.Actor, worded(c.T, f.Review.State))
 	}
 	return [][2]string{
-		{translate("Review"), review},
-		{translate("Note"), f.Review.Note},
-		{translate("Saved by"), f.Author.String()},
-		{translate("Methods (declared)"), strings.Join(f.Methods, "\n")},
-		{translate("Data (declared)"), strings.Join(f.DataReferences, "\n")},
-		{translate("Drawn"), by(&d.By, pane.When(d.At)+" · "+d.Kernel)},
-		{translate("Files"), strings.Join(files, " · ")},
+		{c.T("Review"), review},
+		{c.T("Note"), f.Review.Note},
+		{c.T("Saved by"), c.Phrase(f.Author.String())},
+		{c.T("Methods (declared)"), strings.Join(f.Methods, "\n")},
+		{c.T("Data (declared)"), strings.Join(f.DataReferences, "\n")},
+		{c.T("Drawn"), by(&d.By, pane.When(d.At)+" · "+d.Kernel)},
+		{c.T("Files"), strings.Join(files, " · ")},
 		{"ID", f.Ref().Short()},
 	}
 }

@@ -107,11 +107,12 @@ func isQuoted(text string) bool {
 	return err == nil && quoted == text
 }
 
-// isName tells a word, a quotation or a file's name from a clause.
+// isName tells a word, a list of words, figures, a quotation or a file's name from a clause.
 func isName(text string) bool {
 	lastWord := text[strings.LastIndexByte(text, ' ')+1:]
+	isWords := strings.Count(text, " ") == strings.Count(text, ", ")
 	isPath := strings.ContainsAny(strings.TrimRight(lastWord, "."), "./") && !strings.ContainsAny(text, ":;,\n")
-	return lastWord != "" && !strings.ContainsAny(text[len(text)-1:], ":;,") && (lastWord == text || isPath || isQuoted(text))
+	return lastWord != "" && !strings.ContainsAny(text[len(text)-1:], ":;,") && (isWords || countLetters(text) == 0 || isPath || isQuoted(text))
 }
 
 // occursIn reports whether a text has all the pieces, in order.

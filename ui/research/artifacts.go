@@ -53,7 +53,7 @@ func (p *Pane) artifactPage(name string, version artifact.Number) shelf.Loader {
 			page.Warning(pane.Dotted(r.T("Not to be used"), deprecated.Reason))
 		}
 		page.Text(a.Description)
-		page.Field(r.T("Written by"), pane.Dotted(a.Author, when(a.Created)))
+		page.Field(r.T("Written by"), pane.Dotted(r.Phrase(a.Author), when(a.Created)))
 		page.Field(r.T("Environment"), a.Provenance.Environment)
 		page.Field(r.T("Note"), a.Provenance.Notes)
 		page.Code(a.Provenance.Command, syntax.Shell)
@@ -170,7 +170,7 @@ func (p *Pane) saveArtifact(a artifact.Shown) {
 			Inputs: readInputs(), EnvFile: environment.Value(), Notes: note.Value(), Tags: tags.Values(),
 		}, form.Then(f, func(saved artifact.Shown) {
 			p.view.Show(artifactsSection, saved.Name)
-			p.env.Say("Saved %s.", pane.Dotted(fmt.Sprint(saved.Name, " v", saved.Version.Version), strings.Join(saved.Warnings, "; ")))
+			p.env.Say("Saved %s.", pane.Dotted(fmt.Sprint(saved.Name, " v", saved.Version.Version), strings.Join(p.env.Phrases(saved.Warnings), "; ")))
 		}))
 	})
 }

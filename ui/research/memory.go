@@ -62,7 +62,7 @@ func (p *Pane) memoryPage(r shelf.Reader, page *shelf.Page, e *memory.Entry) err
 	}
 	page.Heading(r.T("Sources"))
 	for _, source := range e.Sources {
-		row := shelf.Row{Title: pane.Dotted(source.Ref, source.Note), Detail: pane.Dotted(r.T(source.Kind), r.Word(source.Verification))}
+		row := shelf.Row{Title: pane.Dotted(source.Ref, source.Note), Detail: pane.Dotted(r.Phrase(source.Kind), r.Word(source.Verification))}
 		switch source.Kind {
 		case "memory":
 			link(source.Ref, source.Revision, r.T("revision %d", source.Revision))

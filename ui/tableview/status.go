@@ -71,7 +71,7 @@ func (v *Viewer) remarks(h table.Header, width int) (rows []string) {
 		if v.file.Preamble != "" && v.Active {
 			notes = append(notes, v.env.T("%s shows the text above the table", v.env.Key(v.scope(), "about")))
 		}
-		add(theme.Aside, append(notes, v.file.Notes...))
+		add(theme.Aside, append(notes, v.env.Phrases(v.file.Notes)...))
 	}
 	return rows
 }

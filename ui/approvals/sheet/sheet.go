@@ -57,13 +57,17 @@ func (w Writer) Request(r approval.Request) []Line {
 	)
 	if r.State != approval.Waiting {
 		lines = slices.Concat(lines,
-			w.field(&text, w.T("Outcome"), strings.TrimSuffix(w.State(r.State)+" · "+when(r.DecidedAt)+" · "+r.DecidedBy.String(), " · ")),
-			w.field(&text, w.T("Reason"), r.Reason), w.field(&text, w.T("Grant"), r.Grant), w.field(&text, w.T("Error"), r.Failure))
+			w.field(&text, w.T("Outcome"), strings.TrimSuffix(w.State(r.State)+" · "+when(r.DecidedAt)+" · "+w.Phrase(r.DecidedBy.String()), " · ")),
+			w.field(&text, w.T("Reason"), w.Phrase(r.Reason)), w.field(&text, w.T("Grant"), r.Grant), w.field(&text, w.T("Error"), w.Phrase(r.Failure)))
 	}
 	heading := len(lines)
-	for _, part := range r.Parts {
+	for i, part := range r.Parts {
 		if lines = append(lines, Line{}); part.Label != "" {
 			lines = append(lines, Line{Text: text.paint(w.Theme.Pen(theme.Aside), w.Phrase(part.Label))})
+		}
+		// Only the host's own account is translated. What an agent wrote is shown to the letter.
+		if part.Label == "if you approve" || part.Label == "also imported" || i == 0 && r.From.Kind == "review" {
+			part.Text = w.Phrase(part.Text)
 		}
 		lines = append(lines, w.part(&text, part)...)
 	}
@@ -80,7 +84,7 @@ func (w Writer) Grant(g approval.Grant) []Line {
 	return slices.Concat(
 		w.field(&text, w.T("Agent"), Who(g.Agent)),
 		w.field(&text, w.T("Tools"), strings.Join(g.Tools, ", ")),
-		w.field(&text, w.T("Granted"), when(g.GrantedAt)+" · "+g.By.String()),
+		w.field(&text, w.T("Granted"), when(g.GrantedAt)+" · "+w.Phrase(g.By.String())),
 		w.field(&text, w.T("Until"), w.T("%s, or the agent disconnects", when(g.ExpiresAt))),
 	)
 }
