@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"regexp"
 	"slices"
@@ -66,7 +67,18 @@ func readSheet(path string, declared params.Declared, resolve func(string) (stri
 	if err != nil {
 		return nil, err
 	}
-	return params.ParseSheet(data, declared)
+	rows, err := params.ParseSheet(data, declared)
+	// Parameters are kept as JSON, in which these numbers would turn into text.
+	for _, row := range rows {
+		for i, entry := range row.Parameters {
+			if number, _ := entry.Value.(float64); math.IsNaN(number) {
+				row.Parameters[i].Value = nil
+			} else if !finite(number) {
+				return nil, fmt.Errorf("line %d: %s must be a finite number, or empty", row.Line, entry.Name)
+			}
+		}
+	}
+	return rows, err
 }
 
 // columnsOf is the names that a sheet's columns are matched to, in any letter case, with the defaults whose types they follow.

@@ -110,6 +110,16 @@ func TestAFanOutRunsOnlyTheSamplesThatNeedIt(t *testing.T) {
 	s.Fails(1, []string{"would both write out/A"}, "pipeline", "run", "p.toml")
 }
 
+func TestANumberInASheetNeverBecomesText(t *testing.T) {
+	s := newStudy(t)
+	s.Write("p.toml", "[parameters]\ndose = 1.5\n"+python("a", "open('doses', 'a').write(repr(pipeline_parameters['dose']) + ' ')", "each = 's.csv'"))
+	s.Write("s.csv", "sample,dose\nA,NaN\nB,2.5\n")
+	s.runs("a a")
+	equal(t, s.Read("doses"), "None 2.5 ")
+	s.Write("s.csv", "sample,dose\nA,1\nB,Inf\n")
+	s.Fails(1, []string{"line 3: dose must be a finite number"}, "pipeline", "run", "p.toml")
+}
+
 func TestSamplesThatShareASupervisorShareNothingElse(t *testing.T) {
 	s := newStudy(t)
 	if runtime.GOOS != "linux" {
