@@ -19,7 +19,7 @@ from pathlib import Path
 
 from measure import seconds, under
 
-LARGE_MIB, FILES, ROUNDS = 2000, 100_000, 3
+LARGE_MIB, TINY_FILES, FILES, ROUNDS = 2000, 3000, 100_000, 3
 
 
 def host_peak_mb(omicos: str, project: Path) -> float:
@@ -57,6 +57,19 @@ def time_copies(omicos: str, project: Path, mebibytes: int) -> tuple[float, floa
     shutil.rmtree(project / "artifacts")
     bare, imported, saved = map(statistics.median, times)
     return bare, imported, saved, peak
+
+
+def time_tiny(omicos: str, project: Path) -> float:
+    """Milliseconds for each of many tiny files."""
+    sources = [project / f"tiny/{i}.txt" for i in range(TINY_FILES)]
+    (project / "tiny/copies").mkdir(parents=True)
+    for source in sources:
+        source.write_text(source.name)
+    os.sync()
+    took = seconds([omicos, "data", "import", *map(str, sources), "tiny/copies"], project)
+    seconds([omicos, "stop"], project)
+    shutil.rmtree(project / "tiny")
+    return 1000 * took / TINY_FILES
 
 
 def time_pane(omicos: str, project: Path) -> tuple[float, float, float]:
@@ -99,6 +112,7 @@ def main() -> int:
         print(f"{LARGE_MIB} MiB: omicos {ours:.2f} s, cp + sync + openssl {floor:.2f} s")
         print(f"as an artifact: {saved:.2f} s")
         print(f"the host's peak: {peak:.0f} MB, and {small_peak:.0f} MB at a tenth of the size")
+        print(f"{TINY_FILES:,} tiny files: {time_tiny(omicos, project):.1f} ms each")
 
         for i in range(FILES):
             (project / f"SRR{i:07d}_S1_L001_R1_001.fastq.gz").touch()

@@ -18,14 +18,14 @@ import (
 // It never writes to the file, which after a crash may be the project's already.
 func (a attempt) publish(sum hash.Hash, want string, also io.Writer) error {
 	if !a.publishing() {
-		if err := a.save(func(r *record) { r.State = Finalizing }); err != nil {
+		if err := a.save(records, func(r *record) { r.State = Finalizing }); err != nil {
 			return err
 		}
 	}
 	if err := a.verify(sum, want, also); err != nil {
 		return err
 	}
-	if err := a.save(func(r *record) { r.State, r.TransferComplete, r.SHA256 = Committing, true, r.ManifestSHA256 }); err != nil {
+	if err := a.save(records, func(r *record) { r.State, r.TransferComplete, r.SHA256 = Committing, true, r.ManifestSHA256 }); err != nil {
 		return err
 	}
 	if err := cmp.Or(context.Cause(a), a.checkFolder()); err != nil {
@@ -39,20 +39,11 @@ func (a attempt) publish(sum hash.Hash, want string, also io.Writer) error {
 		return err
 	}
 	atomicfile.SyncDir(a.Folder)
-
-	// The staged name proves whose file it is, so it goes only once the ledger knows. Nobody sees the step between.
 	stamp := atomicfile.StampOf(a.path())
-	s := a.service
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	err := s.change(records, func(r *record) {
+	return a.save(records, func(r *record) {
 		r.Verification, r.TargetStamp = r.verification(), stamp
 		r.end(Completed)
-	}, a.job)
-	if err == nil && a.removeStaging() == nil {
-		_ = s.change(offsets, (*record).unstage, a.job) // or else the next host does
-	}
-	return err
+	})
 }
 
 func (a attempt) verify(sum hash.Hash, want string, also io.Writer) error {

@@ -61,12 +61,6 @@ func (a attempt) withMD5() io.Writer {
 	return a.md5
 }
 
-func (a attempt) save(change func(*record)) error {
-	a.service.mu.Lock()
-	defer a.service.mu.Unlock()
-	return a.service.change(records, change, a.job)
-}
-
 // checkFolder makes sure that the destination's path still leads to the folder that was chosen, and that this is the one held open.
 func (a attempt) checkFolder() error {
 	held, heldErr := a.folder.Stat(".")
@@ -114,7 +108,7 @@ func (s *Service) settle(j *job, l *lane, err error) {
 	}
 	close(j.done)
 	j.stop = nil
-	l.free++
+	l.free += j.places
 	s.dispatch()
 }
 

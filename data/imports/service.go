@@ -15,6 +15,7 @@ import (
 	"omicos/internal/download"
 	"omicos/internal/human"
 	"omicos/internal/op"
+	"omicos/internal/proc"
 	"omicos/internal/watch"
 	"omicos/store"
 )
@@ -23,6 +24,8 @@ const (
 	defaultLimitGiB = 10
 	// batchSize is how many records share a transaction.
 	batchSize = 500
+	// A small local file mostly waits for syncs, which many can share. So it takes one place in its lane, and any other several.
+	smallFile, largePlaces = 1 << 20, 4
 )
 
 // Service is the package's part of a host.
@@ -30,6 +33,7 @@ type Service struct {
 	host    feature.Host
 	version watch.Version
 	workers sync.WaitGroup
+	waiting waitingEdits
 
 	mu sync.Mutex
 	// jobs are the imports that have not ended.
@@ -48,11 +52,13 @@ type lane struct {
 	waiting []*job
 }
 
-// job is an import in memory. The service's lock guards it; while it runs, only its own goroutine changes the record.
+// job is an import in memory. The service's lock guards it; while it runs, the record changes only within its own saves.
 type job struct {
 	record
 	means
 	order int
+	// places is how much of its lane it takes.
+	places int
 	// device is that of the destination. It is not stored, since it differs between the nodes that mount one file system.
 	device uint64
 	// stop and done are set while it runs.
@@ -84,7 +90,7 @@ func meansOf(call op.Call) means {
 
 // New returns the service.
 func New(host feature.Host) *Service {
-	return &Service{host: host, jobs: map[string]*job{}, failed: map[string]*job{}, copies: lane{free: 4}, fetches: lane{free: 2}}
+	return &Service{host: host, jobs: map[string]*job{}, failed: map[string]*job{}, copies: lane{free: 4 * largePlaces}, fetches: lane{free: 2 * largePlaces}}
 }
 
 // Register adds the package's operations and tools.
@@ -177,6 +183,16 @@ func (s *Service) enqueue(j *job, with means) {
 	j.means, l.waiting = with, append(l.waiting, j)
 }
 
+// hasRoom reports whether each of many small imports may hold a few descriptors, and a thread in a sync.
+var hasRoom = sync.OnceValue(func() bool { return min(proc.TaskLimit(), proc.FileLimit()) >= 1024 })
+
+func placesFor(j *job) int {
+	if j.remote() || j.Source == Stdin || j.SourceStamp.Size > smallFile || !hasRoom() {
+		return largePlaces
+	}
+	return 1
+}
+
 func (s *Service) dispatch() {
 	for _, l := range []*lane{&s.copies, &s.fetches} {
 		for ; l.free > 0 && len(l.waiting) > 0 && !s.closed; l.waiting = l.waiting[1:] {
@@ -184,9 +200,12 @@ func (s *Service) dispatch() {
 			if !j.State.Moving() || j.stop != nil {
 				continue
 			}
+			if j.places = placesFor(j); j.places > l.free {
+				break
+			}
 			ctx, stop := context.WithCancelCause(context.Background())
 			j.stop, j.done = stop, make(chan struct{})
-			l.free--
+			l.free -= j.places
 			s.workers.Go(func() {
 				defer stop(nil)
 				s.settle(j, l, s.run(ctx, j))
@@ -194,30 +213,6 @@ func (s *Service) dispatch() {
 		}
 	}
 	s.version.Bump()
-}
-
-// change stores a change to some jobs, and only then makes it in memory.
-func (s *Service) change(table store.Table[*record], change func(*record), jobs ...*job) error {
-	for batch := range slices.Chunk(jobs, batchSize) {
-		changed := make([]record, len(batch))
-		err := s.host.Ledger.Update(func(tx store.Tx) error {
-			for i, j := range batch {
-				changed[i] = j.record
-				change(&changed[i])
-				if err := changed[i].put(tx, table); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		for i, j := range batch {
-			s.apply(j, changed[i])
-		}
-	}
-	return nil
 }
 
 // force is change for a halt, which must take effect even if the ledger's disk is full.

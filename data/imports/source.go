@@ -80,7 +80,7 @@ func (a attempt) openLink() (io.ReadCloser, error) {
 		err = hopeless("the server does not mark the end of the file, so a cut could not be noticed; give the file's size or sum")
 	}
 	if err == nil {
-		err = a.save(func(r *record) { r.Total, r.ETag = total, body.ETag })
+		err = a.save(records, func(r *record) { r.Total, r.ETag = total, body.ETag })
 	}
 	if err != nil {
 		_ = body.Close()

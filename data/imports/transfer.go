@@ -36,7 +36,7 @@ type mark struct {
 
 // transfer appends the rest of the source to the staged file. copied gets all of the file's bytes.
 func (a attempt) transfer(copied io.Writer) error {
-	if err := a.save(func(r *record) { r.State, r.Staged = Uploading, true }); err != nil {
+	if err := a.save(records, func(r *record) { r.State, r.Staged = Uploading, true }); err != nil {
 		return err
 	}
 	file, err := a.openStaged()
@@ -193,13 +193,11 @@ func (a attempt) confirm(file *os.File, m mark, complete bool) error {
 	if err := file.Sync(); err != nil {
 		return err
 	}
-	a.service.mu.Lock()
-	defer a.service.mu.Unlock()
-	return a.service.change(offsets, func(r *record) {
+	return a.save(offsets, func(r *record) {
 		if r.Received, r.ManifestSHA256 = m.offset, m.sum; complete {
 			r.BodyComplete, r.Total, r.State = true, new(m.offset), Finalizing
 		}
-	}, a.job)
+	})
 }
 
 func hexSum(h hash.Hash) string { return hex.EncodeToString(h.Sum(nil)) }

@@ -66,6 +66,36 @@ func TestSIGKILLAtAnyMoment(t *testing.T) {
 	}
 }
 
+func TestSmallFilesThatShareCommitsKeepTheirOwnFates(t *testing.T) {
+	s := newStudy(t)
+	var names, sums []string
+	arguments := []string{"data", "import", "--background", "--sums", "../sums.txt"}
+	for i := range 100 {
+		name := fmt.Sprint("f", i)
+		s.Write("../raw/"+name, name)
+		names, sums, arguments = append(names, name), append(sums, sumOf([]byte(name))+"  "+name), append(arguments, "../raw/"+name)
+	}
+	s.Write("../sums.txt", strings.Join(sums, "\n"))
+	s.Write("../raw/f50", "damaged")
+	s.Must(append(arguments, "data")...)
+	testenv.Eventually(t, "the first file", func() bool { return s.Exists("data/f0") })
+	s.killHost()
+	settled := func() bool {
+		return !slices.ContainsFunc(s.receipts(), func(r imports.Receipt) bool { return r.State.Moving() || r.CleanupPending })
+	}
+	testenv.Eventually(t, "the next host to settle", settled)
+	s.Run("data", "resume", "--all") // which fails if the damaged file is still to come
+	testenv.Eventually(t, "the rest", settled)
+	for _, r := range s.receipts() {
+		if r.Name == "f50" && r.State == imports.Failed {
+			continue
+		} else if r.State != imports.Completed || s.Read(r.Target) != r.Name || r.SHA256 != sumOf([]byte(r.Name)) {
+			t.Errorf("%+v", r)
+		}
+	}
+	s.holds(slices.Delete(names, 50, 51)...)
+}
+
 func TestANewHostSendsNoRequest(t *testing.T) {
 	s, web := newStudy(t), serve(t, partly(`"v1"`, 5*mib, true))
 	s.Write("list", web.URL+"/a\n"+web.URL+"/b\n"+web.URL+"/c\n")
