@@ -36,7 +36,7 @@ func TestChinesePhrases(t *testing.T) {
 		"the server answered 401: bad key; check the key that key_env names": "服务器返回 401：bad key；请检查 key_env 所指的密钥",
 
 		`"x" is not a field here; there are id, title`: `这里没有字段 "x"；可用的有 id, title`,
-		"CSR, 30% filled, 30 × 5": "CSR，30% 非零，30 × 5",
+		"CSR, 30% filled, 30 × 5":                      "CSR，30% 非零，30 × 5",
 
 		// Names and quotations stay as they are, whatever they say.
 		"there is no file the kernel is busy":                  "没有文件 the kernel is busy",
