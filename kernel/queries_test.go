@@ -166,7 +166,8 @@ func TestHelp(t *testing.T) {
 func TestReadsAndWrites(t *testing.T) {
 	uses := func(s *session, code, want string) {
 		s.Helper()
-		o := s.run(code)
+		o := s.try(code)
+		s.equal(o.Status == kernel.OK, !strings.Contains(code, "1 / 0") && !strings.Contains(code, "stop("))
 		slices.Sort(o.Reads)
 		slices.Sort(o.Writes)
 		s.equal(strings.Join(o.Reads, " ")+" → "+strings.Join(o.Writes, " "), want)
@@ -178,6 +179,30 @@ func TestReadsAndWrites(t *testing.T) {
 		uses(s, s.in("genes[0] = cutoff", "genes[1] <- cutoff"), "cutoff genes → genes")
 		uses(s, s.in("random.shuffle(genes)", "genes <- sample(genes)"), "genes → genes")
 		uses(s, "print(genes)", "genes → ")
+
+		// What a cell may have left as it was still leads to the cell that set it.
+		uses(s, s.in("cutoff = 1 / 0", `cutoff <- stop("no")`), s.in(" → ", "cutoff → cutoff"))
+		uses(s, s.in("genes = [1 / 0]", `genes <- stop("no")`), "genes → genes")
+		uses(s, s.in("if False: cutoff = 5\nprint(cutoff)", "if (FALSE) cutoff <- 5\nprint(cutoff)"), s.in("cutoff → ", "cutoff → cutoff"))
+		uses(s, s.in("if True: cutoff = 5\nprint(cutoff)", "if (TRUE) cutoff <- 5\nprint(cutoff)"), " → cutoff")
+		uses(s, s.in("if False: cutoff = 6\nelse: kept = cutoff", "if (FALSE) cutoff <- 6 else kept <- cutoff"), s.in("cutoff → kept", "cutoff → cutoff kept"))
+
+		uses(s, s.in("exec('cutoff = 7')", `assign("cutoff", 7)`), " → cutoff")
+		s.run(s.in("def add(): genes.append(cutoff)\ndef outer(): add()", "add <- function() genes <<- c(genes, cutoff); outer <- function() add()"))
+		uses(s, s.in("outer()", "outer()"), "add cutoff genes outer → genes")
+		if s.in("python", "r") == "r" {
+			uses(s, "d <- data.table::data.table(a = 1); .datatable.aware <- TRUE", " → .datatable.aware d")
+			uses(s, "d[, b := cutoff]", "cutoff d → d")
+			return
+		}
+		uses(s, "def grow(n, to): to.append(n); return n\nsamples = {'a': [1]}", " → grow samples")
+		uses(s, "n = grow(1, to=genes)", "genes grow → genes n")
+		uses(s, "random.shuffle(x=genes); isinstance(cutoff, int)", "cutoff genes → genes")
+		uses(s, "for sample in samples.values(): sample.append(2)", "samples → sample samples")
+		uses(s, "genes: list = [genes for genes in genes]", "genes → genes")
+		uses(s, "other = genes; n = other.pop()", "genes → genes n other")
+		s.run("class Model:\n  def size(self): return cutoff\nmodel = Model()")
+		uses(s, "n = model.size()", "cutoff model → n")
 	})
 }
 

@@ -29,6 +29,8 @@ const (
 	Missing   Status = "missing"
 	// Superseded was replaced, moved or removed by a step of the same trail, which is no change to it.
 	Superseded Status = "superseded"
+	// Temporary was made by a step of the same trail under a temporary name, and is gone as such files are.
+	Temporary Status = "temporary"
 	// Unverified has its size but other times, and was not hashed before that.
 	Unverified Status = "unverified"
 	// Unreadable could not be compared.

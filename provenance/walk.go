@@ -2,7 +2,9 @@ package provenance
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"sync"
 
 	"omicos/execution"
 	"omicos/internal/filehash"
@@ -149,11 +151,23 @@ func (w walk) judge() {
 		for _, input := range step.Inputs {
 			if by := replaced[input.Path]; input.Status != Unchanged && by != nil && !by.EndedAt.Before(step.EndedAt) {
 				input.Status = Superseded
+			} else if input.Status == Missing && isTemporary(input) {
+				input.Status = Temporary
 			} else if input.Status != Unchanged && !listed[input.Path] {
 				listed[input.Path], w.trail.Changes = true, append(w.trail.Changes, Change{string(input.Path), input.Status, step.ID})
 			}
 		}
 	}
+}
+
+// temporaryName matches what Python's tempfile, R's tempdir and mktemp make, wherever TMPDIR is.
+var temporaryName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|/)(tmp[a-z0-9_]{8}|Rtmp[[:alnum:]]{6}|tmp\.[[:alnum:]]{10})($|[/.])`)
+})
+
+// isTemporary is false for a file whose making is not in the trail, since that is then all that is left of its source.
+func isTemporary(file *File) bool {
+	return file.Origin != nil && file.Origin.Execution != "" && file.Origin.Match == SameFile && temporaryName().MatchString(string(file.Path))
 }
 
 func (c *Checker) load(ctx context.Context, id string) (*loaded, error) {

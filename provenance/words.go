@@ -51,6 +51,8 @@ func (t *tree) status(file *File) string {
 		return t.Paint(Good, "✓ "+t.T("unchanged"))
 	case Superseded:
 		return t.Paint(Aside, t.T("since replaced by this trail's own code"))
+	case Temporary:
+		return t.Paint(Aside, t.T("a temporary file, since removed"))
 	case Changed:
 		return t.Paint(Bad, "✗ "+t.T("changed since"))
 	case Missing:

@@ -231,3 +231,43 @@ func TestRecordingCanBeOff(t *testing.T) {
 	testenv.Contains(t, s.Run("why", "out").Stderr, `record_files is "interpreter"`)
 	s.Write("omicos.toml", "")
 }
+
+func TestATemporaryFileThatIsGoneIsNoChange(t *testing.T) {
+	eachWay(t, testenv.Bare, func(t *testing.T, s study) {
+		s.Write("in.txt", "a")
+		s.exec("import shutil, tempfile\nwith tempfile.TemporaryDirectory() as own: shutil.copy(shutil.copy('in.txt', own), 'direct')",
+			"folder = tempfile.mkdtemp(); half = shutil.copy('in.txt', folder)", "shutil.copy(half, 'out')")
+		s.traces("direct", "python [1] < in.txt")
+		half := s.why("out").Steps[0].Inputs[0].Path
+		equal(t, os.WriteFile(filepath.Join(filepath.Dir(string(half)), "by hand"), []byte("b"), 0o600), nil)
+		s.exec("shutil.copy(folder + '/by hand', 'other')", "shutil.rmtree(folder)")
+		equal(t, s.changes("out"), "")
+		testenv.Contains(t, s.Must("why", "out"), "a temporary file, since removed", "read in.txt")
+		equal(t, s.changes("other"), filepath.Dir(string(half))+"/by hand missing")
+	})
+}
+
+func TestScriptCellsGlobsAndPartitionedTables(t *testing.T) {
+	s := newStudy(t, testenv.Full, "")
+	s.shell("mkdir in; echo a > in/a; echo b > in/b")
+	s.exec("%%bash\ncat in/* > all", "import pandas as pd; pd.DataFrame({'a': [1], 'b': 2}).to_parquet('table', partition_cols=['a'], basename_template='{i}')",
+		"pd.read_parquet('table').to_csv('table.csv')")
+	s.traces("all", "python [1] < in/a in/b")
+	s.traces("table.csv", "python [3] < table/a=1/0")
+}
+
+func TestAFailedAssignmentAndALoadLeadToTheRealSource(t *testing.T) {
+	s := newStudy(t, testenv.Bare, "")
+	s.Write("a.txt", "a\n")
+	s.Write("b.txt", "b\n")
+	s.exec("x = open('a.txt').read()")
+	s.Fails(1, nil, "exec", "x = open('none.txt').read()")
+	s.exec("open('out', 'w').write(x)")
+	s.traces("out", "python [1] < a.txt", "python [3]")
+
+	testenv.Program(t, "Rscript")
+	for _, code := range []string{`x <- readLines("a.txt"); save(x, file = "x.RData")`, `x <- readLines("b.txt")`, `load("x.RData")`, `cat(x, file = "by R")`} {
+		s.Must("exec", "-l", "r", code)
+	}
+	s.traces("by R", "r [1] < a.txt", "r [3] < x.RData", "r [4]")
+}

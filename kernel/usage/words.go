@@ -92,7 +92,7 @@ func (w *Watcher) commandWords(dir, text string) (scripts []string) {
 		if i > 0 && words[i-1] == "cd" {
 			dir = paths[0]
 			continue
-		} else if strings.ContainsAny(word, "*?") && filepath.Ext(word) != "" {
+		} else if strings.ContainsAny(word, "*?") && (filepath.Ext(word) != "" || strings.Contains(word[1:], "/")) {
 			paths, _ = filepath.Glob(paths[0])
 		}
 		for _, path := range paths {

@@ -147,6 +147,8 @@ func (c *crate) whyNot(file *provenance.File, asked bool) string {
 	switch path := file.Path.In(c.Root); {
 	case !there && file.Status == provenance.Missing:
 		return "it is missing"
+	case file.Status == provenance.Temporary:
+		return "it was a temporary file"
 	case !there:
 		return "the file is no longer this version"
 	case c.scrubber.suspects(path):

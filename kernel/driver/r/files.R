@@ -68,6 +68,7 @@ install_file_notes <- function() {
   announce(c("file", "gzfile", "bzfile", "xzfile"), tell_connection, description, open)
   announce("file.rename", tell, "m", from, to)
   announce("file.copy", tell_copy, from, to)
+  announce("file.append", tell_copy, file2, file1)
   announce("system", tell, "c", command)
   announce("system2", tell, "c", paste(c(command, args, stdin, stdout), collapse = " "))
   announce("pipe", tell, "c", description)

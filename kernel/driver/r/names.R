@@ -1,4 +1,4 @@
-# Which of the user's variables a cell reads and writes, as far as its text shows.
+# Which of the user's variables a cell reads and writes, by its text and by what it has rebound.
 
 assignment_root <- function(target) {
   while (is.call(target) && length(target) > 1L) target <- target[[2L]]
@@ -20,6 +20,9 @@ note_usage <- function(node, usage) {
     if (is.call(node[[2L]])) note_usage(node[[2L]], usage)
     usage$bound <- c(usage$bound, assignment_root(node[[2L]]))
     parts <- parts[-(1:3)]
+  } else if (operator == "if") {
+    note_branches(node, usage)
+    parts <- list()
   } else if (operator == "function") {
     inner <- list2env(list(bound = c(usage$bound, names(node[[2L]]))))
     note_usage(node[[3L]], inner)
@@ -31,19 +34,85 @@ note_usage <- function(node, usage) {
   lapply(parts, note_usage, usage)
 }
 
-names_used <- function(code, before) {
+note_branches <- function(node, usage) {
+  note_usage(node[[2L]], usage)
+  before <- usage$bound
+  ends <- lapply(list(node[[3L]], if (length(node) > 3L) node[[4L]]), function(branch) {
+    usage$bound <- before
+    note_usage(branch, usage)
+    usage$bound
+  })
+  # Whether a later use reads the old value shows only once the cell has run.
+  usage$bound <- unique(unlist(ends))
+  always <- intersect(ends[[1L]], ends[[2L]])
+  usage$maybe_bound <- union(usage$maybe_bound, setdiff(usage$bound, always))
+}
+
+global_value <- function(name) {
+  if (!bindingIsActive(name, globalenv())) {
+    tryCatch(get(name, envir = globalenv()), error = function(e) NULL) # a promise may fail
+  }
+}
+
+# An address keeps no value alive.
+addresses <- function(names) {
+  sapply(names, function(name) .Internal(address(global_value(name))), simplify = FALSE)
+}
+
+# What is known before a cell runs: all names, and where the values are that it may replace.
+names_before <- function(code, follows) {
+  all <- names(globalenv())
+  if (!follows) {
+    return(list(all = all))
+  }
+  words <- regmatches(code, gregexpr("[[:alnum:]._]+(?= *(<?<-|=(?!=)|%<>%))", code, perl = TRUE))
+  sets_any <- grepl("\\b(load|source|assign|list2env|data) *\\(", code, perl = TRUE)
+  list(all = all, addresses = addresses(if (sets_any) all else intersect(words[[1L]], all)))
+}
+
+# The variables that code changes by <<-, or by reference as data.table does.
+changed_in <- function(node) {
+  if (!is.call(node) || !any(c("<<-", ":=", by_reference) %in% all.names(node))) {
+    return(NULL)
+  }
+  operator <- utils::tail(all.names(node[[1L]]), 1L)
+  changes <- length(node) > 1L && isTRUE(operator %in% c("<<-", by_reference)) ||
+    identical(operator, "[") && ":=" %in% all.names(node)
+  c(if (changes) assignment_root(node[[2L]]), unlist(lapply(as.list(node), changed_in)))
+}
+
+by_reference <- c(
+  "%<>%", "set", "setDT", "setDF", "setnames", "setkey", "setkeyv", "setorder", "setorderv",
+  "setcolorder"
+)
+
+names_used <- function(code, before, finished) {
   usage <- new.env()
-  tryCatch(lapply(parse(text = code, keep.source = FALSE), note_usage, usage), condition = identity)
+  statements <- tryCatch(parse(text = code, keep.source = FALSE), condition = function(e) NULL)
+  changed <- tryCatch(condition = function(e) NULL, {
+    lapply(statements, note_usage, usage)
+    unlist(lapply(statements, changed_in))
+  })
   now <- names(globalenv())
-  reads <- intersect(usage$reads, now)
-  # What the user's functions read, their caller reads.
-  for (name in reads) {
-    value <- if (!bindingIsActive(name, globalenv())) get(name, envir = globalenv())
+  reads <- pending <- intersect(c(usage$reads, setdiff(changed, usage$bound)), now)
+  # What the user's functions read and change, their caller does.
+  while (length(pending) > 0L) {
+    value <- global_value(pending[[1L]])
+    pending <- pending[-1L]
     if (is.function(value)) {
-      inner <- setdiff(all.names(body(value)), c(names(formals(value)), usage$bound))
-      reads <- union(reads, intersect(inner, now))
+      inner <- setdiff(all.names(body(value)), c(names(formals(value)), usage$bound, reads))
+      pending <- c(pending, intersect(inner, now))
+      reads <- union(reads, pending)
+      changed <- c(changed, setdiff(changed_in(body(value)), names(formals(value))))
     }
   }
-  writes <- setdiff(union(intersect(usage$bound, now), setdiff(now, before)), ".Random.seed")
-  list(reads = I(as.character(reads)), writes = I(as.character(writes)))
+  watched <- intersect(names(before$addresses), now)
+  same <- as.logical(Map(identical, before$addresses[watched], addresses(watched)))
+  # A new value may lie where the old one did, so one that seems kept counts as read and as written.
+  kept <- intersect(if (finished) usage$maybe_bound else usage$bound, watched[same])
+  writes <- c(intersect(c(usage$bound, changed), now), watched[!same], setdiff(now, before$all))
+  list(
+    reads = I(as.character(union(reads, kept))),
+    writes = I(as.character(setdiff(writes, ".Random.seed")))
+  )
 }

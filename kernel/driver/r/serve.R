@@ -64,17 +64,20 @@ as_text <- function(bytes) {
 # An interrupt that came too late for the last request must not stop the next.
 forget_interrupt <- function() tryCatch(allowInterrupts(Sys.sleep(0)), interrupt = identity)
 
+follows_names <- function() files_used || isatty(stdin())
+
 execute <- function(payload) {
   end <- match(as.raw(10L), payload[seq_len(min(32L, length(payload)))])
   header <- strsplit(rawToChar(payload[seq_len(end - 1L)]), " ", fixed = TRUE)[[1L]]
   answerable <<- header[[2L]] == "1"
   code <- as_text(payload[-seq_len(end)])
-  before <- names(globalenv())
+  before <- names_before(code, follows_names())
   result <- run_cell(code, header[[1L]])
-  if (!files_used && !isatty(stdin())) {
+  if (!follows_names()) {
     return(if (is.null(result)) "{\"status\":\"ok\"}" else to_json(result))
   }
-  to_json(c(if (is.null(result)) list(status = "ok") else result, names_used(code, before)))
+  used <- names_used(code, before, is.null(result))
+  to_json(c(if (is.null(result)) list(status = "ok") else result, used))
 }
 
 serve <- function() {

@@ -135,6 +135,19 @@ def _hdf5(mode: str = "r", *_: object) -> str:
     return {"r": "r", "w": "w"}.get(mode, "u")
 
 
+def _announce_datasets(module: Any) -> None:
+    """A partitioned table is a folder, whose files only compiled code lists."""
+    original = getattr(module, "_filesystem_dataset", None)
+
+    def announced(*arguments: Any, **options: Any) -> Any:
+        dataset = original(*arguments, **options)  # type: ignore[misc]
+        for path in getattr(dataset, "files", []):
+            tell("n", path)
+        return dataset
+
+    module._filesystem_dataset = announced
+
+
 def install() -> None:
     for fd in (NOTES, RECEIPTS):
         os.set_inheritable(fd, False)
@@ -148,11 +161,15 @@ def install() -> None:
         _announce(module, "_get_write_cursor", lambda *_: "w")
 
     imports.after("scipy.io._fast_matrix_market", matrix_market)
+    imports.after("pyarrow.dataset", _announce_datasets)
 
 
 def begin(code: str, namespace: Mapping[str, Any]) -> None:
     """Mention the paths in the variables that a cell names."""
     _told.clear()
+    # Such a cell goes to its program on standard input, where no audit event shows it.
+    if re.match(r"\s*%%(bash|sh|script|perl|ruby|python[23]?|R)\b", code):
+        tell("c", code)
     for word in namespace.keys() & re.findall(r"\w+", code):
         value = namespace[word]
         if type(value) is str:

@@ -120,12 +120,21 @@ def attempt(work: Callable[[], T]) -> T | BaseException:
         streams.end_cell()
 
 
+def follows_names() -> bool:
+    return prompts.interactive or (files.used if tells_files else bool(tracked))
+
+
 def execute(shell: Shell, request: str) -> dict[str, object]:
     header, _, code = request.partition("\n")
     count, answerable = header.split()
     prompts.answerable = answerable == "1"
     if tells_files:
         files.begin(code, shell.user_ns)
+    ids, held = {name: id(value) for name, value in shell.user_ns.copy().items()}, {}
+    if follows_names():
+        from . import names
+
+        held = names.hold(code, shell.user_ns)
     error = attempt(lambda: shell.execute(code, int(count)))
     prompts.answerable = False
     result: dict[str, object] = {"status": "ok"}
@@ -136,10 +145,10 @@ def execute(shell: Shell, request: str) -> dict[str, object]:
         result.update(ename=type(error).__name__, evalue=message_of(error))
     if figures := sys.modules.get("_omicos.figures"):
         figures.end_cell(canceled=result["status"] == "interrupted")
-    if prompts.interactive or (files.used if tells_files else tracked):
+    if follows_names():
         from . import names
 
-        result.update(names.used_by(shell.as_python(code), shell.user_ns))
+        result.update(names.used_by(shell.as_python(code), shell.user_ns, ids, held, error is None))
     return result
 
 

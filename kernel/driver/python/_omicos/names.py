@@ -1,11 +1,14 @@
-"""Which of the user's variables a cell reads and writes, as far as its text shows."""
+"""Which of the user's variables a cell reads and writes, by its text and by what it has rebound."""
 
 from __future__ import annotations
 
 import ast
 import contextlib
+import functools
+import linecache
 import re
-from collections.abc import Iterator, Mapping
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -17,6 +20,9 @@ _ONLY_SHOWS = re.compile(
     r"|\.(pl|get|plot|show|head|tail|describe|info|value_counts|sum|mean|min|max|unique|nunique"
     r"|keys|values|items|sample|groupby|query|copy|hist|savefig|write\w*|to_\w+)\b"
 )
+# These work in place even if their value is used.
+_CHANGES_ITS_OWNER = re.compile(r"(partial_)?fit(_\w+)?|train|pop\w*|setdefault")
+_SCALARS = (int, float, bool, str, type(None))
 _INTERPOLATING = ("system", "getoutput", "run_line_magic", "query", "eval")
 _WRAPPING_MAGICS = ("time", "timeit", "capture", "prun")
 
@@ -28,24 +34,60 @@ def root_of(node: ast.AST) -> str | None:
 
 
 class _Usage(ast.NodeVisitor):
-    def __init__(self, namespace: Mapping[str, Any]) -> None:
-        self.namespace = namespace
+    def __init__(self, namespace: Mapping[str, Any], callers: tuple[CodeType, ...] = ()) -> None:
+        self.namespace, self.callers = namespace, callers
         self.reads: set[str | None] = set()
         self.bound: set[str | None] = set()
         self.changed: set[str | None] = set()
+        # Only some branches bind these, and the others are read after such a branch.
+        self.maybe_bound: set[str | None] = set()
+        self.maybe_read: set[str | None] = set()
+
+    def read(self, names: Iterable[str | None]) -> None:
+        for name in set(names) - self.bound:
+            (self.maybe_read if name in self.maybe_bound else self.reads).add(name)
+
+    def visit_all(self, nodes: Iterable[ast.AST]) -> None:
+        for node in nodes:
+            self.visit(node)
+
+    def visit_one_of(self, *branches: Iterable[ast.AST]) -> None:
+        before, ends = self.bound, []
+        for branch in branches:
+            self.bound = set(before)
+            self.visit_all(branch)
+            ends.append(self.bound)
+        self.bound = set.intersection(*ends)
+        self.maybe_bound |= set.union(*ends) - self.bound
+
+    def visit_If(self, node: ast.If) -> None:
+        self.visit(node.test)
+        self.visit_one_of(node.body, node.orelse)
+
+    def visit_Try(self, node: ast.Try) -> None:
+        self.visit_one_of(node.body + node.orelse, *([handler] for handler in node.handlers))
+        self.visit_all(node.finalbody)
 
     def visit_Name(self, node: ast.Name) -> None:
         if not isinstance(node.ctx, ast.Load):
             self.bound.add(node.id)
-        elif node.id not in self.bound:
-            self.reads.add(node.id)
+        else:
+            self.read([node.id])
 
     def visit_Assign(self, node: ast.Assign) -> None:
-        for part in (node.value, *node.targets):
-            self.visit(part)
+        self.visit_all([node.value, *node.targets])
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
+        self.visit_all([node.value, node.target] if node.value else [])
+
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> None:
+        self.visit_all([node.value, node.target])
+
+    def visit_For(self, node: ast.For) -> None:
+        self.visit_all([node.iter, node.target, *node.body, *node.orelse])
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
-        self.reads |= {root_of(node.target)} - self.bound
+        self.read([root_of(node.target)])
         self.generic_visit(node)
 
     def visit_alias(self, node: ast.alias) -> None:
@@ -53,9 +95,28 @@ class _Usage(ast.NodeVisitor):
 
     def visit_Call(self, node: ast.Call) -> None:
         self.generic_visit(node)
-        if getattr(node.func, "attr", "") in _INTERPOLATING:
+        method = getattr(node.func, "attr", "")
+        if method in _INTERPOLATING:
             texts = (str(part.value) for part in node.args if isinstance(part, ast.Constant))
-            self.reads |= set(re.findall(r"[{$@](\w+)", " ".join(texts))) - self.bound
+            self.read(re.findall(r"[{$@](\w+)", " ".join(texts)))
+        elif _CHANGES_ITS_OWNER.fullmatch(method):
+            self.changed.add(root_of(node.func))
+        elif code := own_code(self.namespace.get(getattr(node.func, "id", "")), self.namespace):
+            self.follow_call(node, code)
+
+    def follow_call(self, call: ast.Call, code: CodeType) -> None:
+        """Note the globals and the arguments that one of the user's functions changes in place."""
+        if code in self.callers or len(self.callers) > 2:
+            return
+        inner = _Usage(self.namespace, (*self.callers, code))
+        inner.visit_all(body_of(code))
+        arguments = dict(zip(code.co_varnames[: code.co_argcount], call.args))
+        arguments.update((given.arg, given.value) for given in call.keywords if given.arg)
+        for name in inner.changed - inner.bound:
+            if name in arguments:
+                self.changed.add(root_of(arguments[name]))
+            elif name not in code.co_varnames + code.co_cellvars:
+                self.changed.add(name)
 
     def visit_Expr(self, node: ast.Expr) -> None:
         self.generic_visit(node)
@@ -72,8 +133,8 @@ class _Usage(ast.NodeVisitor):
             is_method = not isinstance(self.namespace.get(owner or ""), ModuleType)
             if is_method and isinstance(call.func, ast.Attribute):
                 self.changed.add(owner)
-            elif call.args:
-                self.changed.add(root_of(call.args[0]))
+            elif arguments := [*call.args, *(given.value for given in call.keywords)]:
+                self.changed.add(root_of(arguments[0]))
 
     def generic_visit(self, node: ast.AST) -> None:
         if isinstance(node, (*_SCOPES, *_COMPREHENSIONS)):
@@ -81,7 +142,10 @@ class _Usage(ast.NodeVisitor):
             names = [n for n in inner if isinstance(n, ast.Name)]
             local = {n.id for n in names if not isinstance(n.ctx, ast.Load)}
             local |= {n.arg for n in inner if isinstance(n, ast.arg)}
-            self.reads |= {n.id for n in names} - local - self.bound
+            self.read({n.id for n in names} - local)
+            # These are evaluated outside, as in [x for x in x] and lambda x=x: x.
+            self.visit_all(getattr(getattr(node, "args", None), "defaults", []))
+            self.visit_all(first.iter for first in getattr(node, "generators", [])[:1])
             self.bound.add(getattr(node, "name", None))
             return
         if isinstance(node, (ast.Attribute, ast.Subscript)) and not isinstance(node.ctx, ast.Load):
@@ -96,25 +160,89 @@ def names_in(code: CodeType) -> Iterator[str]:
             yield from names_in(constant)
 
 
-def used_by(code: str, namespace: Mapping[str, Any]) -> dict[str, list[str]]:
+def own_code(value: Any, namespace: Mapping[str, Any]) -> CodeType | None:
+    is_own = type(value) is FunctionType and value.__globals__ is namespace
+    return value.__code__ if is_own else None
+
+
+@functools.lru_cache(maxsize=256)
+def body_of(code: CodeType) -> list[ast.stmt]:
+    with contextlib.suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse("".join(linecache.getlines(code.co_filename)))):
+            if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
+                return node.body
+    return []
+
+
+def hold(code: str, namespace: Mapping[str, Any]) -> dict[str, Callable[[], Any]]:
+    """Get at the values that a cell may replace, without keeping a large one alive."""
+    held: dict[str, Callable[[], Any]] = {}
+    for name in namespace.keys() & re.findall(r"\b(\w+) *=(?!=)", code):
+        if type(namespace[name]) in _SCALARS:
+            held[name] = functools.partial(lambda value: value, namespace[name])
+        else:
+            with contextlib.suppress(TypeError):
+                held[name] = weakref.ref(namespace[name])
+    return held
+
+
+def _read_through_functions(usage: _Usage) -> None:
+    """What the user's functions, and the methods of their classes, read, their caller reads."""
+    namespace, pending = usage.namespace, list(usage.reads | usage.bound | usage.maybe_bound)
+    while pending:
+        value = namespace.get(pending.pop() or "")
+        kind = value if type(value) is type else type(value)
+        is_own_class = type(kind) is type and kind.__module__ == "__main__"
+        for function in vars(kind).values() if is_own_class else [value]:
+            if code := own_code(function, namespace):
+                inner = set(names_in(code)) - usage.reads - usage.bound - usage.maybe_bound
+                usage.reads |= inner
+                pending += inner
+
+
+def _changed_in_place(usage: _Usage) -> Iterator[str]:
+    """All names of what was changed in place, and the named lists and dicts that hold it."""
+    values = (usage.namespace.get(name or "") for name in usage.changed)
+    changed = {id(value) for value in values if type(value) not in _SCALARS}
+    for name, value in list(usage.namespace.items()) if changed else []:
+        holds = name in usage.reads and type(value) in (list, tuple, dict) and len(value) <= 10_000
+        items = (value.values() if type(value) is dict else value) if holds else []
+        if id(value) in changed or not changed.isdisjoint(map(id, items)):
+            yield name
+
+
+def used_by(
+    code: str,
+    namespace: Mapping[str, Any],
+    ids: Mapping[str, int],
+    held: Mapping[str, Callable[[], Any]],
+    finished: bool,
+) -> dict[str, list[str]]:
+    """ids and held are from before the cell ran."""
     usage = _Usage(namespace)
     try:
         usage.visit(ast.parse(code))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return {}
-    pending = list(usage.reads | usage.bound)
-    while pending:  # what the user's functions read, their caller reads
-        function = namespace.get(pending.pop() or "")
-        if type(function) is FunctionType and function.__globals__ is namespace:
-            inner = set(names_in(function.__code__)) - usage.reads - usage.bound
-            usage.reads |= inner
-            pending += inner
+    _read_through_functions(usage)
+    now = dict(namespace)
+    rebound: set[str | None] = {name for name in now if ids.get(name) != id(now[name])}
+    rebound |= {name for name in held if held[name]() is not now.get(name)}
+    bound = usage.bound | usage.maybe_bound
+    kept = (bound - usage.bound if finished else bound) - rebound
+    # A new value may lie where the old one did. If that cannot be told, both may matter.
+    reads = usage.reads | (usage.maybe_read - rebound) | (kept - held.keys())
+    writes = bound - (kept & held.keys())
+    for name in (*rebound, *_changed_in_place(usage)):
+        # IPython rebinds names such as _ and _i2 in every cell.
+        if type(name) is str and (name in usage.changed or not name.startswith("_")):
+            writes.add(name)
 
     def variables(names: set[str | None]) -> list[str]:
         # Importing a module again changes nothing.
         return sorted(n for n in names if n and type(namespace.get(n, ast)) is not ModuleType)
 
-    return {"reads": variables(usage.reads), "writes": variables(usage.bound | usage.changed)}
+    return {"reads": variables(reads), "writes": variables(writes)}
 
 
 # Code that uses one of these may read any variable.
@@ -140,7 +268,7 @@ def needed_by(cells: list[str]) -> list[str]:
                 usage.visit(statement)
             if isinstance(statement, (ast.If, ast.Try, ast.For, ast.While)):
                 usage.bound = bound  # it may not have set them
-    needed = {name for name in usage.reads if name}
+    needed = {name for name in usage.reads | usage.maybe_read if name}
     return sorted(needed | ({"<any>"} if needed & LOOKS_UP_NAMES else set()))
 
 
