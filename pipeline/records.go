@@ -162,6 +162,9 @@ type Attempt struct {
 	MethodReviews []jsontext.Value    `json:"methodReviews"`
 }
 
+// Cause is the line of its error that says what went wrong, which ends a traceback.
+func (a Attempt) Cause() string { return lastLine(a.Error) }
+
 // Checkpoint is a step's saved state, from which a recovery can go on.
 type Checkpoint struct {
 	store.Header

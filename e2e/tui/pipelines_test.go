@@ -59,6 +59,7 @@ code = "import os; open('half.txt', 'w'); assert os.path.exists('fixed'), 'not y
 `)
 	u := open().sees("r run").press("r").startsPipeline().sees("fit waits for your word", "look at this", "Pipelines ●1")
 	u.press("a").sees("Continue").press("c").sees("✗ failed", "not yet", "to recover it")
+	u.press("H").sees("Attempts", "✗ fit").press(enter).sees("Reason        AssertionError: not yet").press(esc).loses("Reason").press(esc).loses("Attempts")
 
 	// A package arrives meanwhile.
 	p.Write("fixed", "")

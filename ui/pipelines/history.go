@@ -46,7 +46,7 @@ func (p *Pane) pickHistory(kind, title string) {
 func (p *Pane) attemptItem(run string, a pipeline.Attempt) dialog.Item {
 	env := p.env
 	symbol, _ := mark(env, a.State)
-	item := dialog.Item{Mark: symbol + " ", Label: pane.Dotted(a.Step, a.Sample), Note: human.Headline(env.Phrase(a.Error), 200)}
+	item := dialog.Item{Mark: symbol + " ", Label: pane.Dotted(a.Step, a.Sample), Note: human.Headline(env.Phrase(a.Cause()), 200)}
 	if a.Kind == pipeline.KindRestore {
 		item.Label = pane.Dotted(item.Label, env.T("restore"))
 	}
@@ -66,7 +66,7 @@ func (p *Pane) attemptItem(run string, a pipeline.Attempt) dialog.Item {
 func describeAttempt(env *pane.Env, a pipeline.Attempt) []string {
 	_, state := mark(env, a.State)
 	lines := slices.Concat(
-		env.Fact(env.T("State"), pane.Dotted(state, took(a.StartedAt, a.EndedAt))), env.Fact(env.T("Reason"), human.Headline(env.Phrase(a.Error), 500)),
+		env.Fact(env.T("State"), pane.Dotted(state, took(a.StartedAt, a.EndedAt))), env.Fact(env.T("Reason"), env.Phrase(a.Cause())),
 		env.Fact(env.T("Peak memory"), memory(a.PeakBytes)), env.Fact(env.T("Run on"), pane.Dotted(a.Node, a.Job)),
 		env.Fact(env.T("Execution"), a.ExecutionID), env.Fact(env.T("Code"), fmt.Sprintf("sha256 %.12s", a.CodeHash)), describeEnvironment(env, env.T("Environment"), a.Environment),
 		pinned(env, env.T("Reads"), a.Inputs), pinned(env, env.T("Writes"), a.Files))
