@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"omicos/internal/config"
 	"omicos/ui/dialog"
 	"omicos/ui/draw"
@@ -72,21 +74,25 @@ func (a *app) openHelp() {
 
 // helpOn dims the actions that cannot run now, and leaves them out if their key serves another.
 func (a *app) helpOn(title string, actions []keys.Action) (lines []string) {
-	const keysWidth = 24
+	const keysWidth, leastLabel = 24, 20
 	for _, action := range actions {
 		if len(action.Keys) == 0 {
 			continue
 		}
-		bound, label := strings.Join(action.Keys, ", "), a.env.T(action.Label)
+		pen := theme.Pen("")
 		if action.WhyNot() != "" {
 			if slices.ContainsFunc(actions, func(other keys.Action) bool {
 				return other.ID != action.ID && slices.Contains(other.Keys, action.Keys[0])
 			}) {
 				continue
 			}
-			label = a.env.Paint(theme.Aside, label)
+			pen = a.env.Theme.Pen(theme.Aside)
 		}
-		lines = append(lines, "  "+a.env.Paint(theme.Marker, bound)+draw.Spaces(keysWidth-len(bound))+" "+label)
+		bound := strings.Join(action.Keys, ", ")
+		left := "  " + a.env.Paint(theme.Marker, bound) + draw.Spaces(keysWidth-len(bound)) + " "
+		for _, row := range draw.Wrap(a.env.T(action.Label), max(leastLabel, a.width-4-ansi.StringWidth(left))) {
+			lines, left = append(lines, left+pen.Paint(row)), draw.Spaces(ansi.StringWidth(left))
+		}
 	}
 	if lines == nil {
 		return nil

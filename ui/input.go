@@ -42,6 +42,7 @@ func (a *app) press(key tea.KeyPressMsg) {
 		}
 	}
 	switch match := keys.Lookup(focus.Scopes, sequence); {
+	case match.Action != nil && sequence == "esc" && match.Action.WhyNot() != "": // it is pressed to be sure, and once too often
 	case match.Action != nil:
 		a.perform(*match.Action)
 	case match.Partial:

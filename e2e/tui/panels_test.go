@@ -49,6 +49,7 @@ func TestMemoryIsShownAgainstTheUsersLimit(t *testing.T) {
 func TestHelpThePaletteAndCapabilities(t *testing.T) {
 	p := python(t, "6 * 7")
 	u := open(p, small).press("?").sees("not a sandbox", "ctrl+r, shift+enter", "alt+enter").press("q")
+	u.press("2?").sees("the one that holds", "│"+strings.Repeat(" ", 28)+"this").press("q1")
 	u.command("run all").sees("  42").command("paste cells").sees("Cut or copy some cells first.")
 	u.command("capabilities").sees("science.python", "unverified")
 }

@@ -26,10 +26,10 @@ func (v *View) newCell() {
 	title, language := form.Text(env.T("Title"), "").Required(), languageChoice(env, listed.Language)
 	code := form.Long(env.T("Code"), "", syntax.Named(string(listed.Language.Kernel()))).Required().
 		Help(env.T("Save figures in figures/. The variables params and seed are set."))
-	values := form.Text(env.T("Parameters"), "").Several().Placeholder("window = 2000, group = treated")
+	values := form.Text(env.T("Parameters"), "").Several().Example("window = 2000, group = treated")
 	seed := form.Text(env.T("Seed"), "42").Required()
-	inputs := form.Text(env.T("Inputs"), "").Several().Placeholder("data/counts.csv")
-	outputs := form.Text(env.T("Outputs"), "").Several().Placeholder("results/markers.csv")
+	inputs := form.Text(env.T("Inputs"), "").Several().Example("data/counts.csv")
+	outputs := form.Text(env.T("Outputs"), "").Several().Example("results/markers.csv")
 	drafts.Form(env, "cell:"+listed.Name, env.T("New cell"), env.T("run"), []*form.Field{title, language, code, values, seed, inputs, outputs}, func(f *form.Form) {
 		var given params.Map
 		for _, pair := range values.Values() {

@@ -64,7 +64,7 @@ func (p *Pane) pickProvider() {
 func (p *Pane) addModel(provider string, model config.Model) {
 	t := p.env.T
 	name := form.Text(t("Model"), "").Required().Help(t("The name that the server knows it by."))
-	address := form.Text(t("URL"), model.URL).Required().Placeholder("http://gpu01:8000/v1")
+	address := form.Text(t("URL"), model.URL).Required().Example("http://gpu01:8000/v1")
 	key := form.Text(t("Key's variable"), model.KeyEnv).Placeholder(t("none")).Help(t("The name of the environment variable that holds the key, not the key itself."))
 	size := form.Text(t("Context"), strconv.Itoa(cmp.Or(model.ContextTokens, chat.DefaultContextTokens))).Help(t("In tokens, as the server is set. Older messages are left out to fit."))
 	images := form.Toggle(t("Sees images"), model.Images).Help(t("Sends it the figures that its code draws."))

@@ -22,7 +22,7 @@ const (
 type Field struct {
 	kind                         kind
 	label, help, placeholder     string
-	first                        string
+	first, example               string
 	language                     syntax.Language
 	options                      []Option
 	required, several, suggested bool
@@ -86,6 +86,9 @@ func (f *Field) Help(text string) *Field { f.help = text; return f }
 
 // Placeholder is shown while the field is empty.
 func (f *Field) Placeholder(text string) *Field { f.placeholder = text; return f }
+
+// Example is shown while the field is empty, worded so that it is not taken for a default.
+func (f *Field) Example(text string) *Field { f.example = text; return f }
 
 // Required keeps the form from being submitted while the field is empty.
 func (f *Field) Required() *Field { f.required = true; return f }

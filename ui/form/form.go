@@ -45,7 +45,9 @@ func Open(env *pane.Env, title, verb string, fields []*Field, submit func(*Form)
 	for _, field := range fields {
 		if field.editor == nil && (field.kind == line || field.kind == long) {
 			blank := "…"
-			if field.required {
+			if field.example != "" {
+				blank = env.T("such as %s", field.example)
+			} else if field.required {
 				blank = env.T("needed")
 			}
 			if field.several {

@@ -15,7 +15,7 @@ import (
 
 // pickDefinition searches all that were ever saved, by a run or by an agent.
 func (p *Pane) pickDefinition() {
-	shelf.Pick(p.env, p.env.T("Saved definitions"), p.env.T("Nothing matches."), func(r shelf.Reader, q shelf.Query) (found shelf.Listing, _ error) {
+	shelf.Pick(p.env, p.env.T("Saved definitions"), p.env.T("None was found. Each run saves its definition."), func(r shelf.Reader, q shelf.Query) (found shelf.Listing, _ error) {
 		page, err := shelf.Get(r, pipeline.OpDefinitions, pipeline.ListInput{Query: q.Text, Before: q.Before})
 		for _, d := range page.Items {
 			found.Rows = append(found.Rows, shelf.Row{Key: d.ID, Title: d.Title, Detail: pane.Dotted(r.T("steps: %d", d.Steps), fmt.Sprintf("%.8s", d.ID), pane.Lately(d.CreatedAt))})

@@ -107,7 +107,7 @@ func (p *Pane) askSettings() {
 	d := file.Definition
 	title := form.Text(env.T("Title"), d.Title).Required()
 	inputs, readInputs := form.Paths(env, env.T("Inputs"), d.Inputs)
-	parameters := form.Long(env.T("Parameters"), file.Parameters(), syntax.Python).Placeholder(`min_genes = 200`).
+	parameters := form.Long(env.T("Parameters"), file.Parameters(), syntax.Python).Example("min_genes = 200").
 		Help(env.T(`One on each line, as in tissue = "lung". Steps find them in pipeline_parameters.`))
 	resources, readResources := resourceFields(env, env.T("Slurm defaults"), d.Resources)
 	drafts.Form(env, "pipeline:"+file.Path, file.Path, "save", append([]*form.Field{title, inputs, parameters}, resources...), func(f *form.Form) {

@@ -20,7 +20,7 @@ func (p *Pane) venvFields() (name, wheels *form.Field) {
 
 func (p *Pane) askPackages(add bool) {
 	t := p.env.T
-	packages := form.Text(t("Packages"), "").Required().Placeholder("scanpy omicverse").Help(t("Names, with spaces between. You see the lock before anything is installed."))
+	packages := form.Text(t("Packages"), "").Required().Example("scanpy omicverse").Help(t("Names, with spaces between. You see the lock before anything is installed."))
 	name, wheels := p.venvFields()
 	opened := form.Open(p.env, t("New environment"), t("continue"), []*form.Field{packages, name, wheels}, func(f *form.Form) {
 		in := environment.ResolveInput{Add: add, WheelDirectory: wheels.Value()}
