@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"omicos/internal/human"
 	"omicos/internal/op"
@@ -45,24 +46,28 @@ type Capture struct {
 
 // Gist is the statement that most likely drew the figure. If it cannot be told from those of the others, the figure's number comes first.
 func (c *Capture) Gist() string {
-	first, drawing, defining := "", []string{}, false
+	last, drawing, defining := "", []string{}, false
 	for statement := range strings.FieldsFuncSeq(c.Code, func(r rune) bool { return r == '\n' || r == ';' }) {
 		indented := strings.IndexAny(statement, " \t") == 0
 		statement = strings.TrimSpace(statement)
 		starts := func(word string) bool { return strings.HasPrefix(statement, word) }
 		has := func(word string) bool { return strings.Contains(statement, word) }
 		defining = defining && indented || starts("def ") || starts("class ") // a definition draws nothing until it is called
-		if slices.ContainsFunc([]string{"#", "import ", "from ", "library("}, starts) || defining || has("subplots(") {
+		if slices.ContainsFunc([]string{"#", "import ", "from ", "library(", "options("}, starts) || defining || has("subplots(") {
 			continue
 		}
-		if first = cmp.Or(first, statement); slices.ContainsFunc([]string{"plot", "Plot", ".pl.", "sns.", "scatter", "hist", "bar(", "imshow", "eatmap"}, has) {
+		if !indented && strings.IndexFunc(statement, unicode.IsLetter) == 0 { // a cell shows the value of its last
+			last = statement
+		}
+		if slices.ContainsFunc([]string{"plot", "Plot", ".pl.", "sns.", "scatter", "hist", "bar(", "imshow", "eatmap"}, has) {
 			drawing = append(drawing, statement)
 		}
 	}
 	if len(drawing) == c.Among && c.Number > 0 {
 		return drawing[c.Number-1]
 	}
-	if first = append(drawing, cmp.Or(first, human.Headline(c.Code, 200)))[0]; c.Among > 1 {
+	first := append(drawing, cmp.Or(last, human.Headline(c.Code, 200)))[0]
+	if c.Among > 1 {
 		return fmt.Sprintf("%d/%d %s", c.Number, c.Among, first)
 	}
 	return first
