@@ -34,7 +34,7 @@ func (a *app) scope() keys.Scope {
 		keys.Do("language", "Language / 语言", a.pickLanguage),
 		keys.Do("theme", "Choose a light or dark theme", a.pickTheme),
 		keys.Do("capabilities", "Show what this omicos can do", func() {
-			dialog.Page(a.env, a.env.T("Capabilities"), dialog.Lines(a.workspace.Capabilities))
+			dialog.Page(a.env, a.env.T("Capabilities"), a.workspace.Capabilities.lines(a.env.Catalog))
 		}),
 		keys.Do("redraw", "Redraw the screen", func() { a.env.Do(tea.ClearScreen) }, "ctrl+l"),
 	}

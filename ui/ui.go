@@ -39,8 +39,8 @@ type Workspace struct {
 	Settings config.UI
 	// Connect starts the host if there is none.
 	Connect func() (*rpc.Client, error)
-	// Capabilities is the capability document as text.
-	Capabilities string
+	// Capabilities are known without the host.
+	Capabilities Capabilities
 	// Cloud opens the optional store's client.
 	Cloud func() (*cloud.Client, error)
 	// Notebook is a path to open at once, if any.

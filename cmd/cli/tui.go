@@ -86,9 +86,9 @@ func (a *app) workbench(near string) (ui.Workspace, error) {
 		return ui.Workspace{}, err
 	}
 	described := host.Describe(w.config.Kernels, w.config.Personal)
-	capabilities := fmt.Sprintf("omicos %s, protocol %d\n\n", described.RuntimeVersion, described.Protocol.Current)
+	capabilities := ui.Capabilities{Version: described.RuntimeVersion, Protocol: described.Protocol.Current}
 	for _, feature := range described.Features {
-		capabilities += fmt.Sprintf("%-25s %-12s %s\n", feature.ID, feature.State, feature.Description)
+		capabilities.Features = append(capabilities.Features, ui.Feature{ID: feature.ID, State: feature.State, Description: feature.Description})
 	}
 	switchTo := func(folder string) (ui.Workspace, error) {
 		if rest, ok := strings.CutPrefix(folder, "~/"); ok {

@@ -71,9 +71,13 @@ func (n *Notebook) fetchOutputs(index int) {
 	})
 }
 
-// withAdvice adds to a failed import, as it is shown, how to add the package.
+// withAdvice adds to a failed import, as it is shown, how to add the package. It translates the errors that omicos wrote.
 func withAdvice(catalog locale.Catalog, shown kernel.Output, interpreter string) kernel.Output {
-	if shown.Type == kernel.Error {
+	if shown.ErrorName == "DeadKernelError" || shown.ErrorName == "Interrupted" {
+		if why := catalog.Phrase(shown.ErrorValue); why != shown.ErrorValue {
+			return kernel.ErrorOutput(shown.ErrorName, why)
+		}
+	} else if shown.Type == kernel.Error {
 		if lack, found := kernel.Lacks(shown.ErrorName+": "+shown.ErrorValue, interpreter); found {
 			advice := catalog.T("The environment of %s has no %s. Add it with: %s", lack.Interpreter, lack.Package, lack.Remedy)
 			if len(shown.Traceback) == 0 {

@@ -68,11 +68,16 @@ func (p *pattern) holdsPhrase(gap int) bool {
 	return verb == 'v' || verb == 'w' || slices.Contains(p.translation.Gaps, Gap{'v', gap})
 }
 
-// quotes reports whether a gap ends the message with another's words, such as a kernel's or a server's.
+// quotes reports whether a gap ends a clause with another's words, such as a kernel's or a server's.
 func (p *pattern) quotes(gap int) bool {
-	before := p.english.Pieces[gap]
-	return p.letters > 0 && gap == len(p.english.Gaps)-1 && p.english.Pieces[gap+1] == "" && !p.holdsPhrase(gap) &&
-		(strings.HasSuffix(before, ": ") || strings.HasSuffix(before, "\n"))
+	before, after := p.english.Pieces[gap], p.english.Pieces[gap+1]
+	return p.letters > 0 && !p.holdsPhrase(gap) &&
+		(strings.HasSuffix(before, ": ") || strings.HasSuffix(before, "\n")) && (after == "" || strings.HasPrefix(after, "; "))
+}
+
+func (p *pattern) endsInQuotation() bool {
+	gaps := len(p.english.Gaps)
+	return gaps > 0 && p.english.Pieces[gaps] == "" && p.quotes(gaps-1)
 }
 
 // vague reports whether any sentence might match, as with "%s must be %s".
@@ -163,13 +168,13 @@ func newPhrasebook(phrases map[string]string) phrasebook {
 }
 
 // candidates are the patterns with words that may match some part of a text.
-// Those that quote come last, since a quotation would swallow the advice after it.
+// Those that end in a quotation come last, since it would swallow the advice after it.
 func (b phrasebook) candidates(text string) (found []*pattern) {
 	for word := range strings.FieldsFuncSeq(text, isNoLetter) {
 		for _, p := range b[word] {
 			switch {
 			case !p.occursIn(text) || slices.Contains(found, p):
-			case len(p.english.Gaps) > 0 && p.quotes(len(p.english.Gaps)-1):
+			case p.endsInQuotation():
 				found = append(found, p)
 			default:
 				found = slices.Insert(found, 0, p)

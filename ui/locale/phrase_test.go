@@ -38,6 +38,8 @@ func TestChinesePhrases(t *testing.T) {
 		`"x" is not a field here; there are id, title`: `这里没有字段 "x"；可用的有 id, title`,
 		"CSR, 30% filled, 30 × 5":                      "CSR，30% 非零，30 × 5",
 
+		"the store says: not now; log in again": "商城答复：not now；请重新登录",
+
 		// Names and quotations stay as they are, whatever they say.
 		"there is no file the kernel is busy":                  "没有文件 the kernel is busy",
 		`the sheet "100%s: permission denied; ok" is empty`:    `工作表 "100%s: permission denied; ok" 是空的`,
