@@ -61,13 +61,14 @@ func (in *installer) use(from source, bring func(wheel, staged string) error) er
 	staged := filepath.Join(in.dir, "wheels")
 	in.from = []string{"--no-index", "--find-links", "wheels"}
 	names, err := listWheels(from.wheels)
-	err = errors.Join(err, os.Mkdir(staged, 0o700))
-	for _, name := range names {
-		if err == nil {
-			err = bring(filepath.Join(from.wheels, name), filepath.Join(staged, name))
-		}
+	if err = errors.Join(err, os.Mkdir(staged, 0o700)); err != nil {
+		return err
 	}
-	return err
+	var tasks []func() error
+	for _, name := range names {
+		tasks = append(tasks, func() error { return bring(filepath.Join(from.wheels, name), filepath.Join(staged, name)) })
+	}
+	return together(tasks...)
 }
 
 // call runs one of pip's commands, or uv's of that name, on an interpreter.

@@ -27,14 +27,13 @@ func (in installer) resolve(ctx context.Context, requested []string, earlier Loc
 	}
 	in.log = io.Discard
 	arguments := []string{"install", "--quiet", "--dry-run", "--ignore-installed", "--report", result, "-r", wanted}
+	python, err := in.python, error(nil)
 	if in.uv != "" {
 		arguments = []string{"compile", "--quiet", "--no-header", "--no-annotate", "-o", result, wanted}
 		if in.from == nil {
 			arguments = append(arguments, "--generate-hashes")
 		}
-	}
-	python, err := in.makeVenv(ctx, filepath.Join(in.dir, "empty")) // a system's Python may refuse even a dry run
-	if err != nil {
+	} else if python, err = in.makeVenv(ctx, filepath.Join(in.dir, "empty")); err != nil { // a system's Python may refuse even pip's dry run
 		return Lock{}, err
 	}
 	arguments = slices.Concat(arguments, []string{"--only-binary=:all:"}, in.from)
@@ -58,23 +57,32 @@ func (in installer) resolve(ctx context.Context, requested []string, earlier Loc
 // pinWheels gives each NAME==VERSION the hashes of its wheels in a folder. uv would unpack them all to do so.
 func pinWheels(ctx context.Context, resolved []string, folder string) (lock Lock, _ error) {
 	wheels, _ := os.ReadDir(folder)
-	for _, requirement := range resolved {
-		var pin Package
+	lock.Packages = make([]Package, len(resolved))
+	var tasks []func() error
+	for i, requirement := range resolved {
+		pin := &lock.Packages[i]
 		pin.Name, pin.Version, _ = strings.Cut(requirement, "==")
-		for _, wheel := range wheels {
-			name, rest, _ := strings.Cut(wheel.Name(), "-")
-			if version, _, _ := strings.Cut(rest, "-"); normalName(name) != normalName(pin.Name) || normalName(version) != normalName(pin.Version) {
-				continue
-			}
-			entry, err := new(filehash.Cache).Sum(ctx, filepath.Join(folder, wheel.Name()))
-			if err != nil {
-				return lock, fmt.Errorf("%s: %w", wheel.Name(), err)
-			}
-			pin.SHA256 = append(pin.SHA256, entry.SHA256)
-		}
-		lock.Packages = append(lock.Packages, pin)
+		tasks = append(tasks, func() error { return addHashes(ctx, pin, folder, wheels) })
+	}
+	if err := together(tasks...); err != nil {
+		return lock, err
 	}
 	return lock.normal()
+}
+
+func addHashes(ctx context.Context, pin *Package, folder string, wheels []os.DirEntry) error {
+	for _, wheel := range wheels {
+		name, rest, _ := strings.Cut(wheel.Name(), "-")
+		if version, _, _ := strings.Cut(rest, "-"); normalName(name) != normalName(pin.Name) || normalName(version) != normalName(pin.Version) {
+			continue
+		}
+		entry, err := new(filehash.Cache).Sum(ctx, filepath.Join(folder, wheel.Name()))
+		if err != nil {
+			return fmt.Errorf("%s: %w", wheel.Name(), err)
+		}
+		pin.SHA256 = append(pin.SHA256, entry.SHA256)
+	}
+	return nil
 }
 
 func readPipReport(data []byte) (lock Lock, _ error) {

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"omicos/internal/atomicfile"
 	"omicos/internal/human"
 	"omicos/internal/op"
@@ -157,30 +159,56 @@ func (j *job) build(ctx context.Context, tool installer, from source, lock Lock)
 	if err := os.WriteFile(j.path(pinsFile), []byte(lock.Text()), 0o600); err != nil {
 		return err
 	}
-	python, err := tool.makeVenv(ctx, j.tree())
-	if err != nil {
+	var python string
+	preparing := []func() error{func() (err error) {
+		python, err = tool.makeVenv(ctx, j.tree())
+		return err
+	}}
+	verifying := []func() error{func() (err error) {
+		if j.Installed, err = lock.compare(j.tree()); err == nil {
+			_, err = j.takeInventory(ctx)
+		}
+		return err
+	}}
+	supplied := tool
+	if len(lock.Packages) > 0 {
+		j.Installer = tool.name()
+		preparing = append(preparing, func() error { return supplied.use(from, lock.stager(ctx)) })
+		verifying = slices.Insert(verifying, 0, func() error { return tool.call(ctx, python, "check") })
+	}
+	if err := together(preparing...); err != nil {
 		return err
 	}
 	if len(lock.Packages) > 0 {
-		j.Installer = tool.name()
 		for _, step := range []func() error{
-			func() error { return tool.use(from, lock.stager(ctx)) },
 			func() error { return j.enter(Installing) },
-			func() error { return tool.install(ctx, python, j.path(pinsFile)) },
+			func() error { return supplied.install(ctx, python, j.path(pinsFile)) },
 			func() error { return j.enter(Verifying) },
-			func() error { return tool.call(ctx, python, "check") },
 		} {
 			if err := step(); err != nil {
 				return err
 			}
 		}
 	}
-	if j.Installed, err = lock.compare(j.tree()); err != nil {
+	if err := together(verifying...); err != nil {
 		return err
 	}
 	j.Interpreter, j.PythonVersion = python, tool.base.Version
-	_, err = j.takeInventory(ctx)
-	return err
+	return nil
+}
+
+// together does a few tasks at a time, and gives the error of the earliest in the list that failed.
+func together(tasks ...func() error) error {
+	var group errgroup.Group
+	group.SetLimit(4)
+	failures := make([]error, len(tasks))
+	for i, task := range tasks {
+		group.Go(func() error {
+			failures[i] = task()
+			return nil
+		})
+	}
+	return cmp.Or(append(failures, group.Wait())...)
 }
 
 // stager copies the wheels of the lock's packages, and passes over a folder's others.
