@@ -43,7 +43,7 @@ func (p *Pane) askImport(remote bool) {
 	}
 	into := form.Folder(env, env.T("Into"), p.short(folder)+"/").Required().Help(env.T("A folder that exists. No file in it is ever overwritten."))
 	name := form.Text(env.T("Name"), "").Placeholder(env.T("as the source"))
-	sum := form.Path(p.env, env.T("Sum"), "").Placeholder(env.T("optional")).Help(env.T("An MD5 or SHA-256 sum, or a file of them as from md5sum."))
+	sum := form.Path(p.env, env.T("Checksum"), "").Placeholder(env.T("optional")).Help(env.T("An MD5 or SHA-256 sum, or a file of them as from md5sum."))
 	origins := form.Text(env.T("Also trust"), "").Several().Placeholder(env.T("optional")).When(func() bool { return remote }).
 		Help(env.T("Other servers that the link may redirect to, such as https://cdn.example.org."))
 

@@ -26,14 +26,14 @@ func (v *view) edit(c connections.Connection) {
 	transport := form.Choice(t("Server"), old.Transport, form.Option{Value: connections.Stdio, Label: t("a command")}, form.Option{Value: connections.HTTP, Label: t("a URL")})
 	web := func() bool { return transport.Value() == connections.HTTP }
 	local := func() bool { return !web() }
-	command := form.Text(t("Command"), "").Required().When(local).Placeholder("python3 server.py").Help(t("It runs in the project's folder, without a shell. Nothing is installed."))
+	command := form.Text(t("Command"), "").Required().When(local).Example("python3 server.py").Help(t("It runs in the project's folder, without a shell. Nothing is installed."))
 	if old.Command != "" {
 		command.Set(old.Address())
 	}
-	address := form.Text(t("URL"), old.URL).Required().When(web).Placeholder("https://lims.example.org/mcp")
+	address := form.Text(t("URL"), old.URL).Required().When(web).Example("https://lims.example.org/mcp")
 	help := t("References to your variables, never values. List their names in mcp_secret_env_names, under [chat] in your settings.")
-	env := form.Text(t("Variables"), strings.Join(old.Env.Spelled(), ", ")).Several().When(local).Placeholder("TOKEN=$MY_TOKEN").Help(help)
-	headers := form.Text(t("Headers"), strings.Join(old.Headers.Spelled(), ", ")).Several().When(web).Placeholder("Authorization=Bearer $MY_TOKEN").Help(help)
+	env := form.Text(t("Variables"), strings.Join(old.Env.Spelled(), ", ")).Several().When(local).Example("TOKEN=$MY_TOKEN").Help(help)
+	headers := form.Text(t("Headers"), strings.Join(old.Headers.Spelled(), ", ")).Several().When(web).Example("Authorization=Bearer $MY_TOKEN").Help(help)
 	seconds := cmp.Or(float64(old.TimeoutMs)/1000, connections.DefaultTimeout.Seconds())
 	timeout := form.Text(t("Time limit"), strconv.FormatFloat(seconds, 'f', -1, 64)).Help(t("Seconds that a call may take, from 1 to 300."))
 

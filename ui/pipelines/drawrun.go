@@ -20,7 +20,7 @@ func (p *Pane) drawRun(width, height int) (b draw.Block) {
 		var content draw.Block
 		if v.watched == "" && p.runs.filter == (pipeline.ListInput{}) {
 			content.Add("")
-			content.Add(env.Aside(env.T("Runs show here. To start one, select a file and press %s.", env.Key(p.fileScope(), "run")), width-2)...)
+			content.Add(env.Aside(env.T("Runs show here. To start one, go to the files with %s, and press %s.", env.Key(p.scope(), "other"), env.Key(p.fileScope(), "run")), width-2)...)
 		}
 		return draw.Box{Width: width, Height: height}.Around(env.Theme, content)
 	}

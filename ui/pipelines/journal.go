@@ -10,15 +10,18 @@ import (
 	"omicos/notebook/params"
 	"omicos/pipeline"
 	"omicos/ui/dialog"
+	"omicos/ui/draw"
 	"omicos/ui/form"
 	"omicos/ui/pane"
+	"omicos/ui/render"
 	"omicos/ui/theme"
 )
 
 func (p *Pane) pageJournal() {
 	phrase := p.env.Catalog.Phrase // the language may change while the events are read
 	env, in, dim := p.env, pipeline.EventsInput{RunID: p.run.ID}, p.env.Theme.Pen(theme.Aside)
-	pane.Go(env, func() (lines []string, _ error) {
+	type line struct{ when, what string }
+	pane.Go(env, func() (lines []line, _ error) {
 		for {
 			events, err := pipeline.OpEvents.Call(env.Context, env.Client, in)
 			if len(events) == 0 {
@@ -36,10 +39,19 @@ func (p *Pane) pageJournal() {
 						facts = append(facts, phrase(strings.TrimSuffix(entry.Name, "Id"))+" "+human.Headline(text, 200))
 					}
 				}
-				lines, in.After = append(lines, dim.Paint(pane.When(event.At))+"  "+phrase(event.Type)+"  "+dim.Paint(pane.Dotted(facts...))), event.Seq
+				lines, in.After = append(lines, line{pane.When(event.At) + "  ", phrase(event.Type) + "  " + dim.Paint(pane.Dotted(facts...))}), event.Seq
 			}
 		}
-	}, pane.Shown(env, func(lines []string) { dialog.Page(env, env.T("Journal"), lines) }))
+	}, pane.Shown(env, func(lines []line) {
+		dialog.PageFitted(env, env.T("Journal"), func(width int) (rows []string) {
+			for _, l := range lines {
+				for _, row := range render.Stream(l.what, width-len(l.when)) {
+					rows, l.when = append(rows, dim.Paint(l.when)+row), draw.Spaces(len(l.when))
+				}
+			}
+			return rows
+		})
+	}))
 }
 
 // brief is a value of an event with its hashes and IDs cut short. The export has them whole.
@@ -49,7 +61,9 @@ func brief(value params.Value, run string) string {
 	case nil:
 	case params.Map:
 		for _, entry := range value {
-			parts = append(parts, brief(entry.Value, run))
+			if _, isFlag := entry.Value.(bool); !isFlag { // without its name it would say nothing
+				parts = append(parts, brief(entry.Value, run))
+			}
 		}
 	case []params.Value:
 		for _, item := range value {

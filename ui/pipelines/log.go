@@ -20,7 +20,7 @@ type log struct {
 	problem error
 	// back is how many rows it is scrolled up.
 	back int
-	// turned is when it turned to this attempt.
+	// turned is when it last turned to an attempt. Only a selection that keeps moving waits for its output.
 	turned time.Time
 }
 
@@ -33,10 +33,11 @@ func (l *log) follow(env *pane.Env, id string) {
 		l.stop()
 	}
 	l.outputs.Set(env, nil, false)
-	settling := max(0, pane.PollGap-time.Since(l.turned))
-	if *l = (log{id: id, turned: time.Now()}); id == "" {
+	if *l = (log{id: id, turned: l.turned}); id == "" {
 		return
 	}
+	settling := max(0, pane.PollGap-time.Since(l.turned))
+	l.turned = time.Now()
 	ctx, stop := context.WithCancel(env.Context)
 	l.stop = stop
 	type progress struct {
