@@ -124,14 +124,19 @@ func (b *builder) readToken() error {
 // readPlainElements goes ahead of the decoder, which takes several times as long, over the points of a plot.
 // After an end tag the decoder has read no further.
 func (b *builder) readPlainElements() error {
-	for b.open != nil && b.open.name == "g" && b.count <= maxElements {
-		name, attributes, rest, plain := syntax.PlainElement(b.text[len(b.text)-b.source.Len():])
-		if !plain {
+	for b.open != nil && (b.open.name == "g" || b.open.name == "svg") && !b.open.foreignInside && b.count <= maxElements {
+		tags, rest := syntax.PlainElement(b.text[len(b.text)-b.source.Len():])
+		if tags == nil {
 			break
-		} else if err := b.start(&node{name: name, attributes: attributes, parent: b.open}, b.open.foreignInside); err != nil {
-			return err
 		}
-		b.end()
+		for _, tag := range tags {
+			if err := b.start(&node{name: tag.Name, attributes: tag.Attributes, parent: b.open}, false); err != nil {
+				return err
+			}
+		}
+		for range tags {
+			b.end()
+		}
 		b.source.Reset(rest)
 	}
 	return nil

@@ -13,20 +13,30 @@ import (
 
 func FuzzAPlainElementIsReadAsXMLReadsIt(f *testing.F) {
 	for _, seed := range []string{
-		"\n <use xlink:href=\"#m\" x=\" 1\" y1=\"2\n3\" clip-path=\"a>b\" /><g>", `<a b="&lt;"/>`, `<a xmlns="b"/>`, `<a b:c="d"/>`, "<a b=\"\r\n\"/>", `<a b="c"d="e"/>`, `<1/>`,
+		"\n <use xlink:href=\"#m\" x=\" 1\" y1=\"2\n3\" clip-path=\"a>b\" /><g>", `<a b="&lt;"/>`, `<a xmlns="b"/>`, `<a b:c="d"/>`, "<a b=\"\r\n\"/>", `<a b="c"d="e"/>`, `<1/>`, "<g a=\"b\">\n<c/> </g>d", `<g><c/><c/></g>`,
 	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		name, attributes, rest, plain := syntax.PlainElement(text)
-		if !plain {
-			return
+		tags, rest := syntax.PlainElement(text)
+		source := strings.NewReader(text)
+		decoder := newDecoder(source)
+		for started, ended := 0, 0; ended < len(tags); {
+			token, err := decoder.Token()
+			switch token := token.(type) {
+			case xml.StartElement:
+				want, got := newNode(token, nil), tags[started]
+				if started++; ended > 0 || isForeign(token.Name) || got.Name != want.name || !slices.Equal(got.Attributes, want.attributes) {
+					t.Fatal(got, "is not", token)
+				}
+			case xml.EndElement:
+				ended++
+			case nil:
+				t.Fatal(tags, err)
+			}
 		}
-		source := strings.NewReader(strings.TrimSpace(text[:len(text)-len(rest)]) + rest)
-		token, err := newDecoder(source).Token()
-		start, _ := token.(xml.StartElement)
-		if want := newNode(start, nil); err != nil || isForeign(start.Name) || name != want.name || !slices.Equal(attributes, want.attributes) || source.Len() != len(rest) {
-			t.Fatal(name, attributes, rest, "is not", token, err)
+		if source.Len() != len(rest) {
+			t.Fatalf("%q is left", rest)
 		}
 	})
 }

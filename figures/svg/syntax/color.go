@@ -32,11 +32,11 @@ func hexColor(digits string) (color.NRGBA, bool) {
 		}
 		digits = string(doubled)
 	}
-	if len(digits) == 6 {
-		digits += "ff"
-	}
 	v, err := strconv.ParseUint(digits, 16, 32)
-	return color.NRGBA{uint8(v >> 24), uint8(v >> 16), uint8(v >> 8), uint8(v)}, err == nil && len(digits) == 8
+	if len(digits) == 6 {
+		v = v<<8 | 0xff
+	}
+	return color.NRGBA{uint8(v >> 24), uint8(v >> 16), uint8(v >> 8), uint8(v)}, err == nil && (len(digits) == 6 || len(digits) == 8)
 }
 
 func functionColor(name string, arguments []string) (color.NRGBA, bool) {

@@ -2,31 +2,49 @@ package syntax
 
 import "strings"
 
-// PlainElement reads white space and then an element like <use xlink:href="#a" x="1"/>. It has no content,
-// entity or character beyond ASCII, and no prefix but that of xlink:href. Any other needs a reader of XML.
-func PlainElement(text string) (name string, attributes []Declaration, rest string, ok bool) {
-	if rest, ok = strings.CutPrefix(skipSpace(text), "<"); !ok {
-		return "", nil, text, false
+// Tag starts an element.
+type Tag struct {
+	Name       string
+	Attributes []Declaration
+}
+
+// PlainElement reads white space and then one point of a plot: an empty element like <use xlink:href="#a" x="1"/>,
+// or a <g> around one. It gives the outer tag first, or none if the text needs a reader of XML.
+func PlainElement(text string) (tags []Tag, rest string) {
+	outer, rest, ok := plainTag(text)
+	if after, empty := strings.CutPrefix(rest, "/>"); ok && empty {
+		return []Tag{outer}, after
+	} else if rest, open := strings.CutPrefix(rest, ">"); ok && open && outer.Name == "g" {
+		inner, rest, ok := plainTag(rest)
+		rest, empty := strings.CutPrefix(rest, "/>")
+		if rest, closed := strings.CutPrefix(skipSpace(rest), "</g>"); ok && empty && closed {
+			return []Tag{outer, inner}, rest
+		}
 	}
-	name, rest = cutName(rest)
-	attributes = make([]Declaration, 0, 4)
-	for name != "" {
-		next := skipSpace(rest)
-		if after, ends := strings.CutPrefix(next, "/>"); ends {
-			return name, attributes, after, true
+	return nil, text
+}
+
+// plainTag reads up to the first thing that is not an attribute of ASCII with no entity, and no prefix but that of xlink:href.
+func plainTag(text string) (tag Tag, rest string, ok bool) {
+	rest, ok = strings.CutPrefix(skipSpace(text), "<")
+	tag.Name, rest = cutName(rest)
+	tag.Attributes = make([]Declaration, 0, 4)
+	for ok = ok && tag.Name != ""; ok; {
+		rest = skipSpace(rest)
+		start := rest
+		if strings.HasPrefix(start, "xlink:href=") {
+			start = start[len("xlink:"):]
 		}
-		if strings.HasPrefix(next, "xlink:href=") {
-			next = next[len("xlink:"):]
-		}
-		var key, value string
-		if key, rest = cutName(next); key == "" || key == "xmlns" || !strings.HasPrefix(rest, `="`) {
+		key, after := cutName(start)
+		after, quoted := strings.CutPrefix(after, `="`)
+		if key == "" || key == "xmlns" || !quoted {
 			break
-		} else if value, rest, ok = strings.Cut(rest[len(`="`):], `"`); !ok || !isPlain(value) {
-			break
 		}
-		attributes = append(attributes, Declaration{Name: key, Value: strings.TrimSpace(value)})
+		var value string
+		value, rest, ok = strings.Cut(after, `"`)
+		tag.Attributes, ok = append(tag.Attributes, Declaration{Name: key, Value: strings.TrimSpace(value)}), ok && isPlain(value)
 	}
-	return "", nil, text, false
+	return tag, rest, ok
 }
 
 func skipSpace(text string) string {
