@@ -43,8 +43,15 @@ var rules = sync.OnceValue(func() (all []rule) {
 
 var secretNames = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(secretName + `|(?i:[_.]key$|\.pem$|^id_[a-z0-9]+$)`) })
 
+// lookalikes are words of biology, and of its language models.
+var lookalikes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)secret(?:ed|ion|om[ei]|ory|ing|ase)|tokeni[sz]`)
+})
+
 // IsName reports whether a variable or a file is named like a secret.
-func IsName(name string) bool { return secretNames().MatchString(name) }
+func IsName(name string) bool {
+	return secretNames().MatchString(lookalikes().ReplaceAllString(name, "-"))
+}
 
 // Remove takes out of code or other text what has the shape of a secret.
 func Remove(text string) string {

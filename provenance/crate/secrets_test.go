@@ -35,3 +35,14 @@ func TestAnalysisCodeIsKept(t *testing.T) {
 		}
 	}
 }
+
+func TestBiologyIsNoSecret(t *testing.T) {
+	s := newScrubber(nil)
+	for name, want := range map[string]bool{
+		"secreted_proteins.csv": false, "Secretome.h5ad": false, "tokenized.arrow": false, "secrets.json": true, "secretome_token.txt": true,
+	} {
+		if s.suspects(t.TempDir()+"/"+name) != want {
+			t.Error(name, "is suspected:", !want)
+		}
+	}
+}
