@@ -124,13 +124,17 @@ def follows_names() -> bool:
     return prompts.interactive or (files.used if tells_files else bool(tracked))
 
 
+def ids_in(namespace: dict[str, Any]) -> dict[str, int]:
+    return dict(zip(namespace, map(id, namespace.values())))
+
+
 def execute(shell: Shell, request: str) -> dict[str, object]:
     header, _, code = request.partition("\n")
     count, answerable = header.split()
     prompts.answerable = answerable == "1"
     if tells_files:
         files.begin(code, shell.user_ns)
-    ids, held = {name: id(value) for name, value in shell.user_ns.copy().items()}, {}
+    ids, held = ids_in(shell.user_ns.copy()) if tracked or prompts.interactive else {}, {}
     if follows_names():
         from . import names
 
