@@ -28,7 +28,9 @@ type Style struct {
 	// Width, if set, is where long lines are broken.
 	Width int
 	T     func(text string, arguments ...any) string
-	Paint func(Role, string) string
+	// Phrase translates what is written already, such as who ran a step.
+	Phrase func(string) string
+	Paint  func(Role, string) string
 }
 
 // Without All, a tree stops at these.
@@ -62,6 +64,9 @@ func (trail Trail) Tree(style Style) []string {
 	t := &tree{Style: style, steps: map[string]*Step{}, shown: map[string]bool{}}
 	if t.T == nil {
 		t.T = fmt.Sprintf
+	}
+	if t.Phrase == nil {
+		t.Phrase = func(text string) string { return text }
 	}
 	if t.Paint == nil {
 		t.Paint = func(_ Role, text string) string { return text }

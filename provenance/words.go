@@ -123,7 +123,7 @@ func (t *tree) link(origin *Origin) (notes []string) {
 func (t *tree) imported(i *Import) *node {
 	return &node{
 		head:  t.T("imported from") + " " + t.Paint(Name, safe(i.Source)),
-		notes: []string{t.Paint(Aside, fmt.Sprintf("%s · %.8s · %s", i.At.Local().Format(timeLayout), i.ID, i.Verification))},
+		notes: []string{t.Paint(Aside, fmt.Sprintf("%s · %.8s · %s", i.At.Local().Format(timeLayout), i.ID, t.Phrase(i.Verification)))},
 	}
 }
 
@@ -133,7 +133,7 @@ func (t *tree) circumstances(step, later *Step) (notes []string) {
 			return "", "", ""
 		}
 		if step.By.Kind != "" {
-			by = t.T("run by %s", safe(step.By.String()))
+			by = t.T("run by %s", t.Phrase(safe(step.By.String())))
 		}
 		if e := step.Environment; e != nil && e.Version != "" {
 			software = t.T("%s %s, environment %.8s", safe(e.Language.Title()), safe(e.Version), e.Fingerprint)

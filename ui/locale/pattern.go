@@ -98,7 +98,7 @@ func (p *pattern) admits(gap int, filling string) bool {
 	}
 	switch {
 	case p.quotes(gap):
-		return true
+		return !strings.Contains(filling, " · ") // which parts the host's own phrases
 	case p.holdsPhrase(gap):
 		return filling != ""
 	case p.letters == 0 || p.vague():

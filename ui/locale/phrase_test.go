@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func loadChinese(t testing.TB) Catalog {
+func loadChinese(t *testing.T) Catalog {
 	catalog, err := Load("zh")
 	if err != nil {
 		t.Fatal(err)
@@ -40,6 +40,8 @@ func TestChinesePhrases(t *testing.T) {
 
 		"the store says: not now; log in again": "商城答复：not now；请重新登录",
 
+		"Step 2: Fit · for each row of a.csv · gate": "步骤 2：Fit · 对 a.csv 的每一行 · 关卡",
+
 		// Names and quotations stay as they are, whatever they say.
 		"there is no file the kernel is busy":                  "没有文件 the kernel is busy",
 		`the sheet "100%s: permission denied; ok" is empty`:    `工作表 "100%s: permission denied; ok" 是空的`,
@@ -65,12 +67,5 @@ func TestAPhraseWithEndlessReadingsLosesNoName(t *testing.T) {
 	got := loadChinese(t).Phrase(strings.Repeat("cannot read x7: (a, b); ", 300) + "it is over 100 MB")
 	if strings.Count(got, "x7") != 300 {
 		t.Errorf("it became %q", got)
-	}
-}
-
-func BenchmarkPhrase(b *testing.B) {
-	catalog := loadChinese(b)
-	for b.Loop() {
-		catalog.Phrase("step fit failed: cannot prepare the output a/b.csv: mkdir a: permission denied; check it, and try again")
 	}
 }

@@ -22,7 +22,11 @@ func (p *Pane) periods(plan cloud.Plan) (options []form.Option) {
 }
 
 func (p *Pane) providerField() *form.Field {
-	return form.Choice(p.env.T("Pay with"), "", form.Options(cloud.Providers()...)...)
+	var options []form.Option
+	for _, provider := range cloud.Providers() {
+		options = append(options, form.Option{Value: provider, Label: p.env.T(provider)})
+	}
+	return form.Choice(p.env.T("Pay with"), "", options...)
 }
 
 func (p *Pane) buy(plan cloud.Plan) {
@@ -58,7 +62,13 @@ func (p *Pane) quote(f *form.Form, account cloud.Account, selection cloud.Select
 	then := form.Then(f, func(quote cloud.Quote) {
 		var terms strings.Builder
 		for _, term := range quote.Terms() {
-			terms.WriteString(draw.Pad(p.env.T(term[0]), 10) + term[1] + "\n")
+			switch term[0] {
+			case "Plan":
+				term[0] = "Price plan" // the Research pane's plans are another word in Chinese
+			case "Period", "Pay with":
+				term[1] = p.env.T(term[1])
+			}
+			terms.WriteString(draw.Pad(p.env.T(term[0]), 12) + term[1] + "\n")
 		}
 		dialog.Confirm(p.env, p.env.T("Quote for %s", account.User.Name()), terms.String()+"\n"+p.env.T("The store's order sets the final amount."),
 			p.env.T("Place the order"), func() { p.confirm(account, quote) })

@@ -103,7 +103,7 @@ func (p *Pane) pay(account cloud.Account, order cloud.Order, warning string) {
 		p.settled(order)
 		return
 	}
-	text := strings.TrimSpace(p.env.T("Scan this with %s to pay %s.\n\nClosing this does not cancel the order: Orders reopens it.", order.Provider, order.Amount.Cents()) + "\n\n" + warning)
+	text := strings.TrimSpace(p.env.T("Scan this with %s to pay %s.\n\nClosing this does not cancel the order: Orders reopens it.", p.env.T(order.Provider), order.Amount.Cents()) + "\n\n" + warning)
 	shown := p.openPanel(p.env.T("Order")+" "+string(order.OrderNo), text, order.PayURL)
 	var poll func()
 	poll = func() {
@@ -134,5 +134,5 @@ func (p *Pane) settled(order cloud.Order) {
 		return
 	}
 	p.show(orders)
-	p.env.Warn("The order %s cannot be paid from here: the store says that it is %s, or has changed its terms.", order.OrderNo, order.Status)
+	p.env.Warn("The order %s cannot be paid from here: the store says that it is %s, or has changed its terms.", order.OrderNo, p.env.T(order.Status))
 }

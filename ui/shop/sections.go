@@ -157,7 +157,7 @@ func (p *Pane) layOrders(all []cloud.Order) page {
 	}
 	for _, order := range all {
 		laid.rows = append(laid.rows, row{
-			cells: []string{string(order.OrderNo), pane.When(order.CreatedAt), order.Amount.Cents().String(), order.Provider, t(order.Status)},
+			cells: []string{string(order.OrderNo), pane.When(order.CreatedAt), order.Amount.Cents().String(), t(order.Provider), t(order.Status)},
 			open:  func() { p.reopen(order.OrderNo) },
 		})
 	}

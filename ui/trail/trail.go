@@ -66,7 +66,7 @@ func (p Part) lines(env *pane.Env, width int) (lines []string) {
 	if lines = append(lines, env.Banner(p.Problem, width)...); p.Trail == nil {
 		return lines
 	}
-	return append(lines, p.Trail.Tree(provenance.Style{Width: width, T: env.T, Paint: Painter(env.Theme)})...)
+	return append(lines, p.Trail.Tree(provenance.Style{Width: width, T: env.T, Phrase: env.Phrase, Paint: Painter(env.Theme)})...)
 }
 
 // Painter paints a tree in a theme's pens.

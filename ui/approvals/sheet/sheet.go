@@ -51,8 +51,12 @@ func (w Writer) paint(token theme.Token, text string) string { return w.Theme.Pe
 // Request shows who asks, and all that will happen. It leaves out the title.
 func (w Writer) Request(r approval.Request) []Line {
 	text := revealer{theme: w.Theme}
+	asker := Who(r.From)
+	if r.From.Kind != string(op.Agent) {
+		asker = strings.TrimSpace(w.Phrase(r.From.Kind) + " " + r.From.Name)
+	}
 	lines := slices.Concat(
-		w.field(&text, w.T("Asked by"), strings.TrimSuffix(Who(r.From)+" · "+r.Tool, " · ")),
+		w.field(&text, w.T("Asked by"), strings.TrimSuffix(asker+" · "+r.Tool, " · ")),
 		w.field(&text, w.T("Kernel"), r.Kernel),
 	)
 	if r.State != approval.Waiting {
