@@ -31,7 +31,7 @@ func TestAHypothesisMovesOnlyAsAllowedAndARefusalLeavesNothing(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		call, root := begun(t)
 		_, _ = editing(addHypothesis)(call, root, HypothesisInput{Text: "claim"})
-		status, phase, experiments := proposed, 1, 0
+		status, phase, experiments, firstIsOpen := proposed, 1, 0, true
 		for range 6 {
 			before, _ := root.Read(lab.ManifestFile)
 			verdict, allowed := rapid.SampledFrom(Conclusions()).Draw(r, "verdict"), true
@@ -45,8 +45,8 @@ func TestAHypothesisMovesOnlyAsAllowedAndARefusalLeavesNothing(t *testing.T) {
 				allowed = false
 			case 2:
 				_, err = editing(Service{}.addFinding)(call, root, FindingsInput{Experiment: "E1", Finding: "seen", Conclusion: verdict})
-				if allowed = experiments > 0 && (status == underTest || status == verdict); allowed {
-					status, phase = verdict, max(phase, 3)
+				if allowed = experiments > 0 && (status == underTest || status == verdict || firstIsOpen); allowed {
+					status, phase, firstIsOpen = verdict, max(phase, 3), false
 				}
 			case 3:
 				if _, err = editing(addReview)(call, root, ReviewInput{Target: "claim", Hypothesis: "H1", Verdict: verdict}); status == underTest {
