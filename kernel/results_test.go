@@ -95,6 +95,25 @@ func TestRPlotSizesAndDevices(t *testing.T) {
 	s.equal(s.run("plot(1); dev.new(); plot(2); graphics.off()").labelled(), "[figure][figure]")
 }
 
+func TestRShowsNoEmptyPageAndTellsOfADeviceLeftOpen(t *testing.T) {
+	s := start(t, baseR, false)
+	s.prints("library(ggplot2); p <- ggplot(iris, aes(Sepal.Length)) + geom_density(); g <- ggplotGrob(p)", "")
+	s.equal(s.run("g <- ggplotGrob(p); p").labelled(), "[figure]")
+	s.equal(s.run("grid::grid.rect(gp = grid::gpar(fill = 'red', col = 'red'))").labelled(), "[figure]")
+	// Another size has the page drawn again from its recording, which must be whole.
+	const resized = "f <- function(end) { plot(1); options(repr.plot.width = 4); plot(1:9, main = 'x'); end() }; options(repr.plot.width = 7); "
+	whole := s.run(resized + "f(invisible)").outputs[1].Data["image/png"]
+	s.equal(string(s.try(resized + "f(stop)").outputs[1].Data["image/png"]), string(whole))
+	s.equal(figureSize(s, s.run(resized + "invisible(f(dev.off))").outputs[1]), "(840,840)")
+	testenv.Contains(s, s.try("png('own.png'); plot(1); stop('no')").labelled(), "Plots go to the png device")
+}
+
+func TestRPrintsValuesIntoASink(t *testing.T) {
+	s := start(t, baseR, false)
+	s.prints("print.mine <- function(x, ...) cat('mine\\n'); sink('kept.txt'); 1:2; structure(1, class = 'mine'); sink()", "")
+	s.prints("writeLines(readLines('kept.txt'))", "[1] 1 2\nmine\n")
+}
+
 func TestRWithoutAnyPackage(t *testing.T) {
 	s := start(t, baseR, false)
 	s.run("assign('.lib.loc', .Library, envir = environment(.libPaths))")

@@ -65,6 +65,7 @@ report_error <- function(error, statement, calls) {
     sprintf("  %d. %s", seq_along(steps), steps),
     trimws(sub(own_call, ":", evalue), "right")
   )
+  tell_of_open_device()
   publish("error", ename = "ERROR", evalue = evalue, traceback = I(traceback))
   list(status = "error", ename = "ERROR", evalue = evalue)
 }

@@ -60,9 +60,18 @@ redraw <- function(page, mime) {
   if (mime == "image/svg+xml") rawToChar(read_bytes(path)) else read_bytes(path)
 }
 
+# Measuring text or building a grob opens a page and draws nothing. Its PNG's palette is then the background alone.
+is_blank <- function(path) {
+  palette <- readBin(path, "raw", 44L)[-(1:33)]
+  background <- grDevices::col2rgb(canvas$settings$bg, alpha = TRUE)
+  colour <- if (background[[4L]] == 0L) c(0L, 0L, 0L) else background[1:3]
+  identical(palette, c(as.raw(c(0L, 0L, 0L, 3L)), charToRaw("PLTE"), as.raw(colour)))
+}
+
 show_page <- function(number, path) {
   page <- if (number <= length(canvas$pages)) canvas$pages[[number]]
-  # A page that began and ended within one call was never recorded.
+  # A page that began and ended within one call was never recorded whole.
+  if (isTRUE(page$unfinished)) page <- NULL
   recorded <- !is.null(page)
   settings <- if (recorded) page$settings else canvas$settings
   title <- if (recorded && has_repr()) repr::repr_text(page$recording) else "plot without title"
@@ -80,28 +89,29 @@ show_page <- function(number, path) {
   send_snapshot(page, data)
 }
 
-record_page <- function(number) {
+record_page <- function(number, unfinished) {
   recording <- grDevices::recordPlot()
   before <- if (number <= length(canvas$pages)) canvas$pages[[number]]
   if (length(recording[[1L]]) != length(before$recording[[1L]])) {
     canvas$pages[[number]] <- list(recording = recording, settings = plot_settings())
   }
+  if (length(recording[[1L]]) > 0L) canvas$pages[[number]]$unfinished <- unfinished
 }
 
 # Records the page in progress and shows the finished ones.
-check_canvas <- function() {
+check_canvas <- function(unfinished = FALSE) {
   if (is.null(canvas) || forked()) {
     return(invisible())
   }
   files <- list.files(canvas$folder, full.names = TRUE)
   finished <- length(files)
   if (canvas_is_open() && finished > 0L) {
-    if (grDevices::dev.cur() == canvas$device) record_page(finished)
+    if (grDevices::dev.cur() == canvas$device) record_page(finished, unfinished)
     finished <- finished - 1L
   }
   while (canvas$shown < finished) {
     number <- canvas$shown <- canvas$shown + 1L
-    show_page(number, files[[number]])
+    if (!is_blank(files[[number]])) show_page(number, files[[number]])
     canvas$pages[number] <- list(NULL)
   }
 }
@@ -114,8 +124,21 @@ close_canvas <- function() {
     unlink(canvas$folder, recursive = TRUE)
     canvas <<- NULL
   })
-  if (canvas_is_open()) grDevices::dev.off(canvas$device)
+  if (canvas_is_open()) {
+    current <- grDevices::dev.cur()
+    grDevices::dev.set(canvas$device)
+    check_canvas()
+    grDevices::dev.off()
+    if (current != canvas$device) grDevices::dev.set(current)
+  }
   check_canvas()
+}
+
+# A cell that fails between png() and dev.off() leaves that device to take the next cells' plots.
+tell_of_open_device <- function() {
+  if (grDevices::dev.cur() > 1L) {
+    write_stderr(sprintf("Plots go to the %s device until you call dev.off().\n", names(grDevices::dev.cur())))
+  }
 }
 
 install_plots <- function() {
@@ -126,6 +149,6 @@ install_plots <- function() {
   options(device = open_canvas)
   for (hook in c("plot.new", "grid.newpage")) {
     setHook(paste0("before.", hook), check_canvas)
-    setHook(hook, check_canvas)
+    setHook(hook, function() check_canvas(unfinished = TRUE))
   }
 }

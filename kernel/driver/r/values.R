@@ -28,7 +28,7 @@ rich_forms <- function(value) {
 }
 
 show_value <- function(value) {
-  if (inherits(value, c("help_files_with_topic", "packageIQR"))) {
+  if (sink.number() > 0L || inherits(value, c("help_files_with_topic", "packageIQR"))) {
     return(print(value))
   }
   text <- if (has_repr()) {
