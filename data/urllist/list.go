@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,12 +26,14 @@ type List struct {
 	Files []imports.Request
 	// Skipped are the numbers of the lines among the rows that name no file.
 	Skipped []int
+	// PassedOver are the columns with an address that is not among the Files.
+	PassedOver []string
 }
 
-// row is what one line gives. Its sums are in the order of its links.
+// row is what one line gives. Its sums and names are in the order of its links.
 type row struct {
-	links, md5s, sha256s []string
-	name                 string
+	links, md5s, sha256s, names []string
+	passedOver                  []string
 }
 
 // Read takes URLs one to a line, with or without sums beside them; wget and curl commands; a table
@@ -46,6 +49,11 @@ func Read(source io.Reader) (list List, err error) {
 			if !namesGEOFiles(line) {
 				lines[i] = ""
 			}
+		}
+	}
+	for i := len(lines) - 2; i >= 0; i-- {
+		if begun, goesOn := strings.CutSuffix(strings.TrimRight(lines[i], " "), ` \`); goesOn {
+			lines[i], lines[i+1] = begun+" "+lines[i+1], ""
 		}
 	}
 	parse, first := parseLine, 0
@@ -85,13 +93,20 @@ func (l *List) add(r row, byName map[string]int) error {
 			return fmt.Errorf("its URLs (%d) and sums (%d) do not pair up", len(r.links), len(sums))
 		}
 	}
+	for _, column := range r.passedOver {
+		if !slices.Contains(l.PassedOver, column) {
+			l.PassedOver = append(l.PassedOver, column)
+		}
+	}
 	for i, text := range r.links {
 		file := imports.Request{URL: Secure(text)}
 		link, err := download.Parse(file.URL)
 		if err != nil {
 			return err
 		}
-		file.Name = cmp.Or(r.name, download.FileName(link))
+		if file.Name = download.FileName(link); i < len(r.names) {
+			file.Name = path.Base(r.names[i])
+		}
 		if r.md5s != nil {
 			file.ExpectedMD5 = r.md5s[i]
 		}
@@ -173,7 +188,9 @@ func parseLine(line string) (r row, err error) {
 	}
 	for i, word := range words {
 		if command && i > 0 {
-			r.name = cmp.Or(outputName(words[0], words[i-1], word), r.name)
+			if name := outputName(words[0], words[i-1], word); name != "" && name != "-" {
+				r.names = append(r.names, name)
+			}
 		}
 		for _, item := range items(word) {
 			if item = strings.Trim(item, "'"); IsLink(item) {
@@ -192,11 +209,20 @@ func outputName(program, before, word string) string {
 	if program == "wget" {
 		short, long = "O", "--output-document"
 	}
-	if before == long || strings.HasPrefix(before, "-") && !strings.HasPrefix(before, "--") && strings.HasSuffix(before, short) {
+	if before == long || shortValue(before, short) == "" && strings.HasPrefix(before, "-") && !strings.HasPrefix(before, "--") && strings.HasSuffix(before, short) {
 		return word
 	}
 	if name, given := strings.CutPrefix(word, long+"="); given {
 		return name
+	}
+	return shortValue(word, short)
+}
+
+// shortValue is what follows a flag in one word, as in -qOs1.fq. Only common flags that take no value may come before it.
+func shortValue(word, flag string) string {
+	flags, isFlag := strings.CutPrefix(word, "-")
+	if value, given := strings.CutPrefix(strings.TrimLeft(flags, "cfkLqsSv"), flag); isFlag && given {
+		return value
 	}
 	return ""
 }

@@ -46,6 +46,8 @@ func TestLists(t *testing.T) {
 		{"one,https://H/a.gz,M1,\n\"two\";\"https://H/b.gz\";\"md5:M2\"", pair},
 		{"https://H/a.gz?sig=x,y;z\tS1", "a.gz https://H/a.gz?sig=x,y;z S1;"},
 		{"curl -o ctrl.gz https://H/a.gz # Ada's control", "ctrl.gz https://H/a.gz ;"},
+		{"wget -qOs1.gz https://H/a.gz\nwget -O raw/s2.gz https://H/b.gz", "s1.gz https://H/a.gz ;s2.gz https://H/b.gz ;"},
+		{"curl -o s1.gz https://H/a.gz -o s2.gz https://H/b.gz", "s1.gz https://H/a.gz ;s2.gz https://H/b.gz ;"},
 		{"#!/bin/sh\nwget -nc ftp://H/a.gz\ncurl -L ftp://H/b.gz -o liver.gz", "a.gz https://H/a.gz ;liver.gz https://H/b.gz ;"},
 		{"run\tfastq_md5\tfastq_ftp\tfastq_galaxy\tsubmitted_md5\tsubmitted_ftp\nE1\tM1;M2\tH/a.gz;H/b.gz\tH/a.gz;H/b.gz\tM2\tH/c.bam", pair},
 		{"Run,FASTQ_MD5,FASTQ_FTP,submitted_md5,submitted_ftp\nE1,M1,H/a.gz,,\nE2,,,M2,H/b.gz", pair},
@@ -65,7 +67,7 @@ func TestLists(t *testing.T) {
 	for _, c := range lists {
 		rapid.Check(t, func(t *rapid.T) {
 			list, err := Read(saved(t, fill(c[0])))
-			if got := describe(list.Files); err != nil || got != fill(c[1]) || list.Skipped != nil {
+			if got := describe(list.Files); err != nil || got != fill(c[1]) || list.Skipped != nil || list.PassedOver != nil {
 				t.Fatalf("%q gave %s, skipping %v; %v", c[0], got, list.Skipped, err)
 			}
 		})
@@ -128,4 +130,15 @@ func FuzzLists(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestACommandGoesOnOverLinesAndNoColumnIsLeftOutInSilence(t *testing.T) {
+	list, err := Read(strings.NewReader(fill("wget \\\n https://H/a.gz \\\n -O ctrl.gz")))
+	if got := describe(list.Files); err != nil || got != fill("ctrl.gz https://H/a.gz ;") {
+		t.Errorf("got %s, %v", got, err)
+	}
+	list, err = Read(strings.NewReader(fill("fastq_1,fastq_2,bam,md5\nhttps://H/a.gz,example.org/b.gz,https://H/c.bam,M1")))
+	if !slices.Equal(list.PassedOver, []string{"fastq_2", "bam"}) {
+		t.Errorf("got %v, %v", list.PassedOver, err)
+	}
 }

@@ -74,6 +74,8 @@ func (t *table) joinQuoted(lines []string) {
 
 func isENA(name string) bool { return strings.HasSuffix(name, "_ftp") }
 
+const encode = "file download url"
+
 // wanted says which columns count, where a row offers the same data several times.
 func (t *table) wanted(cells []string) func(name string) bool {
 	// ENA has a pair of columns for each form of a run, and repeats the URLs for Aspera and Galaxy.
@@ -83,7 +85,6 @@ func (t *table) wanted(cells []string) func(name string) bool {
 		}
 	}
 	// ENCODE repeats them for cloud storage.
-	const encode = "file download url"
 	if slices.Contains(t.names, encode) {
 		return func(name string) bool { return name == encode || namesSum(name) }
 	}
@@ -104,7 +105,13 @@ func (t *table) parse(line string) (r row, err error) {
 	}
 	wanted := t.wanted(cells)
 	for i, name := range t.names[:min(len(cells), len(t.names))] {
-		if isAbsent(cells[i]) || !wanted(name) {
+		linksBefore := len(r.links)
+		if isAbsent(cells[i]) {
+			continue
+		} else if !wanted(name) {
+			if IsLink(cells[i]) && !slices.ContainsFunc(t.names, isENA) && !slices.Contains(t.names, encode) {
+				r.passedOver = append(r.passedOver, name)
+			}
 			continue
 		}
 		for _, item := range items(cells[i]) {
@@ -113,6 +120,9 @@ func (t *table) parse(line string) (r row, err error) {
 			} else if IsLink(item) || isENA(name) {
 				r.links = append(r.links, item)
 			}
+		}
+		if len(r.links) == linksBefore && namesLink(name) && strings.Contains(cells[i], "/") {
+			r.passedOver = append(r.passedOver, name)
 		}
 	}
 	return r, err

@@ -37,6 +37,9 @@ func (w Wish) Requests() (files []imports.Request, notes []string, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
+		if list.PassedOver != nil {
+			notes = append(notes, fmt.Sprintf("addresses under %s are not fetched; a column of files needs url in its name, and whole URLs", strings.Join(list.PassedOver, " and ")))
+		}
 		if files = list.Files; list.Skipped != nil {
 			notes = append(notes, fmt.Sprintf("the list has %s without a URL; the first is line %d", human.Count(len(list.Skipped), "line"), list.Skipped[0]))
 		}
