@@ -103,6 +103,17 @@ func (o Output) PlainText() string {
 	return ""
 }
 
+// TeX is the output's TeX form, if its plain one only names the object that was displayed.
+func (o Output) TeX() (string, bool) {
+	tex, isTeX := o.Data.Text("text/latex")
+	return tex, isTeX && NamesOnly(o.PlainText())
+}
+
+// NamesOnly reports whether the plain form of a display says nothing of its content.
+func NamesOnly(plain string) bool {
+	return strings.TrimSpace(plain) == "" || strings.HasPrefix(plain, "<IPython.core.display.")
+}
+
 // Size is roughly the memory that the output takes.
 func (o Output) Size() int {
 	const overhead = 200

@@ -1,8 +1,12 @@
 package notebook
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"omicos/kernel"
 
 	"omicos/notebook/textformat"
 )
@@ -18,6 +22,24 @@ func (c Cell) Shown() (source, outputs bool) {
 		})
 	}
 	return !removed("input", "source_hidden"), !removed("output", "outputs_hidden")
+}
+
+// quotedCode is the line under a Python warning, and the call in an R warning or error.
+var quotedCode = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)(:\d+: \w+: .*)\n  \S.*|^(Error|Warning message) in .*?(:\s)`)
+})
+
+// OutputsWithoutCode is Outputs for a cell whose source is left out, which tracebacks and warnings would quote.
+func (c Cell) OutputsWithoutCode() []kernel.Output {
+	outputs := slices.Clone(c.Outputs())
+	for i := range outputs {
+		if output := &outputs[i]; output.Type == kernel.Error {
+			output.Traceback, output.ErrorValue = nil, quotedCode().ReplaceAllString(output.ErrorValue, "$1$2$3")
+		} else if output.Name == kernel.Stderr {
+			output.Text = quotedCode().ReplaceAllString(output.Text, "$1$2$3")
+		}
+	}
+	return outputs
 }
 
 // StaleLabel is what a report says above stale outputs.

@@ -91,7 +91,7 @@ func (o exportOptions) run() error {
 	switch {
 	case os.SameFile(source, existing):
 		return usageErrorf("%s is the notebook itself; name another file", out)
-	case o.to != "html" && !o.force && atomicfile.StampOf(out).Size > 0:
+	case !o.force && atomicfile.StampOf(out).Size > 0 && (o.to != "html" || !report.Wrote(out)):
 		return fmt.Errorf("%s exists and may hold other work; replace it with --force", out)
 	}
 	stamp, err := atomicfile.Write(out, atomicfile.Options{}, write)

@@ -13,6 +13,9 @@ func TestExportWritesEachFormBesideTheNotebook(t *testing.T) {
 	p.WriteNotebook("qc.ipynb", "python3", "#markdown\n# QC\n![](gone.png)", "#tags: parameters\nn = 6",
 		"%matplotlib inline\nprint(n * 7)", "%%bash\nexit 1", "#tags: skip-execution\nraise SystemExit(1)")
 	p.Run("export", "qc.ipynb").Expect(t, 0, "wrote qc.html", "gone.png is not embedded")
+	p.Must("export", "qc.ipynb")
+	p.Write("knit.html", "<p>knit</p>")
+	p.Fails(1, []string{"may hold other work"}, "export", "qc.ipynb", "knit.html")
 	testenv.Contains(t, p.Read("qc.html"), "<title>QC</title>", "matplotlib")
 	if report := p.Must("export", "qc.ipynb", "-", "--no-input"); !strings.Contains(report, "<h1") || strings.Contains(report, "matplotlib") {
 		t.Errorf("got %s", report)

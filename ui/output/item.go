@@ -77,7 +77,7 @@ func (item *Item) decodeRich(output kernel.Output) {
 	// R gives every vector as Markdown too, and its plain form is the one that R users know.
 	markdown, hasMarkdown := output.Data.Text("text/markdown")
 	latex, hasLaTeX := output.Data.Text("text/latex")
-	plainIsEmpty := strings.TrimSpace(item.text) == "" || strings.HasPrefix(item.text, "<IPython.core.display.")
+	plainIsEmpty := kernel.NamesOnly(item.text)
 	switch {
 	case hasMarkdown && (plainIsEmpty || !hasHTML):
 		item.text, item.markdown = markdown, true

@@ -12,6 +12,7 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
 	"omicos/ui/syntax"
@@ -28,7 +29,7 @@ func newMarkdown() goldmark.Markdown {
 
 func (r *report) fromMarkdown(source string) string {
 	var markup strings.Builder
-	_ = r.markdown.Convert([]byte(protectMath(source)), &markup) // only writing can fail
+	_ = r.markdown.Convert([]byte(r.protectMath(source)), &markup) // only writing can fail
 	return markup.String()
 }
 
@@ -48,12 +49,29 @@ func (listings) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer) {
 
 // codeOrMath matches code, so that it is passed over, or else TeX.
 var codeOrMath = sync.OnceValue(func() *regexp.Regexp {
-	const code = "(?s:```.*?```|~~~.*?~~~)|`[^`\n]*`|(?m:^(?: {4}|\t).*)|<[a-zA-Z][^<>\n]*>|\\\\\\$"
+	const code = "(?s:```.*?```|~~~.*?~~~)|`[^`\n]*`|<[a-zA-Z][^<>\n]*>|\\\\\\$"
 	return regexp.MustCompile(code + `|((?s:\$\$.+?\$\$|\\begin\{.+?\\end\{[\w*]+\})|\B\$[^\s$](?:[^$\n]*[^\s$\\])?\$\B)`)
 })
 
 // protectMath keeps TeX as written. Markdown would take its underscores for emphasis and drop its backslashes.
-func protectMath(source string) string {
+func (r *report) protectMath(source string) string {
+	var protected strings.Builder
+	from := 0
+	// Only the parser can tell indented code from the text of a list.
+	_ = ast.Walk(r.markdown.Parser().Parse(text.NewReader([]byte(source))), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if code, is := node.(*ast.CodeBlock); is && entering && code.Lines().Len() > 0 {
+			start, stop := code.Lines().At(0).Start, code.Lines().At(code.Lines().Len()-1).Stop
+			if strings.Count(source[from:start], "$$")%2 == 0 {
+				protected.WriteString(protectProse(source[from:start]) + source[start:stop])
+				from = stop
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+	return protected.String() + protectProse(source[from:])
+}
+
+func protectProse(source string) string {
 	return codeOrMath().ReplaceAllStringFunc(source, func(match string) string {
 		if match[0] != '$' && !strings.HasPrefix(match, `\begin`) {
 			return match

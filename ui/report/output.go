@@ -33,7 +33,10 @@ func (r *report) output(output kernel.Output, cell notebook.Cell) string {
 	if cleaned := r.clean(rich, cell, nil); showsSomething(cleaned) {
 		return `<div class="output">` + cleaned + "</div>"
 	}
-	for _, mime := range []string{"text/plain", "text/latex", "application/json"} {
+	if tex, isTeX := output.TeX(); isTeX {
+		return terminalText("text", tex)
+	}
+	for _, mime := range []string{"text/plain", "application/json"} {
 		text, isText := output.Data.Text(mime)
 		if value := output.Data[mime].Clone(); mime == "application/json" && value.Indent(jsontext.WithIndent("  ")) == nil {
 			text, isText = string(value), true

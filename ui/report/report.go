@@ -2,11 +2,13 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	_ "embed"
 	"fmt"
 	"html"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -22,6 +24,12 @@ var styleSheet string
 
 // contentPolicy has the browser refuse whatever the sanitiser might miss.
 const contentPolicy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+
+// Wrote reports whether the file at path is such a report.
+func Wrote(path string) bool {
+	content, _ := os.ReadFile(path)
+	return bytes.Contains(content, []byte(contentPolicy))
+}
 
 // Options adjust a report.
 type Options struct {
@@ -104,7 +112,11 @@ func (r *report) cell(page *page, cell notebook.Cell) {
 		if cell.Stale() {
 			page.printf("<p class=\"stale\">%s</p>\n", notebook.StaleLabel)
 		}
-		for _, output := range cell.Outputs() {
+		outputs := cell.OutputsWithoutCode
+		if withSource {
+			outputs = cell.Outputs
+		}
+		for _, output := range outputs() {
 			page.printf("%s\n", r.output(output, cell))
 		}
 	}

@@ -143,3 +143,20 @@ func FuzzMarkupStaysInert(f *testing.F) {
 		}
 	})
 }
+
+func TestHiddenCodeIsNotQuotedByItsWarningsAndErrors(t *testing.T) {
+	stderr := func(text string) object { return object{"output_type": "stream", "name": "stderr", "text": text} }
+	cell := code("f(SECRET)", nil, stderr("<cell>:2: UserWarning: few cells\n  f(SECRET)\nnext\n"), stderr("Warning message in f(SECRET):\nfew genes\n"),
+		object{"output_type": "error", "ename": "ERROR", "evalue": "Error in f(SECRET): no file", "traceback": []string{"1  f(SECRET)"}})
+	hidden, _ := body(t, Options{NoInput: true}, cell)
+	testenv.Contains(t, hidden, "few cells\nnext", "Warning message:\nfew genes", "Error: no file")
+	lacks(t, hidden, "SECRET")
+	shown, _ := body(t, Options{}, cell)
+	testenv.Contains(t, shown, "1  f(SECRET)", "in f(SECRET):")
+}
+
+func TestTeXIsShownAsWrittenInListsAndOutputs(t *testing.T) {
+	markup, _ := body(t, Options{}, prose("1. a\n\n    $x^*y^*$\n\nb\n\n    echo $a_1$"),
+		code("", nil, display(object{"text/plain": "<IPython.core.display.Math object>", "text/latex": `$\alpha^2$`})))
+	testenv.Contains(t, markup, "$x^*y^*$", "<code>echo $a_1$", `$\alpha^2$`)
+}

@@ -113,7 +113,11 @@ func (p *printer) cell(cell notebook.Cell) {
 		if cell.Stale() {
 			p.print(indent, p.verbatim(p.styles.Warning.Render(notebook.StaleLabel))...)
 		}
-		for _, output := range cell.Outputs() {
+		outputs := cell.OutputsWithoutCode
+		if withSource {
+			outputs = cell.Outputs
+		}
+		for _, output := range outputs() {
 			p.print(indent, p.output(output)...)
 		}
 	}
@@ -155,7 +159,9 @@ func (p *printer) output(output kernel.Output) []string {
 	if source, ok := output.Data.Text("text/markdown"); ok && (markup == "" || plain == "") {
 		return render.Markdown(source, p.proseWidth(), p.styles)
 	}
-	if plain == "" && len(output.Data) > 0 {
+	if tex, isTeX := output.TeX(); isTeX {
+		return p.verbatim(tex)
+	} else if plain == "" && len(output.Data) > 0 {
 		return p.aside("[" + strings.Join(slices.Sorted(maps.Keys(output.Data)), ", ") + "]")
 	}
 	return p.verbatim(plain)
