@@ -21,7 +21,7 @@ const sampleRows, sampleColumns = 1000, 500
 type sheet struct {
 	table.Layout
 	columns []string
-	// codes are the columns that look like numbers, but would lose their zeros as such.
+	// codes are the columns that a reader would spoil unless it takes them as text.
 	codes []int
 }
 
@@ -45,15 +45,29 @@ func (r Request) table(ctx context.Context) (string, error) {
 	}
 	columns := table.Run(0, min(len(s.columns), sampleColumns))
 	rows, _ := file.Cells(ctx, table.Run(0, sampleRows), columns) // damage is for the reader to report
-	s.codes = slices.DeleteFunc(columns, func(column int) bool {
-		return !slices.ContainsFunc(rows, func(row []string) bool {
-			return column < len(row) && len(row[column]) > 1 && row[column][0] == '0' && strings.Trim(row[column], "0123456789") == ""
-		})
-	})
+	s.codes = slices.DeleteFunc(columns, func(column int) bool { return !holdsCodes(rows, column) })
 	if r.Language == kernel.R {
 		return r.rTable(s), nil
 	}
 	return r.pandasTable(s), nil
+}
+
+// holdsCodes recognises digits that as a number would lose their zeros or their end, and a lone
+// F or T, such as a sex or a cell type, which R would take for FALSE or TRUE.
+func holdsCodes(rows [][]string, column int) bool {
+	const exactDigits = 15
+	values := map[string]bool{}
+	for _, row := range rows {
+		if column >= len(row) || row[column] == "" || row[column] == "NA" {
+			continue
+		}
+		cell := row[column]
+		if len(cell) > 1 && (cell[0] == '0' || len(cell) > exactDigits) && strings.Trim(cell, "0123456789") == "" {
+			return true
+		}
+		values[cell] = true
+	}
+	return len(values) == 1 && (values["F"] || values["T"])
 }
 
 // unwanted is a pattern for the lines to leave out, if there are any. The readers' own options would also cut a line in its middle.
