@@ -148,6 +148,19 @@ if test $sample = C && test -e crash; then kill -KILL $$; fi`, "each = 's.csv'")
 	equal(t, strings.Join(read, " "), "A:inA B:inB C:inC D:inD")
 }
 
+func TestASupervisorGathersNoDescriptorsOverManySamples(t *testing.T) {
+	s := newStudy(t)
+	if runtime.GOOS != "linux" {
+		t.Skip("it needs /proc")
+	}
+	s.Write("in", "1")
+	s.Write("s.csv", "sample\n"+strings.Repeat("A\n", 60))
+	for _, top := range []string{"", "observe = false\n"} {
+		s.Write("p.toml", top+shell("each", `cat in; test "$(ls /proc/$PPID/fd | wc -l)" -lt 40`, "each = 's.csv'"))
+		s.Must("pipeline", "run", "p.toml", "-j", "1", "--force")
+	}
+}
+
 func TestWithoutObservationDeclaredFilesDecide(t *testing.T) {
 	s := newStudy(t)
 	s.Write("in", "1")

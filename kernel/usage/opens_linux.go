@@ -13,13 +13,20 @@ type opens struct {
 	watched map[int32][]*entry
 }
 
+// spare hands an inotify instance on from one span or watcher to the next. A user has few, and closing one is slow.
+var spare = make(chan int, 1)
+
 // watch takes a file that cannot be watched as read.
 func (o *opens) watch(e *entry) {
 	if e.before.Inode == 0 {
 		return
 	}
 	if o.fd <= 0 {
-		o.fd, _ = unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
+		select {
+		case o.fd = <-spare:
+		default:
+			o.fd, _ = unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
+		}
 		o.watched = map[int32][]*entry{}
 	}
 	id, err := unix.InotifyAddWatch(o.fd, e.path, unix.IN_ACCESS|unix.IN_CLOSE_NOWRITE|unix.IN_MODIFY|unix.IN_ONESHOT)
@@ -50,5 +57,12 @@ func (o *opens) forget() {
 	for id := range o.watched {
 		_, _ = unix.InotifyRmWatch(o.fd, uint32(id))
 	}
-	clear(o.watched)
+	if o.fd > 0 {
+		select {
+		case spare <- o.fd:
+		default:
+			_ = unix.Close(o.fd)
+		}
+	}
+	*o = opens{}
 }
