@@ -50,16 +50,13 @@ func (t *turn) editCell(edit cellEdit) (result.Result, error) {
 	if err != nil {
 		return result.Result{}, err
 	}
-	var cells []document.Cell
-	for _, cell := range read.Cells {
-		cells = append(cells, cell.Cell)
-	}
-	if cells[at].Source == *edit.Source {
+	cell := read.Cells[at].Cell
+	if cell.Source == *edit.Source {
 		return result.Result{}, op.Errorf(op.Invalid, "the cell has that source already")
 	}
-	cells[at].Source, t.edited = *edit.Source, true
+	cell.Source, t.edited = *edit.Source, true
 	saved, err := t.service.host.Registry.Invoke(t.Call, document.ToolUpdate.Name, jsonx.Raw(document.UpdateInput{
-		Action: "save", Title: read.Title, ID: read.ID, Revision: read.Revision, Cells: string(jsonx.Raw(cells)),
+		Action: "save", Title: read.Title, ID: read.ID, Revision: read.Revision, Patch: true, Cells: string(jsonx.Raw([]document.Cell{cell})),
 	}))
 	if err != nil {
 		return result.Result{}, err
@@ -105,7 +102,7 @@ func (t *turn) fixRequest(call op.Call) (text, added string, err error) {
 	}
 	added = fmt.Sprintf("\n\n%s\nnotebook: %s\ncell_id: %s\nkernel: %s (%s)\n\n<code_above>\n%s</code_above>\n<variables>\n%s</variables>\n<cell>\n%s\n</cell>\n<error>\n%s\n</error>",
 		fixPrompt, read.Path, cell.ID, read.Kernel, read.Language,
-		result.Cut(earlier.String(), fixPart), result.Cut(variables.String(), fixPart), cell.Source, result.Cut(failure, fixPart))
+		human.Cut(earlier.String(), fixPart), human.Cut(variables.String(), fixPart), cell.Source, human.Cut(failure, fixPart))
 	return fmt.Sprintf("Fix cell %d of %s: %s", at+1, read.Path, human.Headline(failure[strings.LastIndexByte(failure, '\n')+1:], 200)), added, nil
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"omicos/agent/chat/llm"
-	"omicos/agent/result"
+	"omicos/internal/human"
 	"omicos/store"
 )
 
@@ -89,7 +89,7 @@ func (t *turn) finish(cause error) {
 	t.update(func() {
 		last := t.reply
 		last.Text, last.Unfinished = t.shown(t.secrets.Hide), cause != nil
-		last.Note = result.Cut(t.secrets.Hide(label(cause, last.Text)), 2000)
+		last.Note = human.Cut(t.secrets.Hide(label(cause, last.Text)), 2000)
 		err := s.commit(func(tx store.Tx, next *state) error {
 			next.Open = nil
 			return putReply(tx, last, llm.Message{Role: llm.Assistant, Text: last.Text})

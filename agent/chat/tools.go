@@ -15,6 +15,7 @@ import (
 	"omicos/agent/mcpserver"
 	"omicos/agent/result"
 	"omicos/execution"
+	"omicos/internal/human"
 	"omicos/internal/jsonx"
 	"omicos/internal/op"
 	"omicos/notebook/document"
@@ -115,7 +116,7 @@ func (t *turn) useTools(s *step) (worked bool, err error) {
 		answer, err := t.use(*call)
 		worked = worked || op.CodeOf(err) != op.Invalid && op.CodeOf(err) != op.Denied
 		if call.Failed = err != nil; call.Failed {
-			answer.Text = "Error: " + result.Cut(err.Error(), result.MaxText)
+			answer.Text = "Error: " + human.Cut(err.Error(), result.MaxText)
 		}
 		for _, image := range answer.Images {
 			if t.client.Model.Images {
@@ -141,7 +142,7 @@ func (t *turn) use(call llm.Call) (result.Result, error) {
 	case at < 0:
 		return result.Result{}, op.Errorf(op.Invalid, "you have no tool called %q", call.Name)
 	case err != nil:
-		return result.Result{}, op.Errorf(op.Invalid, "the arguments were not one JSON object (%v); nothing was done. You wrote: %s", err, result.Cut(call.Arguments, 500))
+		return result.Result{}, op.Errorf(op.Invalid, "the arguments were not one JSON object (%v); nothing was done. You wrote: %s", err, human.Cut(call.Arguments, 500))
 	}
 	t.update(func() { t.tool = call.Name })
 	answer, err := t.tools[at].call(arguments)

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"omicos/agent/chat/llm"
-	"omicos/agent/result"
+	"omicos/internal/human"
 	"omicos/internal/jsonx"
 	"omicos/store"
 )
@@ -99,7 +99,7 @@ func (w *window) request() llm.Request {
 			call := &m.Calls[j]
 			call.Result = cmp.Or(call.Result, "The turn ended before this call returned. It may or may not have happened; check before you repeat it.")
 			if w.resultLimit > 0 {
-				call.Result, call.Images = result.Cut(call.Result, w.resultLimit), nil
+				call.Result, call.Images = human.Cut(call.Result, w.resultLimit), nil
 			}
 		}
 		last := len(request.Messages) - 1

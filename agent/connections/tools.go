@@ -96,7 +96,7 @@ func (s *Service) list(ctx context.Context, l *link) (tools []Tool, err error) {
 		run := func(ctx context.Context, arguments jsontext.Value) (result.Result, error) {
 			return l.callTool(ctx, tool.Name, arguments)
 		}
-		tools = append(tools, Tool{name, result.Cut(l.secrets.Hide(tool.Description), mostDescription), schema, s.gated(l, name, "Call "+own+" of "+server, run)})
+		tools = append(tools, Tool{name, human.Cut(l.secrets.Hide(tool.Description), mostDescription), schema, s.gated(l, name, "Call "+own+" of "+server, run)})
 	}
 	return tools, nil
 }
@@ -142,9 +142,9 @@ func (s *Service) gated(l *link, name, title string, run func(context.Context, j
 			if errors.Is(err, context.DeadlineExceeded) {
 				return nil, fmt.Errorf("the server did not answer within %s; the outcome is unknown", human.Duration(l.timeout()))
 			} else if err != nil {
-				return nil, errors.New(result.Cut(l.secrets.Hide(err.Error()), mostDescription))
+				return nil, errors.New(human.Cut(l.secrets.Hide(err.Error()), mostDescription))
 			}
-			answer = result.Result{Text: result.Cut(l.secrets.Hide(got.Text), result.MaxText), Images: got.Images}
+			answer = result.Result{Text: human.Cut(l.secrets.Hide(got.Text), result.MaxText), Images: got.Images}
 			return nil, nil
 		}
 		_, err = s.host.Approvals.Admit(call, attempt)

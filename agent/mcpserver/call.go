@@ -71,7 +71,7 @@ func (l *link) handler(operation op.Operation) mcp.ToolHandler {
 				"Your next call starts a new host; read omicos_execution_status before you repeat anything")
 		}
 		if err != nil {
-			answer.Text = result.Cut(fmt.Sprintf("%s: %v", op.CodeOf(err), err), result.MaxText)
+			answer.Text = human.Cut(fmt.Sprintf("%s: %v", op.CodeOf(err), err), result.MaxText)
 		}
 		content := []mcp.Content{&mcp.TextContent{Text: answer.Text}}
 		for _, image := range answer.Images {

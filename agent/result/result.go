@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"omicos/internal/human"
 	"omicos/internal/jsonx"
 	"omicos/internal/project"
 )
@@ -53,9 +52,6 @@ func Of(p project.Project, output any) (Result, error) {
 	}
 	return Result{tree.within(MaxText), images}, nil
 }
-
-// Cut bounds a result that is plain text.
-func Cut(text string, limit int) string { return human.Cut(text, limit) }
 
 func figures(p project.Project, tree *node) (images []Image, missing int) {
 	for _, artifact := range tree.member("artifacts").items() {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"omicos/internal/human"
+	"omicos/internal/lcs"
 	"omicos/internal/op"
 	"omicos/notebook"
 )
@@ -81,7 +82,10 @@ func differences(before, after *notebook.Notebook) (parts []op.Part) {
 		return op.Part{Label: label, Language: language, Before: &from, Text: to}
 	}
 	was, stays := positions(before), positions(after)
-	steady := unmoved(after, was)
+	inOrder := map[string]bool{}
+	for _, step := range lcs.Steps(cellIDs(before), cellIDs(after)) {
+		inOrder[step.Text] = step.Change == lcs.Kept
+	}
 	same := 0
 	for i, cell := range after.Cells {
 		var changes []string
@@ -92,7 +96,7 @@ func differences(before, after *notebook.Notebook) (parts []op.Part) {
 			if old = before.Cells[at-1]; old.Source() != cell.Source() {
 				changes = append(changes, "changed")
 			}
-			if !steady[at] {
+			if !inOrder[cell.ID] {
 				changes = append(changes, fmt.Sprintf("moved from %d", at))
 			}
 		}
@@ -128,21 +132,9 @@ func positions(content *notebook.Notebook) map[string]int {
 	return at
 }
 
-// unmoved is the most former positions that are still in order, so that one moved cell counts as one.
-func unmoved(after *notebook.Notebook, was map[string]int) map[int]bool {
-	var ends []int // of the best run of each length
-	previous := map[int]int{}
-	for _, cell := range after.Cells {
-		if at := was[cell.ID]; at > 0 {
-			length, _ := slices.BinarySearch(ends, at)
-			if ends = slices.Replace(ends, length, min(length+1, len(ends)), at); length > 0 {
-				previous[at] = ends[length-1]
-			}
-		}
+func cellIDs(content *notebook.Notebook) (ids []string) {
+	for _, cell := range content.Cells {
+		ids = append(ids, cell.ID)
 	}
-	steady := map[int]bool{}
-	for at := slices.Max(append(ends, 0)); at > 0; at = previous[at] {
-		steady[at] = true
-	}
-	return steady
+	return ids
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"omicos/internal/human"
+	"omicos/internal/lcs"
 	"omicos/notebook/document"
 	"omicos/ui/diff"
 	"omicos/ui/pane"
@@ -14,7 +15,7 @@ import (
 // Differences shows, cell by cell, how one version of a notebook becomes another.
 func Differences(env *pane.Env, from, to []document.Cell) (lines []string) {
 	old, now := document.ByID(from), document.ByID(to)
-	for _, step := range diff.Steps(IDs(from), IDs(to)) {
+	for _, step := range lcs.Steps(IDs(from), IDs(to)) {
 		before, existed := old[step.Text]
 		after, exists := now[step.Text]
 		var title string
@@ -23,9 +24,9 @@ func Differences(env *pane.Env, from, to []document.Cell) (lines []string) {
 			title = env.T("Cell %d is removed", indexOf(from, step.Text)+1)
 		case !existed:
 			title = env.T("Cell %d is added", number)
-		case step.Change == diff.Added:
+		case step.Change == lcs.Added:
 			title = env.T("Cell %d is moved", number)
-		case step.Change == diff.Kept && !before.Equal(after):
+		case step.Change == lcs.Kept && !before.Equal(after):
 			title = env.T("Cell %d is changed", number)
 		default:
 			continue

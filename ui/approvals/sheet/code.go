@@ -9,9 +9,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"omicos/internal/lcs"
 	"omicos/internal/op"
 	"omicos/ui/dialog"
-	"omicos/ui/diff"
 	"omicos/ui/draw"
 	"omicos/ui/syntax"
 	"omicos/ui/theme"
@@ -46,12 +46,12 @@ func (w Writer) part(text *revealer, part op.Part) (lines []Line) {
 		return lines
 	}
 	bar, removed, row := w.paint(theme.Rule, " │ "), w.Theme.Failed.UnsetBold(), 0
-	for _, step := range diff.Steps(split(*part.Before), after) {
+	for _, step := range lcs.Steps(split(*part.Before), after) {
 		line := Line{Gutter: " " + bar, Rest: " " + bar}
 		switch step.Change {
-		case diff.Removed:
+		case lcs.Removed:
 			line.Gutter, line.Text = removed.Render("-")+bar, removed.Render(text.paint("", step.Text))
-		case diff.Added:
+		case lcs.Added:
 			line.Gutter = w.Theme.OK.Render("+") + bar
 			fallthrough
 		default:
