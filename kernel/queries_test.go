@@ -179,6 +179,8 @@ func TestReadsAndWrites(t *testing.T) {
 		uses(s, s.in("genes[0] = cutoff", "genes[1] <- cutoff"), "cutoff genes → genes")
 		uses(s, s.in("random.shuffle(genes)", "genes <- sample(genes)"), "genes → genes")
 		uses(s, "print(genes)", "genes → ")
+		uses(s, s.in("limit = cutoff\ndel cutoff", "limit <- mget(c('cutoff'))\nrm(list = names(limit))"), "cutoff → limit")
+		s.run("cutoff = 1")
 
 		// What a cell may have left as it was still leads to the cell that set it.
 		uses(s, s.in("cutoff = 1 / 0", `cutoff <- stop("no")`), s.in(" → ", "cutoff → cutoff"))

@@ -30,6 +30,9 @@ note_usage <- function(node, usage) {
     parts <- list()
   } else if (operator %in% c("$", "@")) {
     parts <- parts[2L]
+  } else if (operator %in% c("get", "get0", "mget") && length(parts) > 1L) {
+    named <- Filter(is.character, as.list(parts[[2L]]))
+    usage$reads <- c(usage$reads, setdiff(unlist(named), usage$bound))
   }
   lapply(parts, note_usage, usage)
 }
@@ -111,8 +114,9 @@ names_used <- function(code, before, finished) {
   # A new value may lie where the old one did, so one that seems kept counts as read and as written.
   kept <- intersect(if (finished) usage$maybe_bound else usage$bound, watched[same])
   writes <- c(intersect(c(usage$bound, changed), now), watched[!same], setdiff(now, before$all))
+  removed <- intersect(usage$reads, setdiff(before$all, now))
   list(
-    reads = I(as.character(union(reads, kept))),
+    reads = I(as.character(union(c(reads, removed), kept))),
     writes = I(as.character(setdiff(writes, ".Random.seed")))
   )
 }

@@ -242,7 +242,8 @@ def used_by(
         # Importing a module again changes nothing.
         return sorted(n for n in names if n and type(namespace.get(n, ast)) is not ModuleType)
 
-    return {"reads": variables(reads), "writes": variables(writes)}
+    deleted = sorted(name for name in ids.keys() - now.keys() if name in usage.reads)
+    return {"reads": variables(reads) + deleted, "writes": variables(writes)}
 
 
 # Code that uses one of these may read any variable.
