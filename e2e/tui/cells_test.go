@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"omicos/internal/testenv"
 )
 
 func TestJupytersCommandKeys(t *testing.T) {
@@ -90,4 +92,20 @@ func TestAScriptIsANotebookToo(t *testing.T) {
 	workbench(p, small, "steps.py").sees("  420").command("clear all outputs").loses("  420").HangUp()
 	p.Must("stop", "--force")
 	workbench(p, small, "steps.py").sees("x * 70").press("jp").sees("This cell has no output.")
+}
+
+func TestWhatFollowsFromADocumentsTextFollowsItsEdits(t *testing.T) {
+	testenv.Program(t, "Rscript")
+	p := python(t)
+	p.Write("a.Rmd", "---\ntitle: x\n---\n\n```{r}\ncat('cutoff is', params$cutoff)\n```\n\n```{r}\ncat('slow', 'part')\n```\n")
+	u := workbench(p, tall, "a.Rmd").sees("1/3")
+	u.press(enter, ctrl('a')).paste("---\nparams:\n  cutoff: 0.05\n---").press(esc, "R").sees("cutoff is 0.05", "slow part", "1/5", "idle")
+	u.press(enter, ctrl('a')).paste("---\nparams:\n  cutoff: 0.01\n---").press(esc, "R").sees("cutoff is 0.01", "[8]", "idle").loses("stale")
+	u.press(enter, ctrl('a')).paste("---\nparams:\n  cutoff: 0.2\n---").press(ctrl('s')).sees("stale: edited", "inputs changed")
+	u.press(esc, "S").sees("cutoff is 0.2", "[11]", "idle").loses("stale")
+
+	u.press("G", enter, ctrl('a')).paste("#| eval: false\nfile.create('ran')\n").press(esc, "R").sees("[14]", "idle", "skip-execution")
+	if p.Exists("ran") || strings.Contains(u.Screen(), "a.Rmd *") {
+		t.Errorf("the chunk ran, or the notebook is not saved:\n%s", u.Screen())
+	}
 }

@@ -111,6 +111,13 @@ type SaveInput struct {
 	Cells    []Cell `json:"cells"`
 }
 
+// Saved is a notebook after a save.
+type Saved struct {
+	Heading
+	// Cells is set if they are not just those that were sent: in a text format, some follow from the text of others.
+	Cells []Cell `json:"cells,omitempty"`
+}
+
 // CopyInput writes the notebook, with these cells, to a new file.
 type CopyInput struct {
 	ID    string `json:"id"`
@@ -228,7 +235,7 @@ var (
 	// OpImages leaves out those that cannot be read or lie outside the project.
 	OpImages = op.Def[ImagesInput, []kernel.Bundle]{Name: "notebook.images", Class: op.HumanOnly}
 	// OpSave returns once the file is durable.
-	OpSave = op.Def[SaveInput, Heading]{Name: "notebook.save", Class: op.Approval}
+	OpSave = op.Def[SaveInput, Saved]{Name: "notebook.save", Class: op.Approval}
 	// OpCopy never overwrites a file.
 	OpCopy         = op.Def[CopyInput, Heading]{Name: "notebook.copy", Class: op.Approval}
 	OpRun          = op.Def[RunInput, Started]{Name: "notebook.run", Class: op.Approval}
@@ -248,7 +255,7 @@ func (s *Service) Register(r op.Registry) {
 	OpWatch.Handle(r, s.watch)
 	OpOutputs.Handle(r, s.outputs)
 	OpImages.Handle(r, s.images)
-	OpSave.Handle(r, func(call op.Call, in SaveInput) (Heading, error) { return s.save(call, in, "") })
+	OpSave.Handle(r, func(call op.Call, in SaveInput) (Saved, error) { return s.save(call, in, "") })
 	OpCopy.Handle(r, s.copyTo)
 	OpRun.Handle(r, s.run)
 	OpConsole.Handle(r, s.console)

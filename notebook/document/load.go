@@ -105,13 +105,15 @@ func (d *document) lastRevision() (known *revision, cells []Cell, err error) {
 func keepIDs(content *notebook.Notebook, before []Cell) {
 	bySource := map[string][]string{}
 	for _, cell := range before {
-		bySource[cell.Source] = append(bySource[cell.Source], cell.ID)
+		source := strings.TrimSpace(cell.Source)
+		bySource[source] = append(bySource[source], cell.ID)
 	}
 	taken, matched := map[string]bool{}, make([]bool, len(content.Cells))
 	for i := range content.Cells {
 		cell := &content.Cells[i]
-		if ids := bySource[cell.Source()]; len(ids) > 0 {
-			cell.ID, bySource[cell.Source()] = ids[0], ids[1:]
+		source := strings.TrimSpace(cell.Source())
+		if ids := bySource[source]; len(ids) > 0 {
+			cell.ID, bySource[source] = ids[0], ids[1:]
 			taken[cell.ID], matched[i] = true, true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -58,7 +59,7 @@ func (d *document) write(content *notebook.Notebook, filings []filing, describe 
 		return err
 	}
 	if describe != nil {
-		err = d.adopt(content, stamp, describe)
+		err = d.adopt(d.asReadBack(content), stamp, describe)
 	} else {
 		d.stamp = stamp
 		d.install(content, d.cells, d.record, nil)
@@ -84,6 +85,28 @@ func (d *document) write(content *notebook.Notebook, filings []filing, describe 
 		f.run.filed = err == nil && f.run.changes == f.changes
 	}
 	return err
+}
+
+// asReadBack is content as its file now gives it. In a text format, some cells and tags follow from
+// the text of others, such as the front matter's params and a chunk's options.
+func (d *document) asReadBack(content *notebook.Notebook) *notebook.Notebook {
+	if !notebook.IsText(d.file) {
+		return content
+	}
+	read, err := notebook.Read(d.file)
+	if err != nil {
+		return content // another program has changed it already, which the next load reports
+	}
+	written := editable(content)
+	keepIDs(read, written)
+	typed := ByID(written)
+	for i, cell := range read.Cells {
+		// The file drops blank lines at a cell's ends, where someone may be about to type.
+		if source := typed[cell.ID].Source; strings.TrimSpace(source) == strings.TrimSpace(cell.Source()) {
+			read.Cells[i].SetSource(source)
+		}
+	}
+	return read
 }
 
 func (d *document) changeRuns(tx store.Tx, cellID string, change func(*cellRuns)) error {
@@ -173,19 +196,23 @@ func (d *document) checkRevision(seen int) error {
 	return nil
 }
 
-func (s *Service) save(call op.Call, in SaveInput, title string) (Heading, error) {
-	return edit(s, in.ID, func(d *document) (Heading, error) {
+func (s *Service) save(call op.Call, in SaveInput, title string) (Saved, error) {
+	return edit(s, in.ID, func(d *document) (Saved, error) {
 		if err := d.checkRevision(in.Revision); err != nil {
-			return Heading{}, err
+			return Saved{}, err
 		}
 		content, filings := d.withResults()
 		if err := applyEdits(content, in.Cells, d.removed); err != nil {
-			return Heading{}, err
+			return Saved{}, err
 		}
 		err := d.write(content, filings, func(next *revision) {
 			next.Cause, next.By, next.Title = "saved", call.Session, cmp.Or(title, next.Title)
 		})
-		return d.view(call.Caller, 0).Heading, err
+		saved := Saved{Heading: d.view(call.Caller, 0).Heading}
+		if !slices.EqualFunc(d.cells, in.Cells, Cell.Equal) {
+			saved.Cells = d.cells
+		}
+		return saved, err
 	})
 }
 

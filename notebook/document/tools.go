@@ -275,7 +275,8 @@ func (s *Service) saveFromTool(call op.Call, in UpdateInput) (Heading, error) {
 	if err != nil {
 		return Heading{}, err
 	}
-	return s.save(call, SaveInput{in.ID, in.Revision, cells}, in.Title)
+	saved, err := s.save(call, SaveInput{in.ID, in.Revision, cells}, in.Title)
+	return saved.Heading, err
 }
 
 // freeName is a file name in the project's root that follows from title.

@@ -14,6 +14,11 @@ import (
 )
 
 func (n *Notebook) run(cells []document.Cell) {
+	n.makeReady(cells)
+	n.Run(workcopy.IDs(cells))
+}
+
+func (n *Notebook) makeReady(cells []document.Cell) {
 	n.typing = false
 	n.Assistant.Close()
 	for _, cell := range cells {
@@ -21,11 +26,11 @@ func (n *Notebook) run(cells []document.Cell) {
 			v.outputFolded = false
 		}
 	}
-	n.Run(workcopy.IDs(cells))
 }
 
 func (n *Notebook) runRange(from, to int) {
-	n.run(slices.DeleteFunc(slices.Clone(n.Cells[from:to]), func(cell document.Cell) bool { return slices.Contains(cell.Tags, "skip-execution") }))
+	n.makeReady(n.Cells[from:to])
+	n.RunRange(workcopy.IDs(n.Cells[from:to]))
 	n.watching = true
 }
 

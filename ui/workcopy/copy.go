@@ -172,25 +172,28 @@ func (c *Copy) receive(view document.View) {
 
 // catchUp moves the edits on to the host's latest revision.
 func (c *Copy) catchUp() {
-	old := c.base
-	if c.latest.revision <= old.revision {
+	if c.latest.revision <= c.base.revision {
 		return
 	}
-	c.base = c.latest
-	if slices.EqualFunc(old.cells, c.latest.cells, document.Cell.Equal) {
-		return
-	}
-	merged, conflicts := document.Merge(old.cells, c.Cells, c.latest.cells)
-	for id := range c.Conflicts {
-		if at := indexOf(c.latest.cells, id); at >= 0 {
-			c.Conflicts[id] = &c.latest.cells[at]
-		}
-	}
-	maps.Copy(c.Conflicts, conflicts)
-	c.Replace(merged)
-	if len(conflicts) > 0 {
+	if slices.EqualFunc(c.base.cells, c.latest.cells, document.Cell.Equal) {
+		c.base = c.latest
+	} else if clean := c.rebase(c.latest); !clean {
 		c.env.Warn("%s changed elsewhere, in cells that you have changed too.", c.Name())
 	} else if c.Changed() {
 		c.env.Say("%s changed elsewhere; your unsaved changes are kept.", c.Name())
 	}
+}
+
+// rebase moves the edits on to other cells, and reports whether that made no conflict.
+func (c *Copy) rebase(onto snapshot) bool {
+	merged, conflicts := document.Merge(c.base.cells, c.Cells, onto.cells)
+	c.base = onto
+	for id := range c.Conflicts {
+		if at := indexOf(onto.cells, id); at >= 0 {
+			c.Conflicts[id] = &onto.cells[at]
+		}
+	}
+	maps.Copy(c.Conflicts, conflicts)
+	c.Replace(merged)
+	return len(conflicts) == 0
 }

@@ -17,8 +17,10 @@ type request struct {
 	// force writes even an unchanged notebook, whose file may have been removed.
 	force bool
 	run   []string
-	done  func()
-	tries int
+	// isRange makes run a stretch of the notebook, whose cells and tags a save may change.
+	isRange bool
+	done    func()
+	tries   int
 }
 
 // mostTries bounds how often a request follows other writers to a newer revision.
@@ -29,6 +31,9 @@ func (c *Copy) Save(saved func()) { c.enqueue(request{force: true, done: saved})
 
 // Run saves any changes, and then runs those of the cells that hold code.
 func (c *Copy) Run(ids []string) { c.enqueue(request{run: ids}) }
+
+// RunRange is Run for a stretch of the notebook, less the cells that are tagged to be skipped.
+func (c *Copy) RunRange(ids []string) { c.enqueue(request{run: ids, isRange: true}) }
 
 // Sync saves any changes, and calls then once States has caught up with them.
 func (c *Copy) Sync(then func()) { c.enqueue(request{done: func() { c.refresh(c.env.Fail, then) }}) }
@@ -64,12 +69,15 @@ func (c *Copy) begin() {
 		c.env.Warn("Nothing was saved or run: resolve the conflicts in %s first.", c.Name())
 	case c.requests[0].force || c.Changed():
 		sent := c.Cells
-		pane.Call(c.env, document.OpSave, document.SaveInput{ID: c.Heading.ID, Revision: c.base.revision, Cells: sent}, func(saved document.Heading, err error) {
+		pane.Call(c.env, document.OpSave, document.SaveInput{ID: c.Heading.ID, Revision: c.base.revision, Cells: sent}, func(saved document.Saved, err error) {
 			if err != nil {
 				c.fail(err)
 				return
 			}
 			c.base = snapshot{saved.Revision, sent}
+			if saved.Cells != nil {
+				c.takeDerived(saved.Cells)
+			}
 			c.keepDraft()
 			c.runSaved()
 		})
@@ -78,9 +86,28 @@ func (c *Copy) begin() {
 	}
 }
 
+// takeDerived takes the cells that the host made of those just saved. A new one joins the ranges that hold the cell above it.
+func (c *Copy) takeDerived(cells []document.Cell) {
+	sent := document.ByID(c.base.cells)
+	for i := range c.requests {
+		r := &c.requests[i]
+		for at := 1; r.isRange && at < len(cells); at++ {
+			if _, known := sent[cells[at].ID]; known {
+				continue
+			}
+			if above := slices.Index(r.run, cells[at-1].ID); above >= 0 {
+				r.run = slices.Insert(r.run, above+1, cells[at].ID)
+			}
+		}
+	}
+	c.rebase(snapshot{c.base.revision, cells})
+}
+
 func (c *Copy) runSaved() {
-	saved := document.ByID(c.base.cells)
-	ids := slices.DeleteFunc(slices.Clone(c.requests[0].run), func(id string) bool { return !Runnable(saved[id]) })
+	saved, r := document.ByID(c.base.cells), c.requests[0]
+	ids := slices.DeleteFunc(slices.Clone(r.run), func(id string) bool {
+		return !Runnable(saved[id]) || r.isRange && slices.Contains(saved[id].Tags, "skip-execution")
+	})
 	if len(ids) == 0 {
 		c.finish()
 		return
