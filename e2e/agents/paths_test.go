@@ -44,3 +44,23 @@ func TestReadToolsKeepToThePathRules(t *testing.T) {
 	p.Must("call", "omicos_notebook_state", `{"id": "link.py"}`)
 	want(true, "omicos_notebook_state", object{"id": "link.py"})
 }
+
+func TestANotebookThatHoldsAKeyIsClosedUntilTheOwnerOpensIt(t *testing.T) {
+	p := project(t, "")
+	const key = `API_KEY = "0a1b2c3d4e"`
+	p.Write("config.py", key)
+	p.WriteNotebook("source.ipynb", "python3", key)
+	p.Write("output.ipynb", `{"nbformat": 4, "cells": [{"cell_type": "code", "source": "env", "outputs": [
+		{"output_type": "execute_result", "data": {"text/plain": ["{\"token\": \"0a1b2c3d4e\"}"]}}]}]}`)
+	p.Write("later.py", "n = 1")
+	agent := client.Connect(p)
+	testenv.Contains(t, agent.Call("omicos_notebook_state", object{"id": "later.py"}).Text(), "n = 1")
+	p.Write("later.py", key)
+	for _, path := range []string{"config.py", "source.ipynb", "output.ipynb", "later.py"} {
+		for _, export := range []bool{false, true} {
+			refused(t, agent.Call("omicos_notebook_state", object{"id": path, "export": export}), "seems to hold a password or a key")
+		}
+		p.Must("call", "omicos_notebook_state", `{"id": "`+path+`"}`)
+		testenv.Contains(t, agent.Call("omicos_notebook_state", object{"id": path}).Text(), "0a1b2c3d4e")
+	}
+}

@@ -14,7 +14,7 @@ var telltaleName = sync.OnceValue(func() *regexp.Regexp {
 // telltaleText finds a private key, a password or a signature in an address, the keys of common services, and a setting that names a secret and gives it.
 var telltaleText = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`PRIVATE KEY-----|://[^\s/:@",]+:[^\s/@",$]+@|` + knownToken + `|` + signedLink + `|` +
-		`(?i:(pass(word|wd)|secret|token|(api|access|private|secret)[-_]?key)["']?[ \t]*[:=][ \t]*["']?[^\s"'$<{\[,]{6})`)
+		`(?i:(pass(word|wd)|secret|token|(api|access|private|secret)[-_]?key)["']?\]?[ \t]*([:=][ \t]*["']?|(: *str *=|<-)[ \t]*["'])[^\s"'$<{\[,]{6})`)
 })
 
 // Suspect says why an agent may not read a file unasked, or is empty. path is relative to the project or a data root, and text may be left out.

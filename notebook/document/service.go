@@ -26,6 +26,9 @@ type Service struct {
 	ledger     *store.Store
 	executions *execution.Service
 
+	// cleared has, by path, the stamp at which a file was last found to hold no secret.
+	cleared sync.Map
+
 	mu        sync.Mutex
 	documents map[string]*document
 }
@@ -140,7 +143,7 @@ func (s *Service) open(call op.Call, in OpenInput) (View, error) {
 			return View{}, err
 		}
 	}
-	return edit(s, path, func(d *document) (View, error) { return d.view(call.Caller, 0), nil })
+	return edit(s, path, func(d *document) (View, error) { return d.view(call.Caller, 0), s.noteOwnersOpening(path) })
 }
 
 // create writes a new file, and never replaces one.
@@ -156,7 +159,7 @@ func (s *Service) create(call op.Call, path, title string, content *notebook.Not
 	}
 	stamp, err := content.Save(d.file, noFile)
 	if err == nil {
-		err = d.adopt(content, stamp, func(next *revision) {
+		err = d.adopt(d.asReadBack(content), stamp, func(next *revision) {
 			next.Cause, next.By, next.Title = "created", call.Session, cmp.Or(title, next.Title)
 		})
 	}
