@@ -34,7 +34,7 @@ func (t *turn) editTool() tool {
 	const schema = `{"type":"object","properties":{"notebook":{"type":"string","description":"its path or ID"},"cell_id":{"type":"string"},` +
 		`"source":{"type":"string","description":"the cell's whole new source"}},"required":["notebook","cell_id","source"]}`
 	return tool{
-		llm.Tool{Name: editToolName, Description: "Replace one cell's source. The researcher approves the difference. Runs nothing.", Schema: jsontext.Value(schema)},
+		llm.Tool{Name: editToolName, Description: "Replace one cell's source. The researcher approves the difference. Runs nothing.", Schema: jsontext.Value(schema)}, "",
 		func(arguments jsonx.Object) (result.Result, error) {
 			var edit cellEdit
 			if jsonx.Unmarshal(jsonx.Raw(arguments), &edit) != nil || edit.Notebook == "" || edit.Source == nil {

@@ -40,5 +40,12 @@ func (t *turn) prepare() error {
 	model := t.client.Model
 	tokens := cmp.Or(model.ContextTokens, DefaultContextTokens)
 	t.window = window{choice: t.choice, system: t.briefing(), tools: t.tools.declarations(), budget: tokens - min(tokens/4, cmp.Or(model.ReplyTokens, 16_000))}
+	if model.Toolsets == nil && t.choice.Persona == Scientist {
+		t.window.fewer = t.tools.narrowings()
+	}
+	if least := t.window.least(); least > t.window.budget {
+		return fmt.Errorf("the instructions and tools take about %d tokens, which leaves too little of the %d that %s has; "+
+			`raise the server's context and context_tokens, or set fewer toolsets, such as ["default"] or ["none"]`, least, tokens, model.Name)
+	}
 	return t.service.read(func(tx store.Tx) error { return t.window.load(tx, t.service.state.Horizons[model.Name]) })
 }

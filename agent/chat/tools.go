@@ -14,6 +14,7 @@ import (
 	"omicos/agent/chat/llm"
 	"omicos/agent/mcpserver"
 	"omicos/agent/result"
+	"omicos/data/browse"
 	"omicos/execution"
 	"omicos/internal/human"
 	"omicos/internal/jsonx"
@@ -27,7 +28,15 @@ const operationID = "operation_id"
 
 type tool struct {
 	llm.Tool
-	call func(jsonx.Object) (result.Result, error)
+	// toolset is empty for the default one, and for a connection's tools.
+	toolset string
+	call    func(jsonx.Object) (result.Result, error)
+}
+
+// essential are the tools that the smallest context keeps.
+var essential = []string{
+	execution.ToolContext.Name, execution.ToolRunPython.Name, execution.ToolRunR.Name, execution.ToolStatus.Name,
+	browse.ToolFiles.Name, document.ToolState.Name, editToolName,
 }
 
 type toolbox []tool
@@ -37,6 +46,13 @@ func (box toolbox) declarations() (declared []llm.Tool) {
 		declared = append(declared, tool.Tool)
 	}
 	return declared
+}
+
+// narrowings are the default toolset, and then its essential tools.
+func (box toolbox) narrowings() [][]llm.Tool {
+	usual := slices.DeleteFunc(slices.Clone(box), func(tool tool) bool { return tool.toolset != "" })
+	fewest := slices.DeleteFunc(slices.Clone(box), func(tool tool) bool { return !slices.Contains(essential, tool.Name) })
+	return [][]llm.Tool{usual.declarations(), fewest.declarations()}
 }
 
 func (t *turn) toolless() bool { return slices.Contains(t.client.Model.Toolsets, "none") }
@@ -66,7 +82,7 @@ func (t *turn) ownTools() (box toolbox, err error) {
 		schema.Properties = maps.Clone(schema.Properties)
 		delete(schema.Properties, operationID)
 		schema.Required = slices.DeleteFunc(slices.Clone(schema.Required), func(name string) bool { return name == operationID })
-		box = append(box, tool{llm.Tool{Name: operation.Name, Description: operation.Summary, Schema: jsonx.Raw(&schema)}, func(arguments jsonx.Object) (result.Result, error) {
+		box = append(box, tool{llm.Tool{Name: operation.Name, Description: operation.Summary, Schema: jsonx.Raw(&schema)}, operation.Toolset, func(arguments jsonx.Object) (result.Result, error) {
 			if declared.Properties[operationID] != nil {
 				arguments = arguments.With(operationID, uuid.NewString())
 			}
@@ -86,7 +102,7 @@ func (t *turn) addConnections() (failed []string, err error) {
 	tools, failed, err := t.service.connections.Tools(t.Call)
 	for _, foreign := range tools {
 		if t.Forbidden(foreign.Name) == nil {
-			t.tools = append(t.tools, tool{llm.Tool{Name: foreign.Name, Description: foreign.Description, Schema: foreign.Schema},
+			t.tools = append(t.tools, tool{llm.Tool{Name: foreign.Name, Description: foreign.Description, Schema: foreign.Schema}, "",
 				func(arguments jsonx.Object) (result.Result, error) {
 					return foreign.Call(t.Call, jsonx.Raw(arguments))
 				}})

@@ -44,6 +44,8 @@ type turn struct {
 	edited bool
 	// started are the executions that outlasted their calls.
 	started []string
+	// stoppedBy is set before the turn is canceled with errStopped.
+	stoppedBy op.Actor
 
 	// The Service's mu guards the rest.
 	reply       Message
@@ -100,7 +102,9 @@ func (t *turn) converse() error {
 
 // complete gets one whole reply. A request has no effect, so it is made again, unless some of its reply has been shown.
 func (t *turn) complete() (llm.Reply, error) {
-	t.window.fit()
+	if tokens, most := t.window.fit(), t.client.Model.ContextTokens; most > 0 && tokens > most {
+		return llm.Reply{}, t.overflowed(fmt.Errorf("it takes about %d tokens, and context_tokens is %d", tokens, most))
+	}
 	for try := 1; ; {
 		reply, err := t.stream()
 		problem, reported := errors.AsType[*llm.Error](err)

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,6 +29,8 @@ type horizon struct {
 	// From is the first question that is sent, and Whole the first that is sent with its tool calls. Empty is the beginning.
 	From  string `json:"from,omitempty"`
 	Whole string `json:"whole,omitempty"`
+	// Narrowed is how often the tools were narrowed. Each turn finds that anew, and tells only of a change.
+	Narrowed int `json:"narrowed,omitzero"`
 }
 
 // horizons are by model.
@@ -38,6 +41,9 @@ type window struct {
 	choice Choice
 	system string
 	tools  []llm.Tool
+	// fewer are the ever smaller sets of tools that may take their place. narrowed counts those that did, and told those that were noted.
+	fewer          [][]llm.Tool
+	narrowed, told int
 	// budget is in tokens, less room for a reply.
 	budget int
 	// steps begin with a question. whole is the index of horizon.Whole.
@@ -66,6 +72,7 @@ func (w *window) load(tx store.Tx, h horizon) error {
 		}
 	}
 	slices.Reverse(w.steps)
+	w.told = h.Narrowed
 	w.whole = max(0, slices.IndexFunc(w.steps, func(s *step) bool { return s.ID == h.Whole }))
 	return nil
 }
@@ -115,9 +122,30 @@ func (w *window) request() llm.Request {
 }
 
 // fit shrinks ahead of the server's refusal, since some servers silently cut a request instead.
-func (w *window) fit() {
-	for estimate(w.request()) > w.budget && w.shrink() {
+// It returns the tokens that the request then takes.
+func (w *window) fit() int {
+	for {
+		if tokens := estimate(w.request()); tokens <= w.budget || !w.shrink() {
+			return tokens
+		}
 	}
+}
+
+// least is the tokens that a request takes before any message.
+func (w *window) least() int {
+	tools := w.tools
+	if len(w.fewer) > 0 {
+		tools = w.fewer[len(w.fewer)-1]
+	}
+	return estimate(llm.Request{System: w.system, Tools: tools})
+}
+
+func (w *window) narrow() bool {
+	if len(w.fewer) == 0 {
+		return false
+	}
+	w.tools, w.fewer, w.narrowed = w.fewer[0], w.fewer[1:], w.narrowed+1
+	return true
 }
 
 func estimate(request llm.Request) int {
@@ -130,11 +158,13 @@ func estimate(request llm.Request) int {
 	return tokens
 }
 
-// shrink gives up the least that it can: earlier tool calls, then the older half of the turns, then half of this turn's results.
+// shrink gives up the least that it can: tools while they outweigh the messages, then earlier tool calls,
+// then the older half of the turns, then half of this turn's results.
 func (w *window) shrink() bool {
 	questions := w.questions()
 	asked := questions[len(questions)-1]
 	switch {
+	case estimate(llm.Request{Tools: w.tools}) > estimate(llm.Request{Messages: w.request().Messages}) && w.narrow():
 	case slices.ContainsFunc(w.steps[w.whole:asked], func(s *step) bool { return s.Calls != nil }):
 		w.whole, w.note = asked, "The context was full, so the model no longer sees the tool results of earlier turns."
 	case asked > 0:
@@ -149,7 +179,7 @@ func (w *window) shrink() bool {
 			}
 		}
 		if longest = min(longest, cmp.Or(w.resultLimit, longest)); longest <= leastResult {
-			return false
+			return w.narrow()
 		}
 		w.resultLimit, w.note = max(leastResult, longest/2), "The context was full, so the model saw shortened tool results."
 	}
@@ -158,8 +188,11 @@ func (w *window) shrink() bool {
 
 // settle returns what a request that was answered had given up, and its horizon.
 func (w *window) settle() (note string, h horizon) {
-	note, w.note = w.note, ""
-	return note, horizon{w.steps[0].ID, w.steps[w.whole].ID}
+	if w.narrowed > w.told {
+		note = fmt.Sprintf("The context is too small for all tools, so the model has only the %d main ones.", len(w.tools))
+	}
+	note, w.note, w.told = strings.TrimSpace(note+" "+w.note), "", w.narrowed
+	return note, horizon{w.steps[0].ID, w.steps[w.whole].ID, w.narrowed}
 }
 
 // tidy gives a call an ID and a name that a server will take back. Some give no ID, or the same one each time.

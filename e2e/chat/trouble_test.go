@@ -1,9 +1,11 @@
 package chat
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -51,11 +53,36 @@ func TestMalformedCallsGoBackToTheModelAndDoNotLoop(t *testing.T) {
 	})
 }
 
+func TestASmallContextGivesUpToolsBeforeTheConversation(t *testing.T) {
+	ok := reply{Text: "ok"}
+	s := newStudy(t, config.OpenAI, reply{Status: 400, Body: `{"error":{"message":"prompt is too long"}}`}, ok)
+	s.Run("ask", "0").Expect(t, 0, "too small for all tools")
+	settings, said := s.Read(settingsFile), "0"
+	for _, tokens := range []int{16384, 8192, 4096} {
+		s.Write(settingsFile, fmt.Sprintf("%scontext_tokens = %d\n", settings, tokens))
+		s.model.Add(ok)
+		result := s.Run("ask", "1")
+		said += " ok 1"
+		sent := s.model.Last()
+		equal(t, strings.Join(sent.Texts, " "), said)
+		equal(t, strings.Contains(result.Stdout+result.Stderr, "too small for all tools"), tokens == 4096)
+		if len(sent.Body) > 3*tokens || !slices.Contains(sent.Tools, "omicos_run_python") {
+			t.Errorf("for %d tokens it sent %d bytes, with %q", tokens, len(sent.Body), sent.Tools)
+		}
+	}
+	s.Fails(1, []string{"does not fit", "context_tokens is 4096"}, "ask", strings.Repeat("word ", 4000))
+	for _, lines := range []string{"context_tokens = 1000", "context_tokens = 16384\ntoolsets = ['all']"} {
+		s.Write(settingsFile, settings+lines)
+		s.Fails(1, []string{"instructions and tools take", "set fewer toolsets"}, "ask", "2")
+	}
+}
+
 func TestAFullContextGivesUpToolResultsAndThenTheOldestTurns(t *testing.T) {
 	inBothFormats(t, func(t *testing.T, api string) {
 		ok, full := reply{Text: "ok"}, reply{Status: 400, Body: `{"error":{"message":"prompt is too long"}}`}
 		skill := scripted.Calling("omicos_scientific_skill", arguments{"id": "single-cell-qc"})
 		s := newStudy(t, api, skill, ok, ok, full, ok, full, ok, ok)
+		s.configure(`toolsets = ["default"]`)
 		asks := func(question, says, sends string) {
 			t.Helper()
 			s.Run("ask", question).Expect(t, 0, says)
@@ -72,10 +99,9 @@ func TestAFullContextGivesUpToolResultsAndThenTheOldestTurns(t *testing.T) {
 		s.Fails(1, []string{"does not fit the model's context"}, "ask", "huge")
 		asks("6", "", "3 ok 4 ok 5 ok [A question that was too long for you.]\n\n6")
 
-		s.configure("context_tokens = 1000")
-		s.model.Add(skill, ok)
+		s.model.Add(skill, full, full, full, full, ok)
 		asks("7", "shortened tool results", "7")
-		equal(t, len(s.model.Last().Result()) < 800, true)
+		testenv.Contains(t, s.model.Last().Result(), "characters left out")
 	})
 }
 
