@@ -13,7 +13,7 @@ func (s *Service) job(id string) *job {
 
 // Cancel stops executions: queued ones at once, running ones by an interrupt.
 // Code that ignores it shows as stopping, since its kernel may hold hours of work.
-func (s *Service) Cancel(ids ...string) {
+func (s *Service) Cancel(by op.Actor, ids ...string) {
 	wanted, slots := map[*job]bool{}, map[*slot]bool{}
 	for _, id := range ids {
 		if j := s.job(id); j != nil {
@@ -26,22 +26,36 @@ func (s *Service) Cancel(ids ...string) {
 	}
 	for _, j := range queued {
 		delete(wanted, j)
+		j.mu.Lock()
+		j.canceledBy = by
+		j.mu.Unlock()
 	}
 	for j := range wanted {
-		j.interrupt()
+		j.interrupt(by)
 		s.changes.Bump()
 	}
 	s.dismiss(queued, Canceled, "canceled before it began")
 }
 
+// signCancel records who canceled the code. The reason names them too, unless they are who ran it, and no agent.
+func (r *record) signCancel(by op.Actor) {
+	r.CanceledBy = by
+	if by.Kind == string(op.Agent) || by.Kind != "" && by.Kind != r.By.Kind {
+		r.Error += "; it was stopped by " + by.String()
+	}
+}
+
 // interrupt holds the job's lock throughout, so that nothing of it reaches the job that follows.
-func (j *job) interrupt() {
+func (j *job) interrupt(by op.Actor) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if !j.record.State.Active() {
 		return
 	}
-	if j.canceled = true; j.kernel != nil {
+	if !j.canceled {
+		j.canceled, j.canceledBy = true, by
+	}
+	if j.kernel != nil {
 		j.kernel.Interrupt()
 	}
 	j.tellLocked()
@@ -60,7 +74,7 @@ func (s *Service) interruptKernel(call op.Call, in KernelRef) (op.None, error) {
 		}
 	}
 	s.mu.Unlock()
-	s.Cancel(ids...)
+	s.Cancel(call.Actor(), ids...)
 	return op.None{}, nil
 }
 

@@ -26,8 +26,9 @@ type job struct {
 	log        outputLog
 	transcript *Transcript
 	// kernel is set once the code has been sent to it.
-	kernel   kernel.Kernel
-	canceled bool
+	kernel     kernel.Kernel
+	canceled   bool
+	canceledBy op.Actor
 }
 
 func (s *Service) newJob(sub Submission, r *record, slot *slot, caller *op.Caller, wish kernel.Wish) *job {
@@ -47,7 +48,7 @@ func (j *job) receipt() Receipt {
 	defer j.mu.Unlock()
 	receipt := j.record.Receipt
 	if receipt.State.Active() {
-		receipt.Text, receipt.Stopping, receipt.Digest = j.transcript.Text(), j.canceled, ""
+		receipt.Text, receipt.Stopping, receipt.CanceledBy, receipt.Digest = j.transcript.Text(), j.canceled, j.canceledBy, ""
 	}
 	return receipt
 }
@@ -133,6 +134,9 @@ func (s *Service) dismiss(jobs []*job, state State, reason string) {
 	for i, j := range jobs {
 		next[i] = j.next()
 		next[i].State, next[i].Error, next[i].EndedAt = state, reason, time.Now().UTC()
+		j.mu.Lock()
+		next[i].signCancel(j.canceledBy)
+		j.mu.Unlock()
 	}
 	if len(jobs) > 0 {
 		_ = s.commit(jobs, next) // it fails only at shutdown, and the next host closes them out
@@ -148,12 +152,13 @@ func (s *Service) finish(j *job, r *record, result kernel.Result, death error) {
 	case death != nil:
 		r.State, r.Error = Interrupted, death.Error()+"; its variables are gone, and files may be partly changed"
 	case j.canceled || result.Status == kernel.Interrupted:
-		r.State, r.Error = Canceled, "canceled"+partlyChanged
+		r.State, r.Error = Canceled, "canceled"+PartlyChanged
 	case result.Status == kernel.Failed:
 		r.State, r.Error = Failed, cmp.Or(r.Error, result.Summary())
 	default:
 		r.State, r.Error = Succeeded, ""
 	}
+	r.signCancel(j.canceledBy)
 	j.mu.Unlock()
 	err := s.persist(func() error {
 		j.mu.Lock()

@@ -51,6 +51,8 @@ type Receipt struct {
 	State    State           `json:"state"`
 	// Stopping is true while canceled code has not stopped yet.
 	Stopping bool `json:"stopping,omitzero"`
+	// CanceledBy is who first asked for the code to stop.
+	CanceledBy op.Actor `json:"canceledBy,omitzero"`
 
 	CreatedAt time.Time `json:"createdAt"`
 	StartedAt time.Time `json:"startedAt,omitzero"`

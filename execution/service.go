@@ -110,7 +110,7 @@ func (s *Service) closeOutUnfinished() error {
 			}
 			r.State, r.EndedAt, r.Error = Interrupted, time.Now().UTC(), "the host stopped before this code began"
 			if !r.StartedAt.IsZero() {
-				r.Error = "the host stopped while this code ran" + partlyChanged
+				r.Error = "the host stopped while this code ran" + PartlyChanged
 				s.recoverOutput(r)
 			}
 			if err := r.put(tx); err != nil {
@@ -121,7 +121,8 @@ func (s *Service) closeOutUnfinished() error {
 	})
 }
 
-const partlyChanged = "; variables and files may be partly changed"
+// PartlyChanged is in the reason of code that began and did not finish.
+const PartlyChanged = "; variables and files may be partly changed"
 
 // recoveredBytes is how much of a log's end is read for its receipt: no client is served until that is done.
 const recoveredBytes = 16 << 20

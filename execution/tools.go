@@ -95,7 +95,8 @@ var (
 	}
 	ToolCancel = op.Def[CancelInput, Receipt]{
 		Name: "omicos_cancel_execution", Class: op.Stop, Tool: true,
-		Summary: "Cancel a queued execution or interrupt a running one. Read its status afterwards to learn the outcome.",
+		Summary: "Cancel a queued execution or interrupt a running one. It can stop anyone's code, the owner's too, without approval: " +
+			"stop only your own unless you are asked. The owner sees who stopped it. Read its status afterwards to learn the outcome.",
 	}
 	ToolContext = op.Def[ContextInput, ScienceContext]{
 		Name: "omicos_science_context", Class: op.Read, Tool: true,
@@ -121,7 +122,7 @@ func (s *Service) registerTools(r op.Registry) {
 	ToolHistory.Handle(r, func(call op.Call, in HistoryInput) (store.Page[Receipt], error) { return s.toolHistory(call, in, 0) })
 	ToolCancel.Handle(r, func(call op.Call, in CancelInput) (Receipt, error) {
 		in.ID = s.resolve(in.ID)
-		s.Cancel(in.ID)
+		s.Cancel(call.Actor(), in.ID)
 		// Most code stops at once, and the caller is then spared a second call.
 		ctx, cancel := context.WithTimeout(call, 3*time.Second)
 		defer cancel()

@@ -83,7 +83,7 @@ func (t *turn) finish(cause error) {
 	s := t.service
 	if errors.Is(cause, errStopped) {
 		for _, id := range t.started {
-			s.host.Executions.Cancel(id)
+			s.host.Executions.Cancel(t.stoppedBy, id)
 		}
 	}
 	t.update(func() {

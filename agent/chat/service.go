@@ -48,10 +48,11 @@ func (s *Service) Register(r op.Registry) {
 	OpAsk.Handle(r, s.ask)
 	OpWatch.Handle(r, s.watch)
 	OpChoose.Handle(r, s.choose)
-	OpStop.Handle(r, func(op.Call, op.None) (op.None, error) {
+	OpStop.Handle(r, func(call op.Call, _ op.None) (op.None, error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.turn != nil {
+		if s.turn != nil && s.turn.Err() == nil {
+			s.turn.stoppedBy = call.Actor()
 			s.turn.cancel(errStopped)
 		}
 		return op.None{}, nil

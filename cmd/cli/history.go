@@ -120,6 +120,9 @@ func printReceipt(r execution.Receipt) {
 	say(os.Stdout, "Execution    %s\nState        %s, %s\nQueued       %s\nBy           %s (operation %s)\nKernel       %s (generation %s)",
 		r.ID, r.State, human.Duration(r.Duration()), r.CreatedAt.Local().Format(timeLayout),
 		cmp.Or(r.By.String(), r.SessionID), r.OperationID, r.Kernel, cmp.Or(r.KernelGeneration, "none"))
+	if by := r.CanceledBy.String(); by != "" {
+		say(os.Stdout, "Canceled by  %s", by)
+	}
 	if env := r.Environment; env != nil {
 		say(os.Stdout, "Environment  %s %s, %s (fingerprint %.12s)", env.Language.Title(), env.Version, env.Executable, env.Fingerprint)
 	}

@@ -111,3 +111,25 @@ func TestACellThatChangesAfterItWasShownDoesNotRun(t *testing.T) {
 	refused(t, wait(), "conflict", "revision 2, not 1")
 	equal(t, p.Must("history"), "No executions found.\n")
 }
+
+func TestTheOwnerLearnsWhichAgentStoppedTheirCode(t *testing.T) {
+	p := project(t, "")
+	agent, ended := client.Connect(p), make(chan testenv.Result)
+	var ids []string
+	for i, code := range []string{"import time\nopen('began', 'w').close()\ntime.sleep(600)", "1"} {
+		go func() { ended <- p.Run("exec", code) }()
+		testenv.Eventually(t, "the code to be taken", func() bool {
+			listed := client.Decode[struct{ Items []receipt }](t, agent.Call("omicos_execution_status", nil)).Items
+			if len(listed) <= i || !p.Exists("began") {
+				return false
+			}
+			ids = append([]string{listed[0].ID}, ids...)
+			return true
+		})
+	}
+	for _, id := range ids { // the queued one, and then the running one
+		agent.Call("omicos_cancel_execution", object{"id": id})
+		(<-ended).Expect(t, 1, "it was stopped by agent python-sdk")
+		testenv.Contains(t, p.Must("history", id), "Canceled by  agent python-sdk")
+	}
+}

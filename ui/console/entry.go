@@ -140,7 +140,7 @@ func (e *entry) draw(env *pane.Env, look output.Look) []string {
 	rows := slices.Clone(e.outputs.Rows(env, look))
 	if e.ended {
 		began, reason := !e.receipt.StartedAt.IsZero(), ""
-		if !began {
+		if !began || e.receipt.State == execution.Canceled {
 			reason = e.receipt.Error
 		}
 		rows = append(rows, e.outputs.Aftermath(env, e.receipt.State, began, reason, look.Width)...)

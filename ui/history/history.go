@@ -83,6 +83,7 @@ func describe(env *pane.Env, r execution.Receipt) (lines []string) {
 	field(env.T("Execution"), r.ID)
 	field(env.T("State"), state)
 	field(env.T("Asked by"), cmp.Or(env.Phrase(r.By.String()), r.SessionID))
+	field(env.T("Stopped by"), env.Phrase(r.CanceledBy.String()))
 	field(env.T("Kernel"), strings.TrimSpace(r.Kernel+"  "+r.KernelGeneration))
 	if r.StartedAt.IsZero() {
 		field(env.T("Reason"), env.Phrase(r.Error))

@@ -172,7 +172,7 @@ func legible(text string, styles *theme.Theme) string {
 
 // Aftermath says what code that began and did not succeed may have left behind. reason may be empty.
 func (l *List) Aftermath(env *pane.Env, state execution.State, began bool, reason string, width int) (rows []string) {
-	if reason != "" {
+	if reason = strings.Replace(reason, execution.PartlyChanged, "", 1); reason != "" { // that has its own row
 		rows = aside(env, env.Phrase(reason), width)
 	}
 	if ranNothing := len(l.items) == 1 && l.items[0].unparsed; began && !ranNothing && !state.Active() && state != execution.Succeeded {
