@@ -23,6 +23,8 @@ type Gap struct {
 	Argument int
 }
 
+func (g Gap) takesError() bool { return g.Verb == 'v' || g.Verb == 'w' }
+
 // ParseFormat finds the gaps of a format. A % that begins no verb is text, as in "%matplotlib".
 func ParseFormat(text string) (f Format) {
 	piece, next := "", 0
@@ -64,8 +66,12 @@ func isNoLetter(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(
 
 // holdsPhrase reports whether a gap's filling is translated too, which either side asks for with %v.
 func (p *pattern) holdsPhrase(gap int) bool {
-	verb := p.english.Gaps[gap].Verb
-	return verb == 'v' || verb == 'w' || slices.Contains(p.translation.Gaps, Gap{'v', gap})
+	return p.english.Gaps[gap].takesError() || slices.Contains(p.translation.Gaps, Gap{'v', gap})
+}
+
+// wraps reports whether a gap holds the cause of an error, which is never one of the interface's words.
+func (p *pattern) wraps(gap int) bool {
+	return p.english.Gaps[gap].takesError() && strings.HasSuffix(p.english.Pieces[gap], ": ")
 }
 
 // quotes reports whether a gap ends a clause with another's words, such as a kernel's or a server's.

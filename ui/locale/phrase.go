@@ -122,6 +122,8 @@ func (r *reader) translate(p *pattern, fillings []string) reading {
 		case p.quotes(gap) || p.letters > 0 && isQuoted(filling):
 			inner.score = certain(countLetters(filling))
 		case !p.holdsPhrase(gap):
+		case p.letters > 0 && p.wraps(gap):
+			inner = r.clause(filling)
 		case p.letters > 0:
 			if inner = r.phrase(filling); inner.score == 0 && p.vague() && !isName(filling) {
 				return reading{}

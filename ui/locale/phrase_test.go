@@ -42,6 +42,8 @@ func TestChinesePhrases(t *testing.T) {
 
 		"Step 2: Fit · for each row of a.csv · gate": "步骤 2：Fit · 对 a.csv 的每一行 · 关卡",
 
+		"write tcp 1:2: write: broken pipe": "无法写入 tcp 1:2：write：管道已断开",
+
 		// Names and quotations stay as they are, whatever they say.
 		"there is no file the kernel is busy":                  "没有文件 the kernel is busy",
 		`the sheet "100%s: permission denied; ok" is empty`:    `工作表 "100%s: permission denied; ok" 是空的`,
