@@ -37,7 +37,9 @@ func TestKeepLeavesAFailedRunsKernelInTheProject(t *testing.T) {
 func TestKeepLeavesNothingAfterASuccess(t *testing.T) {
 	p := quickProject(t)
 	p.WriteNotebook("in.ipynb", "python3", leavesAProcess+"import sys; sys.stdin.read()")
-	p.Must("run", "in.ipynb", "--keep")
+	p.Fails(1, says("--keep", "is outside"), "run", "in.ipynb", "../out.ipynb", "--keep")
+	equal(t, p.Exists("pids"), false)
+	p.Must("run", "in.ipynb", "new/out.ipynb", "--keep")
 	awaitGone(t, pidsIn(p, "pids")...)
 	equal(t, p.Exists(".omicos-lab"), false)
 }

@@ -87,7 +87,7 @@ func TestBadInputGetsOneClearMessageAndLosesNothing(t *testing.T) {
 		"counts.ipynb is not a notebook":                                   "omicos run counts.ipynb out.ipynb",
 		"format 3":                                                         "omicos run old.ipynb out.ipynb",
 		"cannot read gone.ipynb: no such file":                             "omicos run gone.ipynb out.ipynb",
-		"the folder results does not exist":                                "omicos run in.ipynb results/out.ipynb",
+		"cannot write r.ipynb/out.ipynb":                                   "omicos run in.ipynb r.ipynb/out.ipynb",
 		"s3://lab/in.ipynb is a remote path":                               "omicos run s3://lab/in.ipynb out.ipynb",
 		"names {sample}, and there is no such parameter":                   "omicos run in.ipynb '{sample}.ipynb'",
 		`no kernelspec "lab"`:                                              "omicos run in.ipynb out.ipynb -k lab",
@@ -95,6 +95,29 @@ func TestBadInputGetsOneClearMessageAndLosesNothing(t *testing.T) {
 		oneMessage(t, script(p, line), want)
 		equal(t, p.Read("out.ipynb"), "an earlier result")
 	}
+}
+
+func TestOnlyAnEarlierOutputIsReplaced(t *testing.T) {
+	p := quickProject(t)
+	p.WriteNotebook("in.ipynb", "python3", "#tags: parameters\nsample = 'a'")
+	p.WriteNotebook("other.ipynb", "python3", "precious = 1")
+	p.Write("samples.csv", "sample\nb\n")
+	script(p, `set -e; ln -s "$(which omicos)" papermill; cp in.ipynb same.ipynb; cp other.ipynb ran.ipynb; head -c -5 other.ipynb >cut.ipynb
+omicos run ran.ipynb --inplace; echo '{}' >data.json; echo 'x = 1' >other.py`).Expect(t, 0)
+	for name, command := range map[string]string{
+		"samples.csv": "omicos run in.ipynb", "other.ipynb": "omicos run in.ipynb", "ran.ipynb": "omicos run in.ipynb", "cut.ipynb": "omicos run in.ipynb",
+		"data.json": "./papermill in.ipynb", "other.py": "omicos run --prepare-only in.ipynb", "./samples.csv": "omicos run in.ipynb --each samples.csv --summary",
+	} {
+		before := p.Read(name)
+		oneMessage(t, script(p, command+" "+name), name, "would replace it")
+		equal(t, p.Read(name), before)
+	}
+	for _, output := range []string{"same.ipynb", "./in.ipynb", "new/{sample}.ipynb", "new/result"} {
+		p.Must("run", "in.ipynb", output, "-p", "sample", "007")
+	}
+	p.WriteNotebook("in.ipynb", "python3", "'changed'")
+	script(p, "omicos run in.ipynb new/007.ipynb && omicos run in.ipynb new/result && ./papermill in.ipynb other.ipynb").Expect(t, 0)
+	script(p, "./papermill in.ipynb gone/out.ipynb").Expect(t, 1, "the folder gone does not exist")
 }
 
 func TestAReadOnlyFolderIsRefusedBeforeAnythingRuns(t *testing.T) {

@@ -35,6 +35,34 @@ func TestAValueThatAnUntaggedCellWouldReplaceIsRefused(t *testing.T) {
 	equal(t, p.Notebook("in.out.ipynb").Cells[3].Text(), "001 A\n")
 }
 
+func TestAValueThatTheDefaultsWouldOutliveIsRefused(t *testing.T) {
+	p := quickProject(t)
+	p.WriteNotebook("in.ipynb", "python3", "#tags: injected-parameters\nn = 0", "#tags: parameters\nsample = 'demo'\nout = f'{sample}.csv'\nn = 1\nk = 1",
+		"#tags: parameters\nmin_genes = 200", "k = 2\nprint(sample, out, n, k, min_genes)")
+	p.Write("samples.csv", "sample\nS1\n")
+	p.Fails(1, says("out = f'{sample}.csv'", "default of sample"), "run", "in.ipynb", "--each", "samples.csv")
+	p.Fails(1, says("cell 3 would replace", "min_genes"), "run", "in.ipynb", "-p", "min_genes", "500")
+	p.Fails(1, says("cell 4 would replace"), "run", "in.ipynb", "-p", "k", "5")
+	p.Fails(1, says(`n is "many"`, "-r"), "run", "in.ipynb", "-p", "n", "many")
+	p.Must("run", "in.ipynb", "-p", "sample", "demo")
+	p.Must("run", "in.ipynb", "-p", "sample", "S1", "-p", "out", "o.csv", "-r", "n", "many")
+	equal(t, p.Notebook("in.out.ipynb").Cells[3].Text(), "S1 o.csv many 2 200\n")
+
+	p.Write("samples.csv", "demo\nS2\nS3\n")
+	p.Fails(1, says("none of its columns (demo)"), "run", "in.ipynb", "--each", "samples.csv")
+}
+
+func TestASweepTellsOfErrorsThatItAllows(t *testing.T) {
+	p := quickProject(t)
+	p.WriteNotebook("in.ipynb", "python3", "1 / n", "print(n, file=open('ran', 'a'))")
+	p.Write("samples.csv", "n\n1\n0\n")
+	sweep := []string{"run", "in.ipynb", "--each", "samples.csv", "--allow-errors", "--summary", "new/summary.csv", "--rerun-failed"}
+	p.Fails(0, says("cells failed in 1 of 2 samples"), sweep...)
+	testenv.Contains(t, p.Read("new/summary.csv"), "1,completed,", "0,errors,", "cell 2 failed: ZeroDivisionError")
+	p.Must(sweep...)
+	equal(t, p.Read("ran"), "1\n0\n0\n")
+}
+
 func TestParametersReachCodeAsData(t *testing.T) {
 	const hostile = "\"'); system('touch pwned') # \\ \n$(touch pwned) `touch pwned` {x} é α 😀 \x01"
 	for kernelspec, show := range map[string]string{"python3": "print(note, big, end='')", "ir": "cat(note, tolower(big))"} {

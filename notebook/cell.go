@@ -94,6 +94,15 @@ func (c Cell) Tags() (tags []string) {
 // HasTag reports whether the cell has that tag.
 func (c Cell) HasTag(tag string) bool { return slices.Contains(c.Tags(), tag) }
 
+// Condition is the R expression that says whether a chunk runs, or empty.
+func (c Cell) Condition() (expression string) {
+	c.Metadata().Decode("eval", &expression)
+	return expression
+}
+
+// Origin is what the cell was in a text format, or nil.
+func (c Cell) Origin() *textformat.Origin { return c.origin }
+
 // SetTags replaces the cell's tags.
 func (c *Cell) SetTags(tags []string) {
 	if !slices.Equal(tags, c.Tags()) {

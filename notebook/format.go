@@ -46,6 +46,9 @@ func parseText(format textformat.Format, data []byte) (*Notebook, error) {
 		if read.Title != "" {
 			cell.SetMetadata(cell.Metadata().With("title", read.Title))
 		}
+		if read.Origin.Condition != "" {
+			cell.SetMetadata(cell.Metadata().With("eval", read.Origin.Condition))
+		}
 		n.Cells = append(n.Cells, cell)
 	}
 	n.repairIDs()

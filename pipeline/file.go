@@ -72,7 +72,11 @@ func (d *Definition) override(overrides params.Map) error {
 	}
 	parameters := d.parameters()
 	declared := parameters.Declare()
-	for _, entry := range declared.Bind(overrides) {
+	overrides, err := declared.Bind(overrides)
+	if err != nil {
+		return fmt.Errorf("the parameter %w", err)
+	}
+	for _, entry := range overrides {
 		if _, known := parameters.Get(entry.Name); !known {
 			var names []string
 			for _, declaration := range declared {

@@ -120,8 +120,8 @@ func (f *runFlags) prepareAll(app *app, job [2]string) ([]*run.Sample, error) {
 	samples := []*run.Sample{{}}
 	if f.sheet == "" {
 		samples[0].Plan, err = plan.Prepare(nil)
-	} else if samples, err = plan.Samples(f.sheet); err == nil && f.summary != "" {
-		err = atomicfile.Probe(f.summary)
+	} else {
+		samples, err = f.samples(plan)
 	}
 	if err != nil {
 		return nil, err

@@ -5,6 +5,9 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"omicos/internal/atomicfile"
@@ -36,10 +39,7 @@ func (f *runFlags) sweep(ctx context.Context, plan *run.Plan) error {
 			progress.Warn(text)
 		}
 	}}
-	samples, err := plan.Samples(f.sheet)
-	if err == nil && f.summary != "" {
-		err = atomicfile.Probe(f.summary)
-	}
+	samples, err := f.samples(plan)
 	if err != nil {
 		return err
 	}
@@ -52,18 +52,46 @@ func (f *runFlags) sweep(ctx context.Context, plan *run.Plan) error {
 	return concludeSweep(ctx, samples, f.summary)
 }
 
+var summaryColumns = []string{"status", "seconds", "output", "error"}
+
+// samples prepares every row of the sheet, and makes sure that the summary can be written and replaces only another.
+func (f *runFlags) samples(plan *run.Plan) ([]*run.Sample, error) {
+	samples, err := plan.Samples(f.sheet)
+	if err != nil || f.summary == "" {
+		return samples, err
+	}
+	if atomicfile.StampOf(f.summary).Size > 0 && !isSummary(f.summary) {
+		return nil, fmt.Errorf("%s is not an earlier summary, and --summary would replace it; name another file, or delete it first", f.summary)
+	}
+	if err := os.MkdirAll(filepath.Dir(f.summary), 0o777); err != nil {
+		return nil, err
+	}
+	return samples, atomicfile.Probe(f.summary)
+}
+
+func isSummary(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	header, _ := csv.NewReader(io.LimitReader(file, 1<<20)).Read()
+	return slices.Equal(header[max(0, len(header)-len(summaryColumns)):], summaryColumns)
+}
+
 // concludeSweep prints the table of results, and fails if any sample has.
 func concludeSweep(ctx context.Context, samples []*run.Sample, summary string) error {
 	if err := summarise(samples, summary); err != nil {
 		return err
 	}
-	failed := 0
+	counts := map[run.Status]int{}
 	for _, sample := range samples {
-		if sample.Status == run.Failed {
-			failed++
-		}
+		counts[sample.Status]++
 	}
-	if failed > 0 && ctx.Err() == nil {
+	if count := counts[run.HadErrors]; count > 0 {
+		note("cells failed in %d of %s; add --rerun-failed to run just those again", count, human.Count(len(samples), "sample"))
+	}
+	if failed := counts[run.Failed]; failed > 0 && ctx.Err() == nil {
 		return fmt.Errorf("%d of %s failed; add --rerun-failed to run just those again", failed, human.Count(len(samples), "sample"))
 	}
 	return context.Cause(ctx)
@@ -74,7 +102,7 @@ func summarise(samples []*run.Sample, summary string) error {
 	for _, entry := range samples[0].Parameters {
 		header = append(header, entry.Name)
 	}
-	records := [][]string{append(header, "status", "seconds", "output", "error")}
+	records := [][]string{slices.Concat(header, summaryColumns)}
 	for _, sample := range samples {
 		var record []string
 		for _, entry := range sample.Parameters {

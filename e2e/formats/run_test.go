@@ -30,3 +30,28 @@ func TestRMarkdownRunsTheChunksThatKnitrWould(t *testing.T) {
 	testenv.Contains(t, cells[len(cells)-2].Text(), "allowed")
 	testenv.Contains(t, cells[len(cells)-1].Text(), "012 CD4 CD8A 9")
 }
+
+func TestAChunksConditionIsEvaluated(t *testing.T) {
+	p := testenv.NewProject(t)
+	testenv.Program(t, "Rscript")
+	p.Write("a.Rmd", "---\nparams: {filter: true, cut: [1, 2]}\n---\n```{r}\nx <- 1:10\n```\n```{r, eval=params$filter}\nx <- x[x > 5]\n```\n"+
+		"```{r tags='checkpoint'}\n#| eval: !expr '!file.exists(\"done\")'\nx <- 2 * x\n```\n```{bash}\nexit 1\n```\n```{r}\ncat(mean(x), mean(params$cut))\n```\n")
+	check := func(result, statuses string, flags ...string) {
+		t.Helper()
+		p.Fails(0, []string{"bash chunk"}, append([]string{"run", "a.Rmd"}, flags...)...)
+		output := p.Notebook("a.out.ipynb")
+		testenv.Contains(t, output.Cells[len(output.Cells)-1].Text()+" "+output.Statuses(), result, statuses+" skipped completed")
+	}
+	check("16 1.5", "completed completed")
+	flags := []string{"-p", "filter", "no", "-y", "cut: [3, 4]", "--resume"}
+	check("11 3.5", "skipped completed", flags...)
+	check("11 3.5", "skipped completed", flags...)
+	p.Write("done", "")
+	check("5.5 3.5", "skipped skipped", flags...)
+	p.Validate("a.out.ipynb")
+
+	for option, said := range map[string]string{"eval=c(1, 3)": "must be TRUE or FALSE", "eval=gone": "gone", "child='b.Rmd'": "option child"} {
+		p.Write("a.Rmd", "```{r "+option+"}\n1\n```\n")
+		p.Fails(1, []string{"cell 1", said}, "run", "a.Rmd")
+	}
+}

@@ -28,7 +28,7 @@ func TestARunExitsAsItsNotebookDoes(t *testing.T) {
 	s.Fails(2, []string{"--memory needs a size with its unit"}, "run", "a.ipynb", "--slurm", "--memory", "16")
 	s.Fails(2, []string{"files for its input and output"}, "run", "a.ipynb", "-", "--slurm")
 	s.Fails(1, []string{"sinfo lists the partitions"}, "run", "a.ipynb", "--slurm", "--partition", "nowhere")
-	s.Fails(1, []string{"missing"}, "run", "a.ipynb", "missing/out.ipynb", "--slurm")
+	s.Fails(1, []string{"cannot write"}, "run", "a.ipynb", "a.ipynb/out.ipynb", "--slurm")
 	s.submissions(3)
 	equal(t, "lines in the list", strings.Count(s.Must("jobs"), "\n"), 4)
 	folders, _ := filepath.Glob(filepath.Join(s.Home, ".local/state/omicos/jobs/*"))
@@ -51,6 +51,10 @@ func TestASweepIsOneArray(t *testing.T) {
 	testenv.Contains(t, s.Read("summary.csv"), "007,skipped", "b,completed")
 	s.Must(sweep...)
 	equal(t, "tasks", len(s.cluster.Jobs("all")), 4)
+
+	s.WriteNotebook("a.ipynb", "python3", parameters, "assert sample != 'b'")
+	s.Must(append(sweep, "--allow-errors")...)
+	testenv.Contains(t, s.Read("summary.csv"), "007,completed", "b,errors")
 }
 
 func TestAJobRunsWhatWasSubmitted(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"omicos/internal/config"
+	"omicos/notebook"
 	"omicos/notebook/params"
 	"omicos/notebook/run"
 	"omicos/pipeline/slurm"
@@ -45,6 +46,8 @@ type Record struct {
 	Rows    []Row             `json:"rows"`
 	// Tasks are the positions of the rows that run, in the order of the job's tasks.
 	Tasks []int `json:"tasks"`
+	// AllowErrors means that a task may succeed although cells have failed.
+	AllowErrors bool `json:"allowErrors,omitempty"`
 }
 
 // Row is one run of the notebook.
@@ -110,14 +113,23 @@ func (b *Batch) Samples(tasks []slurm.Status) (samples []*run.Sample) {
 	}
 	for _, task := range tasks {
 		sample := samples[b.Tasks[task.Task]]
-		if sample.Status, sample.Err = run.Completed, b.Problem(task); sample.Err != nil {
-			sample.Status = run.Failed
-		}
+		sample.End(b.Problem(task), b.allowedIn(sample.Plan.Output))
 		if !task.Started.IsZero() {
 			sample.Took = max(task.Ended.Sub(task.Started), 0)
 		}
 	}
 	return samples
+}
+
+// allowedIn is the failure that a run went past, which only its output records.
+func (b *Batch) allowedIn(output string) error {
+	if !b.AllowErrors {
+		return nil
+	}
+	if content, err := notebook.Read(b.Path(output)); err == nil && run.RecordOf(content).Reason != "" {
+		return errors.New(run.RecordOf(content).Reason)
+	}
+	return nil
 }
 
 // Problem says why a task that has ended did not succeed, in the notebook's words if the fault was its own.

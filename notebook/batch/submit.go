@@ -71,7 +71,7 @@ func Submit(ctx context.Context, cluster slurm.Cluster, request Request) (*Batch
 }
 
 func (b *Batch) describe(samples []*run.Sample) error {
-	b.Input = samples[0].Plan.Input
+	b.Input, b.AllowErrors = samples[0].Plan.Input, samples[0].Plan.AllowErrors
 	for _, entry := range samples[0].Parameters {
 		b.Columns = append(b.Columns, entry.Name)
 	}
@@ -84,12 +84,7 @@ func (b *Batch) describe(samples []*run.Sample) error {
 			continue
 		}
 		b.Tasks = append(b.Tasks, i)
-		if b.Sheet != "" {
-			if err := os.MkdirAll(filepath.Dir(row.Output), 0o777); err != nil {
-				return err
-			}
-		}
-		if err := atomicfile.Probe(row.Output); err != nil {
+		if err := sample.Plan.MakeWay(); err != nil {
 			return err
 		}
 	}

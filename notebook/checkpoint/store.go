@@ -78,6 +78,8 @@ type Checkpoint struct {
 	History []string `json:"history"`
 	// Outputs are those of each cell that ran.
 	Outputs [][]kernel.Output `json:"outputs,omitempty"`
+	// Skipped are the positions in Outputs of the chunks whose condition was false.
+	Skipped []int `json:"skipped,omitempty"`
 
 	folder string
 }

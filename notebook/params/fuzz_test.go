@@ -29,7 +29,8 @@ func FuzzYAML(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if parameters, err := ParseYAML(data); err == nil {
-			checkCell(t, ParseDeclared("a = 'x'\nb = [1]\nc = True").Bind(parameters))
+			bound, _ := ParseDeclared("a = 'x'\nb = [1]\nc = True").Bind(parameters)
+			checkCell(t, bound)
 		}
 	})
 }
@@ -59,8 +60,9 @@ func FuzzDeclared(f *testing.F) {
 	f.Add("a = 'open\\", "-nan")
 	f.Fuzz(func(t *testing.T, source, word string) {
 		declared := ParseDeclared(source)
-		parameters := declared.Bind(Map{{"a", Word(word)}, {"b", word}})
+		parameters, _ := declared.Bind(Map{{"a", Word(word)}, {"b", word}})
 		declared.Doubts(parameters)
+		Outrun(source, "a", parameters, func(string) bool { return false })
 		checkCell(t, parameters)
 	})
 }

@@ -137,6 +137,11 @@ func (s syntax) literal(value Value) string {
 
 // Source is the cell that sets these parameters in a language.
 func Source(language string, parameters Map) (string, error) {
+	return Declared{}.Source(language, parameters)
+}
+
+// Source also follows the defaults in R, where a list takes the place of a vector as a vector.
+func (ds Declared) Source(language string, parameters Map) (string, error) {
 	s, known := syntaxes[language]
 	if !known {
 		return "", fmt.Errorf("parameters can be given to Python, R, Julia and bash notebooks, not to %s", language)
@@ -151,9 +156,27 @@ func Source(language string, parameters Map) (string, error) {
 		if language == "bash" && !isFlat(entry.Value) {
 			return "", fmt.Errorf("the parameter %s is a mapping or a nested list, which bash has no form for", name)
 		}
-		fmt.Fprintf(&source, s.assign+"\n", name, s.literal(entry.Value))
+		spelling := s
+		if d, _ := ds.find(entry.Name); language == "r" && d.isVector() && isUniform(entry.Value) {
+			spelling.list = "c(%s)"
+		}
+		fmt.Fprintf(&source, s.assign+"\n", name, spelling.literal(entry.Value))
 	}
 	return source.String(), nil
+}
+
+func (d Declaration) isVector() bool {
+	kind, shape := d.form()
+	return (kind != unknown || shape == list) && !strings.HasPrefix(d.Default, "list(")
+}
+
+// isUniform reports whether value is a list of scalars of one kind, which c() keeps as they are.
+func isUniform(value Value) bool {
+	items, isList := value.([]Value)
+	kindInR := func(item Value) kind { return kindOf(Literal("r", item)) }
+	return isList && !slices.ContainsFunc(items, func(item Value) bool {
+		return kindInR(item) == unknown || kindInR(item) != kindInR(items[0])
+	})
 }
 
 // isFlat reports whether value is a scalar or a list of scalars.

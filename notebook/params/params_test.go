@@ -93,7 +93,8 @@ if n == 1:
 print(n)`)
 	var got []string
 	for _, d := range declared {
-		got = append(got, fmt.Sprint(d.Name, " ", d.Default, " ", d.kind()))
+		kind, _ := d.form()
+		got = append(got, fmt.Sprint(d.Name, " ", d.Default, " ", kind))
 	}
 	want := fmt.Sprintf(`[sample "a # b" %d genes ["LYZ",  "CD3D",] %[1]d n 5L %d plot TRUE %d name None %[1]d]`, text, number, truth)
 	if fmt.Sprint(got) != want || declared[0].Help != "an ID" {
@@ -105,6 +106,64 @@ print(n)`)
 			t.Fatalf("got %+v", found)
 		}
 	})
+}
+
+func TestAWordFollowsItsDefaultOrIsRefused(t *testing.T) {
+	for _, c := range []struct{ declaration, word, want string }{
+		{"x = True", "no", "False"}, {"x <- T", "F", "False"}, {"x = False", "2", "2"}, {"x = True", "nope", "true or false"},
+		{"x <- 0.05", "0,05", "is a number"}, {"x = 5", "", "is a number"}, {"x <- 5L", "NULL", "None"}, {"x: float = None", "all", "is a number"},
+		{"x: int | str = 5", "all", `"all"`}, {"x = None", "[1,2]", `"[1,2]"`}, {"x = 'a'", "None", `"None"`}, {"x: str = None", "None", "None"},
+		{"x = ['a']", "CD4", `["CD4"]`}, {"x = ['a']", `["A",007]`, `["A", "007"]`}, {"x = ['a']", "A,B", "[a, b]"}, {"x = ['a']", "None", "None"},
+		{"x = []", "7", "[7]"}, {"x: list[str] | None = None", "7", `["7"]`}, {"x = (4, 3)", "[1, 1e3]", "[1, 1000.0]"}, {"x = (4)", "1", "1"},
+		{"x = [0.5, 'auto']", "[a, 1]", `["a", 1]`}, {"x <- 1:10", "1:30", "is a number"}, {"x <- c('a')", `c("b")`, "[a, b]"}, {"x = ['a'][0]", "b", `"b"`},
+		{"x = {'k': 1}", `{"k": 2}`, `{"k": 2}`}, {"x = {'k': 1}", "k", "{name: value}"},
+	} {
+		bound, err := ParseDeclared(c.declaration).Bind(Map{{"x", Word(c.word)}})
+		if err != nil && !strings.Contains(err.Error(), c.want) || err == nil && python.literal(bound[0].Value) != c.want {
+			t.Errorf("%+v: got %v, %v", c, bound, err)
+		}
+	}
+}
+
+func TestAListTakesThePlaceOfAnRVectorAsAVector(t *testing.T) {
+	given, _ := ParseYAML([]byte("{a: [1, 2.5], b: [A], c: [1], d: [1, A], e: [1], f: [1, ~]}"))
+	source, _ := ParseDeclared("a <- c(1, 2)\nb <- 'x'\nc <- list(1)\nd <- c()\nf <- 1:2").Source("r", given)
+	if want := "# Parameters\na = c(1, 2.5)\nb = c(\"A\")\nc = list(1)\nd = list(1, \"A\")\ne = list(1)\nf = list(1, NULL)\n"; source != want {
+		t.Errorf("got %s", source)
+	}
+}
+
+func TestWorkWithADefaultIsFound(t *testing.T) {
+	for code, outruns := range map[string]bool{
+		`out = f"{n}.csv"`: true, `out <- paste0(n, ".csv")`: true, `out <- glue("{n}.csv")`: true, "set.seed(n)": true,
+		"unused = n\nout = unused": true, "if n == 1:\n    out = 2": true, "out = g(\n  k=n,\n)": true,
+		`out = "{n}.csv"`: false, "out = g(n=1).n + nn": false, "out <- x$n + n(1)": false, "unused = n": false, "given = n": false,
+		"print(n)": false, "n": false, "n: int": false, "n, out = 1, 2": false, "if n is None:\n    n = 1": false, "if (is.null(n)) n <- 1": false,
+		"def out():\n    return n": false, "out <- function() n": false, "out <- ~ n + m": false, "out = [n for n in 'ab']": false,
+	} {
+		found := Outrun("n = 0\n"+code, "n", Map{{"n", nil}, {"given", nil}}, func(variable string) bool { return variable == "out" })
+		if outruns != (found != "") {
+			t.Errorf("%q: got %q", code, found)
+		}
+	}
+}
+
+func TestColumnsAreTyped(t *testing.T) {
+	declared := ParseDeclared("x <- NULL\nkeep = True\ngenes = ['a']")
+	for sheet, want := range map[string]string{
+		"x\n0.10\n1e-5\n1.500\n1e5\nNA": "[0.1, 1e-05, 1.5, 100000.0, None]", "x;y\n0,05;a": "[0.05]", "x,y\n\"1,2\",a": `["1,2"]`,
+		"x\n007\n1": `["007", "1"]`, "x\n2E10": `["2E10"]`, "x\n1.1\n1.10": `["1.1", "1.10"]`, "x\nF\nT": `["F", "T"]`,
+		"keep\nno\nT\n1": "[False, True, True]", "genes,y\nCD4,a\n\"[A, 1]\",b": `[["CD4"], ["A", "1"]]`,
+	} {
+		rows, err := ParseSheet([]byte(sheet), declared)
+		var column []Value
+		for _, row := range rows {
+			column = append(column, row.Parameters[0].Value)
+		}
+		if got := python.literal(column); got != want {
+			t.Errorf("%q: got %s, %v", sheet, got, err)
+		}
+	}
 }
 
 func TestTemplates(t *testing.T) {

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"omicos/internal/human"
@@ -24,8 +26,9 @@ type Row struct {
 }
 
 type record struct {
-	line   int
-	fields []string
+	line      int
+	fields    []string
+	separator rune
 }
 
 // ParseSheet reads a table with a header and a row for each sample. Columns
@@ -73,10 +76,13 @@ func ParseSheet(data []byte, declared Declared) ([]Row, error) {
 		if _, repeated := rows[0].Parameters.Get(d.Name); repeated {
 			return nil, fmt.Errorf("two columns on line %d mean %q", header.line, d.Name)
 		}
-		kind := columnKind(d, values)
-		pointsInDoubt := decimalCommas || d.Default != "" && !strings.ContainsAny(d.Default, ".eE")
+		kind, shape := d.form()
+		pointsInDoubt := decimalCommas || kindOf(d.Default) == number && !strings.ContainsAny(d.Default, ".eE")
+		if kind == unknown && shape == single {
+			kind = columnKind(values, header.separator == ';')
+		}
 		for i, field := range values {
-			value, err := typeField(field, kind, pointsInDoubt)
+			value, err := typeField(field, kind, shape, pointsInDoubt)
 			if err != nil {
 				return nil, fmt.Errorf("line %d: %s is %q, %w", rows[i].Line, d.Name, field, err)
 			}
@@ -111,7 +117,7 @@ func bestTable(data []byte, declared Declared) (best []record, err error) {
 		for i, r := range records[:min(len(records), searched)] {
 			score := 0
 			for _, title := range r.fields {
-				if _, found := declared.find(declared.forColumn(title).Name); found {
+				if declared.Has(declared.forColumn(title).Name) {
 					score += 1000
 				}
 			}
@@ -144,7 +150,7 @@ func readRecords(data []byte, separator rune) (records []record, err error) {
 			fields[i] = strings.TrimSpace(fields[i])
 		}
 		line, _ := reader.FieldPos(0)
-		if next := (record{line, fields}); next.width() > 0 && !strings.HasPrefix(fields[0], "# ") {
+		if next := (record{line, fields, separator}); next.width() > 0 && !strings.HasPrefix(fields[0], "# ") {
 			records = append(records, next)
 		}
 	}
@@ -163,44 +169,50 @@ func (ds Declared) forColumn(title string) Declaration {
 	return Declaration{Name: strings.Join(strings.FieldsFunc(title, func(r rune) bool { return r == ' ' || r == '-' }), "_")}
 }
 
-func isMissing(field string) bool {
-	return slices.Contains([]string{"", "NA", "N/A", "n/a", "None", "NULL"}, field)
-}
+// plainNumber leaves out what is more likely an ID, such as 007 and 2E10.
+var plainNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^-?((0|[1-9]\d*|(0|[1-9]\d*)?\.\d+)([eE][-+]\d+)?|[1-9](\.\d+)?e\d\d?|[iI]nf|nan|NaN)$`)
+})
 
-// columnKind follows the default. Without one, a column is numbers only if all
-// of it is written as numbers are, so that IDs such as 007 and 2E10 stay text.
-func columnKind(d Declaration, fields []string) kind {
-	if declared := d.kind(); declared != unknown {
-		return declared
-	}
-	all := func(fits func(string) bool) bool {
-		return !slices.ContainsFunc(fields, func(field string) bool { return !isMissing(field) && !fits(field) })
-	}
-	switch {
-	case all(func(field string) bool { _, ok := parseTruth(field); return ok }):
+// columnKind is for a column without a default to follow. It is numbers only if all of it is written as numbers are.
+func columnKind(fields []string, decimalCommas bool) kind {
+	fields = slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return field == "" || isMissing(field) })
+	if !slices.ContainsFunc(fields, func(field string) bool { return !isTruth(field) }) {
 		return truth
-	case all(func(field string) bool { value, ok := parseNumber(field); return ok && Text(value) == field }):
-		return number
 	}
-	return text
+	spellings := map[float64]string{}
+	for _, field := range fields {
+		if decimalCommas {
+			field = strings.Replace(field, ",", ".", 1)
+		}
+		value, _ := parseNumber(field)
+		float, _ := value.(float64)
+		// Where 1.1 and 1.10 are both there, they number things.
+		if other := spellings[float]; !plainNumber().MatchString(field) || float > 1 && other != "" && other != field && !strings.ContainsAny(other+field, "eE") {
+			return text
+		}
+		spellings[float] = field
+	}
+	return number
 }
 
-func typeField(field string, kind kind, pointsInDoubt bool) (Value, error) {
+func typeField(field string, kind kind, shape shape, pointsInDoubt bool) (Value, error) {
 	switch {
-	case kind == text:
-		return field, nil
-	case isMissing(field):
-		return nil, nil
-	case kind == truth:
-		if value, ok := parseTruth(field); ok {
-			return value, nil
+	case shape != single:
+		word := Word(field)
+		if kind == unknown && columnKind([]string{field}, false) == text {
+			word = bare{field, field}
 		}
-		return nil, errors.New("and the notebook's default is true or false")
+		return bind(word, kind, shape)
+	case field == "" && kind != text:
+		return nil, nil
+	case kind != number:
+		return kind.read(field)
 	}
 	// Many spreadsheets write a decimal comma, and then a point between thousands.
-	value, ok := parseNumber(strings.Replace(field, ",", ".", 1))
-	if !ok {
-		return nil, errors.New("and the notebook's default is a number")
+	value, err := kind.read(strings.Replace(field, ",", ".", 1))
+	if err != nil {
+		return nil, err
 	}
 	whole, fraction, _ := strings.Cut(strings.Replace(field, ",", ".", 1), ".")
 	float, _ := value.(float64)

@@ -49,11 +49,11 @@ func convert(node *yaml.Node, budget *int, depth int) (Value, error) {
 		return convert(node.Alias, budget, depth+1)
 	case yaml.ScalarNode:
 		if node.Style&yaml.TaggedStyle != 0 && node.Tag != "!!str" {
-			return yamlScalar(node.Value), nil
+			return YAMLScalar(node.Value), nil
 		} else if node.Style != 0 {
 			return node.Value, nil
 		}
-		return bare{node.Value, yamlScalar(node.Value)}, nil
+		return bare{node.Value, YAMLScalar(node.Value)}, nil
 	}
 	items := make([]Value, len(node.Content))
 	for i, child := range node.Content {
@@ -104,7 +104,8 @@ var yamlNumbers = sync.OnceValue(func() (forms struct{ integer, float, base60 *r
 	return forms
 })
 
-func yamlScalar(word string) Value {
+// YAMLScalar types a bare word as YAML 1.1 does, without dates.
+func YAMLScalar(word string) Value {
 	lower := strings.ToLower(word)
 	// YAML knows these words in lower case, in upper case, or capitalised.
 	if word == lower || word == strings.ToUpper(word) || word[1:] == lower[1:] || word == ".NaN" || strings.HasSuffix(word, ".Inf") {

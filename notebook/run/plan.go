@@ -73,8 +73,10 @@ type Plan struct {
 	// Input, Output and Dir are now real paths, and Parameters are typed.
 	Notebook *notebook.Notebook
 	Declared params.Declared
-	// Warnings are doubts about the parameters.
+	// Warnings are doubts about the parameters, and chunks that will not run.
 	Warnings []string
+	// Allowed is the first failure that AllowErrors let the run go past.
+	Allowed error
 
 	language kernel.Language
 	// assignments is the code that sets the Parameters.
@@ -162,44 +164,17 @@ func tagged(content *notebook.Notebook, tag string) int {
 // It shares the notebook until it runs, so a sweep of many samples holds only one.
 func (p *Plan) Prepare(more params.Map) (*Plan, error) {
 	next := *p
-	types := p.Declared
-	if p.Papermill {
-		types = nil
+	given, err := p.typedParameters()
+	if err != nil {
+		return nil, err
 	}
-	next.Parameters = types.Bind(p.Parameters).Merge(more)
-	for _, step := range []func() error{next.settleOutput, next.settleDir, next.settleParameters} {
+	next.Parameters = given.Merge(more)
+	for _, step := range []func() error{next.settleOutput, next.settleDir, next.settleParameters, next.checkChunks} {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
 	return &next, nil
-}
-
-func (p *Plan) settleOutput() (err error) {
-	switch {
-	case p.InPlace:
-		p.Output = p.Input
-	case p.Output == "" && p.Input == Stream:
-		p.Output = Stream
-	case p.Output == "":
-		p.Output = strings.TrimSuffix(p.Input, filepath.Ext(p.Input)) + ".out.ipynb"
-	default:
-		if p.Output, err = params.Expand(p.Output, params.Builtins().Merge(p.Parameters)); err != nil {
-			return err
-		}
-	}
-	if err := refuseRemote(p.Output); err != nil || p.Output == Stream {
-		return err
-	}
-	if notebook.Supported(p.Output) && !strings.EqualFold(filepath.Ext(p.Output), ".ipynb") && !p.PrepareOnly {
-		return fmt.Errorf("%s cannot hold outputs; name an .ipynb file to write to", p.Output)
-	}
-	p.toDevice = atomicfile.IsStream(p.Output)
-	// For an in-place run, the state that may be replaced is the one that was read.
-	if now := atomicfile.StampOf(p.Output); !p.InPlace && now.Inode != p.stamp.Inode {
-		p.stamp = now
-	}
-	return nil
 }
 
 func (p *Plan) settleDir() (err error) {
@@ -265,11 +240,14 @@ func (p *Plan) injected() *notebook.Notebook {
 	}
 	cell := notebook.NewCell(notebook.NewID(), notebook.Code, p.assignments)
 	cell.SetTags([]string{injectedTag})
-	if at := tagged(content, injectedTag); at >= 0 {
-		cell.ID = content.Cells[at].ID
-		content.Cells[at] = cell
-	} else {
-		content.Cells = slices.Insert(content.Cells, tagged(content, parametersTag)+1, cell)
+	at := tagged(content, injectedTag)
+	if at >= 0 {
+		cell.ID, content.Cells = content.Cells[at].ID, slices.Delete(content.Cells, at, at+1)
 	}
+	// Anywhere but right after the defaults, an earlier run's cell would let some of them be used.
+	if defaults := tagged(content, parametersTag); at < 0 || defaults >= 0 && !p.Papermill {
+		at = defaults + 1
+	}
+	content.Cells = slices.Insert(content.Cells, at, cell)
 	return content
 }

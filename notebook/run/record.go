@@ -48,6 +48,7 @@ type Record struct {
 	ID     string `json:"id"`
 	// Status is running, succeeded or failed. A run that was killed outright stays running.
 	Status string `json:"status"`
+	// Reason names the cell that failed, also in a run that succeeded only because it allowed errors.
 	Reason string `json:"reason,omitempty"`
 	// Code is the hash of all the code, the parameters included.
 	Code        string              `json:"code_sha256"`
@@ -70,13 +71,15 @@ func (p *Plan) codeHash(content *notebook.Notebook) string {
 	var sources []string
 	for _, cell := range content.Cells {
 		if p.runs(cell) {
-			sources = append(sources, cell.Source())
+			sources = append(sources, cell.Condition()+cell.Source())
 		}
 	}
 	return store.Hash(jsonx.Raw(sources))
 }
 
-func (p *Plan) runs(cell notebook.Cell) bool { return cell.Runnable() && !cell.HasTag(p.SkipTag) }
+func (p *Plan) runs(cell notebook.Cell) bool {
+	return cell.Runnable() && (!cell.HasTag(p.SkipTag) || p.SkipTag == SkipTag && p.condition(cell) != "")
+}
 
 // stampOrNull and secondsOrNull give papermill's forms.
 func stampOrNull(at time.Time) any {

@@ -24,6 +24,7 @@ import (
 
 const (
 	checkpointTag = "checkpoint"
+	hashSeed      = "PYTHONHASHSEED="
 	// A checkpoint is taken once the work since the last one has taken this
 	// long, and this many times what that one cost.
 	worthSaving = 2 * time.Second
@@ -56,6 +57,10 @@ func (r *runner) openCheckpoints() error {
 		return err
 	}
 	r.spec.Observe = true
+	// Python else orders a set of strings anew in each process, even if the same code builds it.
+	if r.language == kernel.Python && !slices.ContainsFunc(r.spec.Env, func(variable string) bool { return strings.HasPrefix(variable, hashSeed) }) {
+		r.spec.Env = append(slices.Clip(r.spec.Env), hashSeed+"0")
+	}
 	r.checkpoints = &checkpoints{store: opened, trail: checkpoint.Trail{Own: r.ownFiles(opened.Folder)}}
 	return nil
 }
@@ -76,7 +81,11 @@ func (r *runner) ownFiles(checkpoints string) func(string) bool {
 
 func (r *runner) code(steps []int) (sources []string) {
 	for _, i := range steps {
-		sources = append(sources, r.source[i].Source())
+		source := r.source[i].Source()
+		if condition := r.condition(r.source[i]); condition != "" {
+			source = fmt.Sprintf("if (%s\n) {\n%s\n}", condition, source)
+		}
+		sources = append(sources, source)
 	}
 	return sources
 }
@@ -90,14 +99,14 @@ func (r *runner) keys(steps []int) (keys []string) {
 		variables[name] = value
 	}
 	key := variables["PWD"] + r.kernel.Environment().Fingerprint
-	for _, i := range steps {
-		cell, named := r.source[i], map[string]string{}
-		for word := range strings.FieldsFuncSeq(cell.Source(), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	for step, source := range r.code(steps) {
+		cell, named := r.source[steps[step]], map[string]string{}
+		for word := range strings.FieldsFuncSeq(source, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 			if value, set := variables[word]; set && word != "_" {
 				named[word] = value
 			}
 		}
-		key = store.Hash(jsonx.Raw([]any{key, cell.Source(), cell.HasTag(mayFailTag), named}))
+		key = store.Hash(jsonx.Raw([]any{key, source, cell.HasTag(mayFailTag), named}))
 		keys = append(keys, key)
 	}
 	return keys
@@ -114,11 +123,15 @@ func (r *runner) afterCell(ctx context.Context, step Step, result kernel.Result)
 	}
 	started := time.Now()
 	saved := &checkpoint.Checkpoint{
-		Files: c.trail.Files(), History: r.code(done), Variables: checkpoint.VariablesOf(r.kernel.Env()), Earlier: c.earlier, Widgets: r.kernel.Widgets(),
+		Files: c.trail.Files(), Variables: checkpoint.VariablesOf(r.kernel.Env()), Earlier: c.earlier, Widgets: r.kernel.Widgets(),
 	}
 	r.mu.Lock()
-	for _, i := range done {
-		saved.Outputs = append(saved.Outputs, r.cells[i].outputs.Outputs())
+	for number, i := range done {
+		if saved.Outputs = append(saved.Outputs, r.cells[i].outputs.Outputs()); r.cells[i].status == Skipped {
+			saved.Skipped = append(saved.Skipped, number)
+		} else {
+			saved.History = append(saved.History, r.source[i].Source())
+		}
 	}
 	r.mu.Unlock()
 	defer context.AfterFunc(ctx, r.kernel.Interrupt)()
@@ -247,6 +260,9 @@ func (r *runner) keep(saved *checkpoint.Checkpoint) {
 	for number, outputs := range saved.Outputs {
 		c := &r.cells[r.steps[number]]
 		c.status, c.count, c.kept, c.changed = Completed, number+1, true, true
+		if slices.Contains(saved.Skipped, number) {
+			c.status, c.count = Skipped, 0
+		}
 		for _, output := range outputs {
 			c.outputs.Add(output)
 		}

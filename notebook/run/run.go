@@ -12,7 +12,6 @@ import (
 	"github.com/google/uuid"
 
 	"omicos/execution"
-	"omicos/internal/atomicfile"
 	"omicos/internal/human"
 	"omicos/internal/version"
 	"omicos/kernel"
@@ -51,14 +50,12 @@ func (p *Plan) Run(ctx context.Context) error {
 	for _, warning := range p.Warnings {
 		p.Reporter.Warn(warning)
 	}
+	if err := p.MakeWay(); err != nil {
+		return err
+	}
 	if p.Notebook = p.injected(); p.PrepareOnly {
 		p.describe()
 		return p.write(p.Notebook)
-	}
-	if p.Output != Stream {
-		if err := atomicfile.Probe(p.Output); err != nil {
-			return err
-		}
 	}
 	r := &runner{Plan: p, journaled: p.inProject() || p.Keep != nil, started: time.Now()}
 	if err := r.start(ctx); err != nil {
@@ -207,7 +204,8 @@ func (r *runner) runCell(ctx context.Context, i int, cell notebook.Cell, step St
 		defer r.mu.Unlock()
 		r.update(max(0, i-1))
 	}
-	result, stopped, err := r.execute(ctx, kernel.Request{Code: cell.Source(), Count: step.Number, Sent: meanwhile}, emit)
+	request := kernel.Request{Code: cell.Source(), Count: step.Number, Sent: meanwhile}
+	result, skipped, stopped, err := r.executeIf(ctx, r.condition(cell), request, emit)
 
 	state := execution.Succeeded
 	switch death, died := errors.AsType[*kernel.Death](err); {
@@ -233,14 +231,22 @@ func (r *runner) runCell(ctx context.Context, i int, cell notebook.Cell, step St
 	// An error that was expected is not a failure, but --allow-errors hides none.
 	if step.Status = Completed; failure != nil || state == execution.Failed && !cell.HasTag(mayFailTag) {
 		step.Status = Failed
+	} else if skipped {
+		step.Status = Skipped
 	}
 	if failure != nil {
 		failure.Cell, failure.Reason = i+1, fmt.Sprintf("cell %d failed: %s", i+1, failure.Reason)
+	} else if step.Status == Failed && r.Allowed == nil {
+		r.Allowed = fmt.Errorf("cell %d failed: %s", i+1, result.Summary())
 	}
-	if step.Took = time.Since(started); r.journaled {
+	if step.Took = time.Since(started); r.journaled && !skipped {
 		r.cells[i].trace = r.tracer.Next(r.receiptID(i), result)
 	}
-	r.change(i, func(c *cellRun) { c.status, c.state, c.ended = step.Status, state, started.Add(step.Took) })
+	r.change(i, func(c *cellRun) {
+		if c.status, c.state, c.ended = step.Status, state, started.Add(step.Took); skipped {
+			c.count, c.transcript = 0, nil
+		}
+	})
 	r.Reporter.Ended(step)
 	if r.checkpoints != nil && failure == nil && result.Status != kernel.Exited {
 		r.afterCell(ctx, step, result)
@@ -306,6 +312,8 @@ func (r *runner) finish(failure *Failure) error {
 	var outcome error
 	if r.ended, r.record.Status = time.Now(), succeeded; failure != nil {
 		r.record.Status, r.record.Reason, outcome = string(Failed), failure.Reason, failure
+	} else if r.Allowed != nil {
+		r.record.Reason = r.Allowed.Error()
 	}
 	content := r.snapshot()
 	if r.Papermill && failure != nil && failure.Cause == nil && !keep {

@@ -5,13 +5,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"omicos/internal/human"
 	"omicos/notebook"
 	"omicos/notebook/params"
 )
+
+// HadErrors is the status of a sample that went past failed cells, because that was allowed.
+const HadErrors Status = "errors"
 
 // Sample is one row of a sweep.
 type Sample struct {
@@ -36,10 +41,27 @@ func (p *Plan) Rows(sheet string) ([]params.Row, error) {
 	return rows, nil
 }
 
+// refuseIfUnused stops a sweep in which every row would be the same run, as when the sheet has no header.
+func (p *Plan) refuseIfUnused(sheet string, columns params.Map) error {
+	var titles []string
+	for _, column := range columns {
+		reads := func(cell notebook.Cell) bool { return p.runs(cell) && params.Reads(cell.Source(), column.Name) }
+		if p.Declared.Has(column.Name) || strings.Contains(p.Output, "{"+column.Name) || slices.ContainsFunc(p.Notebook.Cells, reads) {
+			return nil
+		}
+		titles = append(titles, column.Name)
+	}
+	return fmt.Errorf("%s: the notebook uses none of its columns (%s); its first line must name parameters, which --help-notebook lists",
+		sheet, human.Headline(strings.Join(titles, ", "), 80))
+}
+
 // Samples prepares a loaded plan for each row of a sheet. It refuses before
 // anything runs if a row is bad, or if two would write one file.
 func (p *Plan) Samples(sheet string) ([]*Sample, error) {
 	rows, err := p.Rows(sheet)
+	if err == nil {
+		err = p.refuseIfUnused(sheet, rows[0].Parameters)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -68,9 +90,13 @@ func (p *Plan) Samples(sheet string) ([]*Sample, error) {
 func (p *Plan) outputFor(row params.Row, number, of int) (string, error) {
 	template := p.Output
 	if template == "" {
-		template = Literal(strings.TrimSuffix(p.Input, filepath.Ext(p.Input))) + ".{row}.out.ipynb"
+		template = Literal(strings.TrimSuffix(p.Input, filepath.Ext(p.Input))) + ".{row}" + outputSuffix
 	}
-	fields := params.Builtins().With("row", fmt.Sprintf("%0*d", len(fmt.Sprint(of)), number)).Merge(p.Declared.Bind(p.Parameters))
+	given, err := p.typedParameters()
+	if err != nil {
+		return "", err
+	}
+	fields := params.Builtins().With("row", fmt.Sprintf("%0*d", len(fmt.Sprint(of)), number)).Merge(given)
 	for _, entry := range row.Parameters {
 		// A value names a file or a folder, and never leads to another place.
 		if text, isText := entry.Value.(string); isText {
@@ -94,7 +120,7 @@ func (p *Plan) DoneAlready() bool {
 		return false
 	}
 	record := RecordOf(earlier)
-	return record.Status == succeeded && record.Code == p.codeHash(p.injected())
+	return record.Status == succeeded && record.Reason == "" && record.Code == p.codeHash(p.injected())
 }
 
 // Sweep runs the samples, that many at a time, and calls ended after each.
@@ -131,10 +157,19 @@ func (s *Sample) run(ctx context.Context, onlyFailures bool) {
 		s.Status = Skipped
 		return
 	}
-	if s.Err = os.MkdirAll(filepath.Dir(plan.Output), 0o777); s.Err == nil {
-		s.Err = plan.Run(ctx)
-	}
-	if s.Status, s.Took = Completed, time.Since(started); s.Err != nil {
-		s.Status = Failed
+	err := plan.Run(ctx)
+	s.End(err, plan.Allowed)
+	s.Took = time.Since(started)
+}
+
+// End sets the status from how the run ended, and from any failure that it was allowed to go past.
+func (s *Sample) End(outcome, allowed error) {
+	switch {
+	case outcome != nil:
+		s.Status, s.Err = Failed, outcome
+	case allowed != nil:
+		s.Status, s.Err = HadErrors, allowed
+	default:
+		s.Status = Completed
 	}
 }

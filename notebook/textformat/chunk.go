@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"omicos/notebook/params"
 )
 
 var (
@@ -129,7 +131,7 @@ func (c *chunk) set(name, inR, inYAML string) {
 }
 
 func withArgument(arguments, name, value string) string {
-	parts := splitArguments(arguments)
+	parts := params.SplitArguments(arguments)
 	for i, part := range parts {
 		if at := namedArgument().FindStringSubmatchIndex(part); at != nil && part[at[2]:at[3]] == name {
 			if parts[i] = part[:at[4]] + value; value == "" {

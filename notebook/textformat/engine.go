@@ -30,6 +30,12 @@ func (f *File) chooseKernel(header *yaml.Node) {
 	f.Kernel = spec.completed(cmp.Or(language, f.format.language()))
 }
 
+var (
+	// computingEngines leaves out those that only add to the page, such as css and mermaid.
+	computingEngines = []string{"r", "python", "julia", "bash", "sh", "zsh", "perl", "sql", "rcpp", "stan"}
+	borrowingOptions = []string{"child", "code", "file", "ref.label", "ref-label"}
+)
+
 func (f *File) tagChunks(defaults []option) {
 	for i := range f.Cells {
 		cell := &f.Cells[i]
@@ -40,8 +46,18 @@ func (f *File) tagChunks(defaults []option) {
 		texts := sourceLines(cell.Source)
 		options := chunkOptions(o.options, texts)
 		engine := cmp.Or(strings.Trim(valueOf(options, "engine"), `"'`), o.engine)
-		if !strings.EqualFold(engine, f.Kernel.engine()) {
+		_, off, condition := setting(valueOf(slices.Concat(defaults, options), "eval"))
+		switch {
+		case !strings.EqualFold(engine, f.Kernel.engine()):
 			options = append(options, option{"eval", "false"})
+			if !off && slices.Contains(computingEngines, strings.ToLower(engine)) {
+				cell.Origin.OtherEngine = engine
+			}
+		case !off:
+			cell.Origin.Condition = condition
+			if at := slices.IndexFunc(options, func(o option) bool { return slices.Contains(borrowingOptions, o.name) }); at >= 0 {
+				cell.Origin.Borrows = options[at].name
+			}
 		}
 		cell.Tags = writtenTags(options, texts)
 		for _, tag := range impliedTags(slices.Concat(defaults, options)) {

@@ -54,6 +54,10 @@ type Cell struct {
 
 // Origin is a cell as it was read, with its lines. It never changes.
 type Origin struct {
+	// Of a chunk that knitr may run: its eval, if that is an R expression; its engine,
+	// if that is not the kernel's; and the option by which it takes code from elsewhere.
+	Condition, OtherEngine, Borrows string
+
 	cell   Cell
 	format Format
 	// The marker or opening fence, the content, the closing fence, and the blank lines below.

@@ -1,11 +1,12 @@
 package textformat
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"omicos/notebook/params"
 )
 
 // option is a name with its value as written.
@@ -46,31 +47,8 @@ var (
 	commentLine   = pattern(`(?m)(^|\s)#[^"'\n]*$`)
 )
 
-// splitArguments cuts R arguments at their commas, up to a closing bracket. The parts keep their spaces.
-func splitArguments(text string) (parts []string) {
-	start, depth := 0, 0
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '"', '\'':
-			after, _ := skipString(text[i:i+1], text[i+1:], nil)
-			i = len(text) - len(after) - 1
-		case '(', '[', '{':
-			depth++
-		case ')', ']', '}':
-			if depth--; depth < 0 {
-				text = text[:i]
-			}
-		case ',':
-			if depth == 0 {
-				parts, start = append(parts, text[start:i]), i+1
-			}
-		}
-	}
-	return append(parts, text[start:])
-}
-
 func parseArguments(text string) (options []option) {
-	for _, part := range splitArguments(text) {
+	for _, part := range params.SplitArguments(text) {
 		if match := namedArgument().FindStringSubmatch(part); match != nil {
 			options = append(options, option{match[1], match[2]})
 		}
@@ -134,14 +112,30 @@ func writtenTags(options []option, texts []string) []string {
 	return listed.Tags
 }
 
-// impliedTags returns the tags that the options stand for. Only R could say what
-// an expression gives, so a chunk whose eval is one does not run.
+// setting reads a switch's value as true or false. If it is neither, and not left out, it is an expression.
+func setting(value string) (on, off bool, expression string) {
+	switch typed := params.YAMLScalar(value); {
+	case typed == true || value == "T":
+		return true, false, ""
+	case typed == false || value == "F":
+		return false, true, ""
+	case typed == nil:
+		return false, false, ""
+	}
+	if tagged, isTagged := strings.CutPrefix(value, "!expr "); isTagged {
+		if strings.IndexAny(tagged, `"'`) != 0 || yaml.Unmarshal([]byte(tagged), &value) != nil {
+			value = tagged
+		}
+	}
+	return false, false, value
+}
+
+// impliedTags returns the tags that the options stand for. Only R can say what an
+// expression gives, so a chunk whose eval is one is left out by all that cannot ask it.
 func impliedTags(options []option) (tags []string) {
 	for _, s := range switches {
-		value := strings.ToLower(valueOf(options, s.name))
-		value = cmp.Or(yamlWords[value], value)
-		on, off := value == "TRUE" || value == "t", value == "FALSE" || value == "f"
-		if s.when && on || !s.when && off || s.tag == skipTag && !on && value != "NULL" {
+		on, off, expression := setting(valueOf(options, s.name))
+		if s.when && on || !s.when && off || s.tag == skipTag && expression != "" {
 			tags = append(tags, s.tag)
 		}
 	}

@@ -2,10 +2,13 @@ package textformat
 
 import (
 	"cmp"
+	"math/big"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"omicos/notebook/params"
 )
 
 const paramsNote = "# From params in the front matter\n"
@@ -15,12 +18,12 @@ var plainName = pattern(`^[A-Za-z][\w.]*$`)
 // paramCells returns two cells that give R the front matter's params. The first
 // holds the defaults as variables, so that parameters injected after it reach the list that the second builds.
 func paramCells(header *yaml.Node) []Cell {
-	params := child(header, "params")
-	if params == nil || params.Kind != yaml.MappingNode || len(params.Content) == 0 {
+	declared := child(header, "params")
+	if declared == nil || declared.Kind != yaml.MappingNode || len(declared.Content) == 0 {
 		return nil
 	}
 	var names, assignments []string
-	for pair := range slices.Chunk(params.Content, 2) {
+	for pair := range slices.Chunk(declared.Content, 2) {
 		name := pair[0].Value
 		names = append(names, name)
 		if !plainName().MatchString(name) {
@@ -80,32 +83,25 @@ func rValue(node *yaml.Node) string {
 	return rScalar(node)
 }
 
-// The numbers of YAML 1.1, in which 1e3 and 089 are text.
-var (
-	yamlInteger = pattern(`^[-+]?(0|[1-9]\d{0,8}|0x[\da-fA-F]{1,7})$`)
-	yamlOctal   = pattern(`^0[0-7]+$`)
-	yamlReal    = pattern(`^[-+]?([1-9]\d*|(\d+\.\d*|\.\d+)([eE][-+]\d+)?)$`)
-	yamlWords   = map[string]string{
-		"true": "TRUE", "yes": "TRUE", "on": "TRUE", "false": "FALSE", "no": "FALSE", "off": "FALSE",
-		"": "NULL", "~": "NULL", "null": "NULL", ".inf": "Inf", "-.inf": "-Inf", ".nan": "NaN", ".na": "NA",
-	}
-)
-
+// rScalar follows R's yaml package, whose numbers have no _, no base 2 and no base 60.
 func rScalar(node *yaml.Node) string {
-	word, isWord := yamlWords[strings.ToLower(node.Value)]
 	switch {
 	case node.Tag == "!r" || node.Tag == "!expr":
 		return node.Value
-	case node.Style != 0:
+	case node.Style != 0 || strings.ContainsAny(node.Value, "_:") || strings.HasPrefix(node.Value, "0b"):
 		return quote(node.Value)
-	case isWord:
-		return word
-	case yamlInteger().MatchString(node.Value):
-		return node.Value + "L"
-	case yamlOctal().MatchString(node.Value):
-		return "strtoi(" + quote(node.Value) + ", 8L)"
-	case yamlReal().MatchString(node.Value):
-		return node.Value
+	case node.Value == ".na":
+		return "NA"
 	}
-	return quote(node.Value)
+	switch value := params.YAMLScalar(node.Value).(type) {
+	case string:
+		return quote(value)
+	case *big.Int:
+		if value.BitLen() < 32 {
+			return value.String() + "L"
+		}
+		return value.String()
+	default:
+		return params.Literal("r", value)
+	}
 }

@@ -104,7 +104,11 @@ func NotebookCode(content *notebook.Notebook, saved bool) string {
 	var code strings.Builder
 	for _, cell := range content.Cells {
 		if cell.Runnable() {
-			fmt.Fprintf(&code, "%s\n%s\n", strings.Join(append([]string{CellMark}, cell.Tags()...), " "), cell.Source())
+			head := append([]string{CellMark}, cell.Tags()...)
+			if condition := cell.Condition(); condition != "" {
+				head = append(head, fmt.Sprintf("eval=%q", condition))
+			}
+			fmt.Fprintf(&code, "%s\n%s\n", strings.Join(head, " "), cell.Source())
 		} else if saved {
 			fmt.Fprintf(&code, "%s [%s]\n# %s\n", CellMark, cell.Kind(), strings.ReplaceAll(cell.Source(), "\n", "\n# "))
 		}
