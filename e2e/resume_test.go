@@ -176,6 +176,36 @@ ggplot(counts, aes(n, twice)) + geom_point()`)
 	testenv.Contains(t, resumeAfterFailure(p, "echo 3 >>counts.csv", 0).Stderr, "counts.csv has changed")
 }
 
+func TestResumeAttachesOnlyWhatWasAttached(t *testing.T) {
+	p := testenv.NewProject(t)
+	p.WriteNotebook("in.ipynb", "ir", checkpointHere+"library(splines, exclude = 'ns'); library(tools, include.only = 'file_ext'); library(stats4)",
+		rGate+"cat(exists('ns'), exists('bs'), exists('toTitleCase'), file_ext('a.b'), ls('package:stats4', all.names = TRUE), search())")
+	resumeAfterFailure(p, "", 1)
+}
+
+func TestResumeNeverReordersASet(t *testing.T) {
+	const genes = "genes = {f'G{i}' for i in range(3000)}; genes -= {f'G{i}' for i in range(9, 3000)}; order = list(genes)\n"
+	for _, c := range []struct {
+		makes, uses string
+		kept        int
+	}{
+		{genes, "assert list(genes) == order", 0},
+		{genes + "held = {'k': [genes]}", "assert list(held['k'][0]) == order", 0},
+		{genes + "class Panel: markers = genes", "assert list(Panel.markers) == order", 0},
+		{genes + "def listed(): return list(genes)", "assert listed() == order", 0},
+		{genes, "'G1' in genes, len(genes), sorted(genes)", 1},
+		{"order = list(set('abcdefghijkl')); small = {1, 2}", "assert list(set('abcdefghijkl')) == order; list(small)", 1},
+	} {
+		p := quickProject(t)
+		p.WriteNotebook("in.ipynb", "python3", checkpointHere+c.makes, pythonGate+c.uses)
+		testenv.Contains(t, resumeAfterFailure(p, "", c.kept).Stderr, []string{"another order", "Resuming"}[c.kept])
+	}
+	p := quickProject(t)
+	p.Env = append(p.Env, "PYTHONHASHSEED=random")
+	p.WriteNotebook("in.ipynb", "python3", checkpointHere+"order = list(set('abcdefghijkl'))", pythonGate+"assert list(set('abcdefghijkl')) == order")
+	testenv.Contains(t, resumeAfterFailure(p, "", 0).Stderr, "the order of new sets")
+}
+
 func TestResumeSeesEveryWayOfUsingAFile(t *testing.T) {
 	p := testenv.NewProject(t)
 	p.Write("empties.py", "open('made.txt', 'w').close()")
@@ -213,6 +243,7 @@ func TestWhatCannotBeRestoredIsNamedAndComputedAgain(t *testing.T) {
 		{"python3", "draws = (i for i in range(9))\ndef draw(): return next(draws)", "draw()", "draws (cannot pickle"},
 		{"python3", "import threading; lock = threading.Lock()", "'lock' in globals()", "lock (cannot pickle"},
 		{"ir", "lines <- file('in.ipynb', 'r')", "readLines(lines, 1)", "lines (it holds a connection"},
+		{"ir", "detach('package:datasets')", "exists('iris')", "was detached"},
 		{"ir", "pdf(NULL)", "plot(1); invisible(dev.off())", "a graphics device is open"},
 	} {
 		p := testenv.NewProject(t)

@@ -25,7 +25,7 @@ type SavedVariables struct {
 }
 
 func describeSaved(saved *checkpoint.Checkpoint) SavedVariables {
-	left := slices.DeleteFunc(slices.Clone(saved.Snapshot.Unfaithful), func(u kernel.Unfaithful) bool { return u.Implicit })
+	left := slices.DeleteFunc(slices.Clone(saved.Snapshot.Unfaithful), func(u kernel.Unfaithful) bool { return u.Implicit || u.Reordered })
 	return SavedVariables{SavedAt: saved.SavedAt, Count: saved.Snapshot.Saved, Bytes: saved.Bytes, Left: checkpoint.Describe(left)}
 }
 

@@ -25,6 +25,8 @@ type Unfaithful struct {
 	Why   string   `json:"why"`
 	// Implicit marks a name that the interpreter sets by itself, such as _.
 	Implicit bool `json:"implicit,omitzero"`
+	// Reordered marks a variable that is saved whole, and loses only the order of a set.
+	Reordered bool `json:"reordered,omitzero"`
 }
 
 func (u Unfaithful) String() string {

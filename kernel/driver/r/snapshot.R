@@ -1,10 +1,34 @@
 # Saves the kernel's state to a file, and loads it into another kernel.
 
-snapshot_format <- 2L
+snapshot_format <- 3L
 at_start <- NULL
 
 note_start <- function() {
-  at_start <<- list(options = as.list(.Options), environment = Sys.getenv())
+  at_start <<- list(
+    options = as.list(.Options), environment = Sys.getenv(), attached = attached_packages()
+  )
+}
+
+# What each attached package puts on the search path, which include.only and exclude narrow.
+attached_packages <- function() {
+  shown <- function(package) names(as.environment(paste0("package:", package)))
+  sapply(.packages(), shown, simplify = FALSE)
+}
+
+attach_package <- function(package, shown) {
+  if (!package %in% .packages()) {
+    namespace <- loadNamespace(package)
+    offered <- c(getNamespaceExports(namespace), names(getNamespaceInfo(namespace, "lazydata")))
+    hidden <- setdiff(offered, shown)
+    library(package, character.only = TRUE, exclude = hidden, attach.required = FALSE)
+  }
+}
+
+# Whether the packages that R started with are still the last on the search path, and whole.
+started_packages_hold <- function() {
+  before <- at_start$attached
+  now <- utils::tail(attached_packages(), length(before))
+  identical(names(now), names(before)) && all(lengths(now) >= lengths(before))
 }
 
 # The entries of now that differ from before. Those that are gone are NULL.
@@ -104,7 +128,8 @@ open_work <- function() {
   reasons <- c(
     if (length(grDevices::dev.list()) > 0L) "a graphics device is open",
     if (sink.number() > 0L) "sink() is in use",
-    if (!all(startsWith(attached, "package:"))) "attach() is in use"
+    if (!all(startsWith(attached, "package:"))) "attach() is in use",
+    if (!started_packages_hold()) "a package that R starts with was detached or moved"
   )
   lapply(reasons, function(why) unfaithful(character(), why))
 }
@@ -127,7 +152,7 @@ save_state <- function(path, limit, history) {
     stop("the variables need more than the ", format(limit, big.mark = ","), " bytes of room")
   }
   header <- list(
-    format = snapshot_format, wd = getwd(), libraries = .libPaths(), attached = .packages(),
+    format = snapshot_format, wd = getwd(), libraries = .libPaths(), attached = attached_packages(),
     loaded = loadedNamespaces(),
     locale = sapply(c("LC_COLLATE", "LC_CTYPE", "LC_TIME", "LC_MONETARY"), Sys.getlocale),
     environment = changes(as.list(Sys.getenv()), as.list(at_start$environment))
@@ -162,7 +187,7 @@ load_state <- function(path) {
     value <- header$environment[name]
     if (is.null(value[[1L]])) Sys.unsetenv(name) else do.call(Sys.setenv, value)
   }
-  for (package in rev(header$attached)) library(package, character.only = TRUE)
+  for (package in rev(names(header$attached))) attach_package(package, header$attached[[package]])
   lapply(header$loaded, requireNamespace, quietly = TRUE)
   state <- unserialize(file)
   options(state$options)

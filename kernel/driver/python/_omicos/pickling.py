@@ -12,7 +12,7 @@ import sys
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from . import logs, names, settings, views
+from . import logs, names, sets, settings, views
 
 # A copy of one of these would be cut off from the code that uses the original.
 _ONE_OF_A_KIND = (
@@ -126,15 +126,20 @@ class Pickler(pickle.Pickler):
 
 
 class _Nowhere:
+    may_hold_sets = False
+
     def write(self, data: Any) -> None:
-        pass
+        self.may_hold_sets = self.may_hold_sets or sets.may_hold(data)
 
 
 class Probe(Pickler):
     """Pickles one value to nowhere, and notes the arrays in it by the memory that they use."""
 
     def __init__(self, namespace: dict[str, Any]) -> None:
-        super().__init__(_Nowhere(), namespace)
+        self.nowhere = _Nowhere()
+        super().__init__(self.nowhere, namespace)
+        self.private_sets: set[int] = set()
+        self.inner_sets_reordered = False
         self.arrays: list[views.Array] = []
         self.index = getattr(sys.modules.get("pandas"), "Index", ())
         self.tensor = getattr(sys.modules.get("torch"), "Tensor", ())
@@ -149,6 +154,7 @@ class Probe(Pickler):
             inner = Probe(self.namespace)
             inner.lazy_frames, inner.reads, inner.classes = (), self.reads, self.classes
             inner.dump(value)
+            self.inner_sets_reordered |= inner.reorders_sets()
             self.arrays += [array._replace(root=None, lazy_copy=True) for array in inner.arrays]
             return int, ()
         if isinstance(value, self.tensor) and not value.is_sparse:  # type: ignore[attr-defined]
@@ -156,7 +162,14 @@ class Probe(Pickler):
             return int, ()
         if isinstance(value, self.array):
             return self.note_array(value)
+        self.private_sets.update(sets.held_privately(value))
         return super().reducer_override(value)
+
+    def reorders_sets(self) -> bool:
+        # No hook is called for a set, but the memo has them all.
+        pickled = self.memo.copy().values() if self.nowhere.may_hold_sets else ()
+        found = sets.reordered((value for _, value in pickled), self.private_sets)
+        return found or self.inner_sets_reordered
 
     def note_array(self, array: Any) -> Any:
         owner = views.bases(array)[-1]

@@ -29,10 +29,12 @@ def answer(shell: Shell, request: str) -> object:
 
 
 def _about_state(shell: Shell, question: str, arguments: list[str]) -> object:
-    from . import names, snapshot
+    from . import names, sets, snapshot
 
     if question == "reads":
-        return names.needed_by([shell.as_python(code) for code in arguments])
+        cells = [shell.as_python(code) for code in arguments]
+        needed = names.needed_by(cells)
+        return needed + sets.orders_read(cells, needed)
     if question == "load":
         return snapshot.load(shell, arguments[0])
     history = [shell.as_python(code) for code in arguments[2:]]

@@ -17,7 +17,7 @@ import warnings
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from . import logs, names, pickling, settings, views
+from . import logs, names, pickling, sets, settings, views
 from .main import message_of
 
 if TYPE_CHECKING:
@@ -98,6 +98,8 @@ class _Contents:
         for target, value in _module_data().items():
             self.add(target, value, [])
         self.add_settings()
+        for name in sets.built_otherwise(cells):
+            self.note_order(name)
         self.add(_FIGURES, settings.open_figures(), [])
 
     def add(self, target: str, value: Any, variables: list[str]) -> None:
@@ -112,6 +114,13 @@ class _Contents:
             return
         self.values[target], self.arrays[target] = value, probe.arrays
         self.reads |= probe.reads
+        if probe.reorders_sets():
+            name = target.rpartition(".")[2]  # code knows a class's or a module's data by that
+            self.note_order(name if variables and not sets.is_flat(value) else sets.order_of(name))
+
+    def note_order(self, name: str) -> None:
+        why = "a set would come back in another order"
+        self.unfaithful.append({"names": [name], "why": why, "reordered": True})
 
     def statement(self, number: int | None, subject: str) -> str:
         """The text of a statement that must run again, if it would do the same."""
@@ -178,6 +187,7 @@ def save(shell: Shell, path: str, limit: int, cells: list[str]) -> dict[str, obj
         for group in parted
     ]
     reads = contents.reads | ({"<any>"} if contents.reads & names.LOOKS_UP_NAMES else set())
+    reads |= set(map(sets.order_of, contents.reads))
     return {
         "saved": contents.saved,
         "unfaithful": contents.unfaithful + shared,
