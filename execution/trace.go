@@ -43,6 +43,8 @@ type Tracer struct {
 	// ambient may affect any later code. since are those after the last whose variables are unknown.
 	ambient, since []string
 	opaque         bool
+	// open is what the last execution has left open.
+	open []usage.OpenFile
 }
 
 // Next returns the trace of the execution that has just ended.
@@ -51,6 +53,7 @@ func (t *Tracer) Next(id string, result kernel.Result) *Trace {
 	if result.Used != nil {
 		trace.Record = *result.Used
 	}
+	t.open, trace.Open = trace.Open, nil
 	loadsCode := false
 	for i := range trace.Files {
 		file := &trace.Files[i]
@@ -79,6 +82,24 @@ func (t *Tracer) Next(id string, result kernel.Result) *Trace {
 		t.ambient = []string{id} // which depends on the one before
 	}
 	return trace
+}
+
+// LeftOpen reports whether the kernel's exit may yet write to files.
+func (t *Tracer) LeftOpen() bool { return len(t.open) > 0 }
+
+// Exited gives the trace of the last execution what the kernel's exit has written, as to a PDF that no dev.off() closed.
+func (t *Tracer) Exited(last *Trace) {
+	for _, open := range t.open {
+		open.Path = t.relative(open.Path)
+		last.Open = append(last.Open, open)
+	}
+	last.Exited(t.Root)
+	earlier := t.since[:max(0, len(t.since)-1)]
+	for _, id := range earlier[max(0, len(earlier)-last.Closed):] {
+		if !slices.ContainsFunc(last.After, func(d Dependency) bool { return d.ID == id }) {
+			last.After = append(last.After, Dependency{ID: id})
+		}
+	}
 }
 
 func (t *Tracer) depend(trace *Trace, reads []string) {

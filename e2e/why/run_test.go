@@ -1,9 +1,11 @@
 package why_test
 
 import (
+	"fmt"
 	"testing"
 
 	"omicos/internal/testenv"
+	"omicos/provenance"
 )
 
 func TestTheNotebookThatARunSavesHasAllItsCellsBehindIt(t *testing.T) {
@@ -15,4 +17,17 @@ func TestTheNotebookThatARunSavesHasAllItsCellsBehindIt(t *testing.T) {
 	s.traces("out.txt", "run n.ipynb [3]")
 	s.Write("in.txt", "bb")
 	testenv.Contains(t, s.Must("why", "done.ipynb"), "saved by omicos run", "in.txt  ✗ changed since")
+}
+
+func TestAFileThatOnlyTheKernelsExitCloses(t *testing.T) {
+	eachWay(t, testenv.Bare, func(t *testing.T, s study) {
+		s.Write("in.txt", "a")
+		s.WriteNotebook("n.ipynb", "python3", "out = open('by run', 'w')", "print(open('in.txt').read(), file=out)", "1")
+		s.Must("run", "n.ipynb")
+		s.Write("cell.py", fmt.Sprintf("out = open('by cell', 'w'); out.write(open(%q).read())", s.Path("by run")))
+		s.Must("cell", "init", "demo")
+		s.Must("cell", "run", "cell.py")
+		made := s.traces("bio-projects/demo/by cell", "demo/cell_0001 [1] < by run", "run n.ipynb [1]", "run n.ipynb [2] < in.txt", "run n.ipynb [3]")
+		equal(t, made.File.Status, provenance.Unchanged)
+	})
 }

@@ -4,6 +4,7 @@ package usage
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -90,8 +91,37 @@ type Record struct {
 	Programs bool `json:"programs,omitzero"`
 	// Closed says that it finished a file which had been open during that many earlier pieces of code.
 	Closed int `json:"closed,omitzero"`
+	// Open are the files that it has left open for writing. They are not stored.
+	Open []OpenFile `json:"open,omitempty"`
 	// Cut says that it used more than MaxFiles.
 	Cut bool `json:"cut,omitzero"`
+}
+
+// OpenFile is as it was when some code ended. For counts the earlier pieces of code that left it open too.
+type OpenFile struct {
+	Path  Path           `json:"path"`
+	How   How            `json:"how"`
+	Stamp filehash.Stamp `json:"stamp"`
+	For   int            `json:"for,omitzero"`
+}
+
+// Exited adds what the interpreter's exit has written to the files that were open. Paths may be from root.
+func (r *Record) Exited(root string) {
+	for _, open := range r.Open {
+		now, _ := filehash.StampOf(open.Path.In(root))
+		if now == open.Stamp || now.Inode != open.Stamp.Inode {
+			continue
+		}
+		at := slices.IndexFunc(r.Files, func(f File) bool { return f.Path == open.Path })
+		if at < 0 {
+			at, r.Files = len(r.Files), append(r.Files, File{Path: open.Path, How: open.How})
+		}
+		if file := &r.Files[at]; file.Wrote == nil || file.Wrote.Stamp != now {
+			file.Wrote = &filehash.Entry{Stamp: now}
+		}
+		r.Closed = max(r.Closed, open.For)
+	}
+	r.Open = nil
 }
 
 // MaxFiles bounds the files that one Record lists as read, and as written.
@@ -127,6 +157,7 @@ func Merge(records []*Record) (whole Record) {
 	places := map[Path]int{}
 	for _, record := range records {
 		whole.How, whole.Programs, whole.Cut = record.How, whole.Programs || record.Programs, whole.Cut || record.Cut
+		whole.Open = record.Open
 		for _, file := range record.Files {
 			at, known := places[file.Path]
 			if !known {

@@ -60,6 +60,13 @@ func (w *Watcher) Take() Record {
 	if len(written) > 0 || len(w.unclosed) > 0 {
 		record.Closed = w.keepUnclosed(after)
 	}
+	for _, e := range w.unclosed {
+		path := e.path
+		if strings.Contains(path, "/../") {
+			path = links.resolve(path)
+		}
+		record.Open = append(record.Open, OpenFile{Path(path), e.how, e.before.Stamp, e.openFor - 1})
+	}
 	w.entries, w.places, w.counts, w.cut, w.programs, w.folders = nil, nil, [2]int{}, false, false, nil
 	return record
 }

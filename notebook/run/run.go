@@ -321,6 +321,10 @@ func (r *runner) finish(failure *Failure) error {
 	}
 	saving := r.saveOrRescue(content)
 	if r.inProject() || keep {
+		if !keep && r.tracer.LeftOpen() {
+			closing.Wait()
+			r.traceExit()
+		}
 		if saving == nil {
 			r.traceOutput()
 		}

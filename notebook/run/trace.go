@@ -2,12 +2,23 @@ package run
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"omicos/internal/filehash"
 	"omicos/internal/safepath"
 	"omicos/kernel/usage"
 )
+
+// traceExit gives the last cell that ran the files that the kernel's exit has finished.
+func (r *runner) traceExit() {
+	for _, cell := range slices.Backward(r.cells) {
+		if cell.trace != nil {
+			r.tracer.Exited(cell.trace)
+			return
+		}
+	}
+}
 
 // traceOutput records the saved notebook as the last file of the last cell that ran.
 func (r *runner) traceOutput() {

@@ -78,6 +78,9 @@ func (r *run) execute(ctx context.Context, interpreter kernel.Kernel) (result ke
 	}
 	r.receipt.PeakBytes = interpreter.Memory().Peak
 	interpreter.Close() // a script may count on its exit to close its files
+	if result.Used != nil {
+		result.Used.Exited(r.root)
+	}
 	r.receipt.EndedAt, r.receipt.State = time.Now().UTC(), execution.Succeeded
 	switch death, died := errors.AsType[*kernel.Death](err); {
 	case ctx.Err() != nil:

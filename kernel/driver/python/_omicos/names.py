@@ -78,7 +78,7 @@ class _Usage(ast.NodeVisitor):
         self.visit_all([node.value, *node.targets])
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
-        self.visit_all([node.value, node.target] if node.value else [])
+        self.visit_all([node.annotation, *([node.value, node.target] if node.value else [])])
 
     def visit_NamedExpr(self, node: ast.NamedExpr) -> None:
         self.visit_all([node.value, node.target])
