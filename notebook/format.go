@@ -46,6 +46,9 @@ func parseText(format textformat.Format, data []byte) (*Notebook, error) {
 		if read.Title != "" {
 			cell.SetMetadata(cell.Metadata().With("title", read.Title))
 		}
+		if read.Heading.Line != "" {
+			cell.SetMetadata(cell.Metadata().With("chunk", read.Heading))
+		}
 		if read.Origin.Condition != "" {
 			cell.SetMetadata(cell.Metadata().With("eval", read.Origin.Condition))
 		}
@@ -66,6 +69,7 @@ func (n *Notebook) Text(format textformat.Format) (string, error) {
 	for i, cell := range n.Cells {
 		cells[i] = textformat.Cell{Kind: string(cell.kind), Source: cell.source, Tags: cell.Tags(), Origin: cell.origin}
 		cell.Metadata().Decode("title", &cells[i].Title)
+		cell.Metadata().Decode("chunk", &cells[i].Heading)
 	}
 	return textformat.Render(format, n.text, spec, cells)
 }

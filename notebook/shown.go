@@ -1,13 +1,13 @@
 package notebook
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"omicos/kernel"
-
 	"omicos/notebook/textformat"
 )
 
@@ -29,17 +29,28 @@ var quotedCode = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)(:\d+: \w+: .*)\n  \S.*|^(Error|Warning message) in .*?(:\s)`)
 })
 
-// OutputsWithoutCode is Outputs for a cell whose source is left out, which tracebacks and warnings would quote.
-func (c Cell) OutputsWithoutCode() []kernel.Output {
-	outputs := slices.Clone(c.Outputs())
-	for i := range outputs {
-		if output := &outputs[i]; output.Type == kernel.Error {
-			output.Traceback, output.ErrorValue = nil, quotedCode().ReplaceAllString(output.ErrorValue, "$1$2$3")
-		} else if output.Name == kernel.Stderr {
-			output.Text = quotedCode().ReplaceAllString(output.Text, "$1$2$3")
+// ShownOutputs leaves out what the tags remove-stdout and remove-stderr name. The first covers all that is neither an
+// image nor an error, as knitr's results='hide' does. Without the source, tracebacks and warnings do not quote it.
+func (c Cell) ShownOutputs(withSource bool) (shown []kernel.Output) {
+	for _, output := range c.Outputs() {
+		isImage := slices.ContainsFunc(slices.Collect(maps.Keys(output.Data)), func(mime string) bool { return strings.HasPrefix(mime, "image/") })
+		switch {
+		case output.Type == kernel.Error:
+			if !withSource {
+				output.Traceback, output.ErrorValue = nil, quotedCode().ReplaceAllString(output.ErrorValue, "$1$2$3")
+			}
+		case output.Name == kernel.Stderr:
+			if c.HasTag("remove-stderr") {
+				continue
+			} else if !withSource {
+				output.Text = quotedCode().ReplaceAllString(output.Text, "$1$2$3")
+			}
+		case !isImage && c.HasTag("remove-stdout"):
+			continue
 		}
+		shown = append(shown, output)
 	}
-	return outputs
+	return shown
 }
 
 // StaleLabel is what a report says above stale outputs.

@@ -81,3 +81,45 @@ func TestShowIsPlainOnAPipeAndUnderNoColor(t *testing.T) {
 		}
 	}
 }
+
+func TestChunkOptionsSurviveATripThroughIpynbAndHideWhatKnitrHides(t *testing.T) {
+	p := testenv.NewProject(t)
+	document := strings.ReplaceAll(`---
+execute:
+  message: false
+---
+
+~~~{r setup}
+knitr::opts_chunk$set(eval=FALSE, echo=FALSE)
+~~~
+
+~~~{r real, eval=TRUE, echo=TRUE, fig.width=3}
+cat(6 * 7); message("PATIENT", 1)
+~~~
+
+~~~{r, eval=1 < 2, results='hide'}
+print(paste0("PATIENT", 2)); plot(1)
+~~~
+
+~~~{bash}
+exit 1
+~~~
+
+~~~{r}
+#| eval: true
+#| output: false
+cat("PATIENT3")
+~~~
+`, "~", "`")
+	p.Write("a.Rmd", document)
+	p.Must("export", "a.Rmd", "a.ipynb")
+	p.Validate("a.ipynb")
+	if back := p.Must("export", "a.ipynb", "-", "--to", "rmd"); back != document {
+		t.Errorf("got %s", back)
+	}
+	p.Must("run", "a.Rmd")
+	testenv.Contains(t, p.Read("a.out.ipynb"), "PATIENT1", "PATIENT2")
+	if report := p.Must("export", "a.out.ipynb", "-", "--no-input"); strings.Contains(report, "PATIENT") || !strings.Contains(report, "<img") || !strings.Contains(report, "\n42\n") {
+		t.Errorf("got %s", report[strings.Index(report, "<main>"):])
+	}
+}

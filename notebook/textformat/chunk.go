@@ -60,6 +60,8 @@ func (f *File) chunkCell(cell Cell) string {
 	if was := cell.asRead(); was.Kind == code {
 		o, _ = cell.chunkOpening()
 		tagsBefore = was.Tags
+	} else if kept, is := parseOpening(cell.Heading.Line); is {
+		o, tagsBefore = kept, cell.Heading.Tags
 	}
 	if f.commentsMagics && o.engine == "python" {
 		texts = changeMagics(texts, comment)

@@ -65,6 +65,9 @@ func (f *File) tagChunks(defaults []option) {
 				cell.Tags = append(cell.Tags, tag)
 			}
 		}
+		if o.options != "" || cell.Tags != nil {
+			cell.Heading = Heading{o.String(), cell.Tags}
+		}
 		if cell.Origin.cell.Tags = cell.Tags; !slices.Contains(cell.Tags, skipTag) {
 			defaults = append(defaults, defaultsSetBy(cell.Source)...)
 		}

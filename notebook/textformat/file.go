@@ -50,6 +50,14 @@ type Cell struct {
 	Tags  []string
 	// Origin is nil for a cell that was not read from text.
 	Origin *Origin
+	// Heading stands in for the Origin of a chunk that has been kept in another format.
+	Heading Heading
+}
+
+// Heading is a chunk's opening line, and the tags that the chunk was read with. It is zero for a plain chunk.
+type Heading struct {
+	Line string   `json:"line"`
+	Tags []string `json:"tags,omitempty"`
 }
 
 // Origin is a cell as it was read, with its lines. It never changes.

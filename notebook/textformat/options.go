@@ -39,6 +39,17 @@ var switches = []switchOption{
 	{"include", "remove-cell", false},
 }
 
+// hiders are the options that keep some output from a report when they have one of these values. They are only read.
+var hiders = []struct {
+	name, tag string
+	values    []string
+}{
+	{"output", "remove-output", []string{"false", "f"}},
+	{"results", "remove-stdout", []string{"false", "f", "hide"}},
+	{"message", "remove-stderr", []string{"false", "f"}},
+	{"warning", "remove-stderr", []string{"false", "f"}},
+}
+
 var (
 	namedArgument = pattern(`(?s)^\s*(?:[^\s=]+\s+)?([\w.]+)\s*=\s*(.*?)\s*$`)
 	yamlOption    = pattern(`^#\|\s?([\w.-]+):(?:\s+(.*?))?(?:\s+#.*)?\s*$`)
@@ -139,16 +150,20 @@ func impliedTags(options []option) (tags []string) {
 			tags = append(tags, s.tag)
 		}
 	}
+	for _, h := range hiders {
+		if slices.Contains(h.values, strings.ToLower(strings.Trim(valueOf(options, h.name), `"'`))) {
+			tags = append(tags, h.tag)
+		}
+	}
 	return tags
 }
 
 // defaultsIn returns the chunk options that front matter sets for the whole document.
 func defaultsIn(header *yaml.Node) (defaults []option) {
 	for _, parent := range []*yaml.Node{child(header, "knitr", "opts_chunk"), child(header, "execute")} {
-		for _, s := range switches {
-			if node := child(parent, s.name); node != nil {
-				defaults = append(defaults, option{s.name, node.Value})
-			}
+		for i := 0; parent != nil && parent.Kind == yaml.MappingNode && i+1 < len(parent.Content); i += 2 {
+			name := parent.Content[i].Value
+			defaults = append(defaults, option{name, child(parent, name).Value})
 		}
 	}
 	return defaults

@@ -112,11 +112,7 @@ func (r *report) cell(page *page, cell notebook.Cell) {
 		if cell.Stale() {
 			page.printf("<p class=\"stale\">%s</p>\n", notebook.StaleLabel)
 		}
-		outputs := cell.OutputsWithoutCode
-		if withSource {
-			outputs = cell.Outputs
-		}
-		for _, output := range outputs() {
+		for _, output := range cell.ShownOutputs(withSource) {
 			page.printf("%s\n", r.output(output, cell))
 		}
 	}

@@ -113,11 +113,7 @@ func (p *printer) cell(cell notebook.Cell) {
 		if cell.Stale() {
 			p.print(indent, p.verbatim(p.styles.Warning.Render(notebook.StaleLabel))...)
 		}
-		outputs := cell.OutputsWithoutCode
-		if withSource {
-			outputs = cell.Outputs
-		}
-		for _, output := range outputs() {
+		for _, output := range cell.ShownOutputs(withSource) {
 			p.print(indent, p.output(output)...)
 		}
 	}
