@@ -101,37 +101,6 @@ func (d *document) lastRevision() (known *revision, cells []Cell, err error) {
 	return known, cells, err
 }
 
-// keepIDs names the cells of a format without IDs as they were named before: by their source, or else their place.
-func keepIDs(content *notebook.Notebook, before []Cell) {
-	bySource := map[string][]string{}
-	for _, cell := range before {
-		source := strings.TrimSpace(cell.Source)
-		bySource[source] = append(bySource[source], cell.ID)
-	}
-	taken, matched := map[string]bool{}, make([]bool, len(content.Cells))
-	for i := range content.Cells {
-		cell := &content.Cells[i]
-		source := strings.TrimSpace(cell.Source())
-		if ids := bySource[source]; len(ids) > 0 {
-			cell.ID, bySource[source] = ids[0], ids[1:]
-			taken[cell.ID], matched[i] = true, true
-		}
-	}
-	for i := range content.Cells {
-		cell := &content.Cells[i]
-		if matched[i] {
-			continue
-		}
-		if len(before) == len(content.Cells) && !taken[before[i].ID] {
-			cell.ID = before[i].ID
-		}
-		if taken[cell.ID] {
-			cell.ID = notebook.NewID()
-		}
-		taken[cell.ID] = true
-	}
-}
-
 // readLinks finds the receipt behind each cell's outputs, and rebuilds results that never reached the file.
 func (d *document) readLinks(content *notebook.Notebook) (map[string]*cellState, error) {
 	links := map[int]*cellRuns{}
