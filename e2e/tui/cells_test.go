@@ -103,6 +103,8 @@ func TestWhatFollowsFromADocumentsTextFollowsItsEdits(t *testing.T) {
 	u.press(enter, ctrl('a')).paste("---\nparams:\n  cutoff: 0.01\n---").press(esc, "R").sees("cutoff is 0.01", "[8]", "idle").loses("stale")
 	u.press(enter, ctrl('a')).paste("---\nparams:\n  cutoff: 0.2\n---").press(ctrl('s')).sees("stale: edited", "inputs changed")
 	u.press(esc, "S").sees("cutoff is 0.2", "[11]", "idle").loses("stale")
+	u.press("U").sees("first opened").press(down, enter).sees("+   cutoff: 0.01").press(enter).sees("Restored").press(ctrl('s')).sees("Saved a.Rmd")
+	testenv.Contains(t, p.Read("a.Rmd"), "cutoff: 0.01")
 
 	u.press("G", enter, ctrl('a')).paste("#| eval: false\nfile.create('ran')\n").press(esc, "R").sees("[14]", "idle", "skip-execution")
 	if p.Exists("ran") || strings.Contains(u.Screen(), "a.Rmd *") {

@@ -49,10 +49,11 @@ func (f *File) writable(cells []Cell) (kept []Cell, numbers []int, err error) {
 	for i, cell := range cells {
 		origin := cell.Origin
 		generated := origin != nil && origin.generated
-		if isDocument && generated && cell.Source != origin.cell.Source {
+		isMirror := slices.ContainsFunc(mirrors, cell.sameContent) // also once an undo has brought back earlier params
+		if isDocument && generated && cell.Source != origin.cell.Source && !isMirror {
 			return nil, nil, fmt.Errorf("cell %d only mirrors params in the front matter; undo its change and edit them there", i+1)
 		}
-		if isDocument && (generated || slices.ContainsFunc(mirrors, cell.sameContent)) {
+		if isDocument && (generated || isMirror) {
 			continue
 		}
 		if origin != nil && (generated || origin.format.IsScript() == isDocument) {
