@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -141,6 +142,8 @@ func (s *Service) gated(l *link, name, title string, run func(context.Context, j
 			got, err := run(ctx, arguments)
 			if errors.Is(err, context.DeadlineExceeded) {
 				return nil, fmt.Errorf("the server did not answer within %s; the outcome is unknown", human.Duration(l.timeout()))
+			} else if err != nil && (l.life.Err() != nil || errors.Is(err, io.EOF) || errors.Is(err, mcp.ErrConnectionClosed)) {
+				return nil, errors.New("the connection ended during the call; the outcome is unknown")
 			} else if err != nil {
 				return nil, errors.New(human.Cut(l.secrets.Hide(err.Error()), mostDescription))
 			}

@@ -94,6 +94,13 @@ func TestAStdioServerReachesOnlyTheScientistAndOnlyWithApproval(t *testing.T) {
 	s.keepsNo(token)
 }
 
+func TestACallThatEndsItsServerHasAnUnknownOutcome(t *testing.T) {
+	s := newStudy(t, config.OpenAI)
+	s.person("connection", "add", "lims", "--", "python3", serverFile)
+	s.enable()
+	testenv.Contains(t, s.uses("mcp__lims__crash", arguments{}), "the connection ended during the call; the outcome is unknown")
+}
+
 func TestAnHTTPServerGetsItsHeaderAndHasATimeLimit(t *testing.T) {
 	s := newStudy(t, config.OpenAI)
 	server := s.Command("python3", serverFile, "--http")

@@ -36,6 +36,12 @@ async def slow() -> str:
     return "late"
 
 
+@server.tool()
+def crash() -> str:
+    """End the server."""
+    os._exit(1)
+
+
 @server.resource("lims://protocol")
 def protocol() -> str:
     """The lab's protocol."""
