@@ -54,7 +54,7 @@ func Write(ctx context.Context, r Request) (string, error) {
 	case extension(r.Path) == ".h5mu" && r.Language == kernel.Python:
 		return fmt.Sprintf("import mudata\n\nmdata = mudata.read_h5mu(%s)", path), nil
 	case extension(r.Path) == ".h5":
-		return r.either("import scanpy as sc\n\nadata = sc.read_10x_h5(%s)\nadata.var_names_make_unique()", "counts <- Seurat::Read10X_h5(%s)", path), nil
+		return r.either("import scanpy as sc\n\nadata = sc.read_10x_h5(%s, gex_only=False)\nadata.var_names_make_unique()", "counts <- Seurat::Read10X_h5(%s)", path), nil
 	case extension(r.Path) == ".rds":
 		return r.either("import pyreadr\n\n# pyreadr reads data frames and matrices; a Seurat object needs R.\n%s = pyreadr.read_r(%s)[None]",
 			"%s <- readRDS(%s)", r.variable(), path), nil

@@ -95,6 +95,10 @@ func TestTheCodeLoadsTheSameDataInPythonAndR(t *testing.T) {
 			for _, name := range []string{"v3", "star", "geo/GSM1_matrix.mtx.gz", "m.h5", "m.h5ad"} {
 				load(name, with.matrix, with.variable, "A B C x-1 y-1 4")
 			}
+			if language == kernel.Python { // Seurat gives a list, with a matrix for each kind of feature
+				load("mixed", with.matrix, with.variable, "A B C x-1 y-1 4")
+				load("mixed.h5", with.matrix, with.variable, "A B C x-1 y-1 4")
+			}
 			script := filepath.Join(t.TempDir(), "load")
 			_ = os.WriteFile(script, []byte(strings.Join(codes, "")), 0o600)
 			got := strings.Split(run(t, root+"/notebooks", with.program, script), "\n")

@@ -56,7 +56,7 @@ func (r Request) matrix(isFolder bool) (string, error) {
 	case !files.whole():
 		return r.either("import scipy.io\n\n%s = scipy.io.mmread(%s).tocsr()", "%s <- Matrix::readMM(%s)", r.variable(), r.path(r.Path)), nil
 	case prefix == "" && files.asCellRanger():
-		return r.either("import scanpy as sc\n\nadata = sc.read_10x_mtx(%s)", "counts <- Seurat::Read10X(%s)", r.path(folder)), nil
+		return r.either("import scanpy as sc\n\nadata = sc.read_10x_mtx(%s, gex_only=False)", "counts <- Seurat::Read10X(%s)", r.path(folder)), nil
 	}
 	return r.either(strings.Join([]string{
 		"import pandas as pd", "import scanpy as sc", "",
@@ -65,6 +65,7 @@ func (r Request) matrix(isFolder bool) (string, error) {
 		`features = pd.read_csv(%s, sep="\t", header=None, dtype=str, keep_default_na=False)`,
 		"adata.var_names = features.get(1, features[0]).to_numpy()",
 		`adata.var["gene_ids"] = features[0].to_numpy()`,
+		"if 2 in features:", `    adata.var["feature_types"] = features[2].to_numpy()`,
 		"adata.var_names_make_unique()",
 	}, "\n"), "counts <- Seurat::ReadMtx(\n  %s,\n  cells = %s,\n  features = %s\n)", r.path(files.matrix), r.path(files.barcodes), r.path(files.features)), nil
 }

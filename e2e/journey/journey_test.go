@@ -53,8 +53,8 @@ func (s *study) importsTheCounts() {
 	s.sees("✓ data/barcodes.tsv.gz", "✓ data/features.tsv.gz", "✓ data/matrix.mtx.gz", "verified against its sum", "A 10x matrix")
 	s.run("cd data && md5sum --check ~/delivery/md5sum.txt")
 
-	s.press("i").sees(`sc.read_10x_mtx("data")`).press(enter).sees("untitled.ipynb").press("qc", enter)
-	s.sees("╭ qc.ipynb", `sc.read_10x_mtx("data")`).press(ctrl('r')).sees("[1]", "✓", "editing · 2/2")
+	s.press("i").sees(`sc.read_10x_mtx("data", gex_only=False)`).press(enter).sees("untitled.ipynb").press("qc", enter)
+	s.sees("╭ qc.ipynb", `sc.read_10x_mtx("data", gex_only=False)`).press(ctrl('r')).sees("[1]", "✓", "editing · 2/2")
 }
 
 func (s *study) filtersAndClustersTheCells() {

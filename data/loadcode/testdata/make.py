@@ -22,7 +22,14 @@ adata = anndata.AnnData(counts.T.tocsr())
 adata.obs_names, adata.var_names = cells, genes
 adata.write_h5ad("m.h5ad")
 
-for prefix, suffix in (("v3/", ".gz"), ("star/", ""), ("geo/GSM1_", ".gz")):
+plain, mixed = ["Gene Expression"] * 3, ["Gene Expression", "Peaks", "Antibody Capture"]
+
+for prefix, suffix, kinds in (
+    ("v3/", ".gz", plain),
+    ("star/", "", plain),
+    ("geo/GSM1_", ".gz", plain),
+    ("mixed/", ".gz", mixed),
+):
     Path(prefix + "x").parent.mkdir()
     write = gzip.open if suffix else open
     with write(f"{prefix}matrix.mtx{suffix}", "wb") as file:
@@ -30,12 +37,13 @@ for prefix, suffix in (("v3/", ".gz"), ("star/", ""), ("geo/GSM1_", ".gz")):
     with write(f"{prefix}barcodes.tsv{suffix}", "wb") as file:
         file.write("".join(f"{cell}\n" for cell in cells).encode())
     with write(f"{prefix}features.tsv{suffix}", "wb") as file:
-        file.write("".join(f"E{gene}\t{gene}\tGene Expression\n" for gene in genes).encode())
+        file.write("".join(f"E{g}\t{g}\t{kind}\n" for g, kind in zip(genes, kinds)).encode())
 
-with h5py.File("m.h5", "w") as h5:
-    for name in ("data", "indices", "indptr", "shape"):
-        h5[f"matrix/{name}"] = getattr(counts, name)
-    h5["matrix/barcodes"] = np.array(cells, dtype="S")
-    features = {"id": genes, "name": genes, "feature_type": ["Gene Expression"] * 3}
-    for name, values in (features | {"genome": ["g"] * 3}).items():
-        h5[f"matrix/features/{name}"] = np.array(values, dtype="S")
+for path, kinds in (("m.h5", plain), ("mixed.h5", mixed)):
+    with h5py.File(path, "w") as h5:
+        for name in ("data", "indices", "indptr", "shape"):
+            h5[f"matrix/{name}"] = getattr(counts, name)
+        h5["matrix/barcodes"] = np.array(cells, dtype="S")
+        features = {"id": genes, "name": genes, "feature_type": kinds, "genome": ["g"] * 3}
+        for name, values in features.items():
+            h5[f"matrix/features/{name}"] = np.array(values, dtype="S")
