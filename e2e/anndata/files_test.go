@@ -129,3 +129,13 @@ held = h5py.File("pbmc.h5ad", "r+")
 	testenv.Contains(t, p.Must("exec", "import writer"), "changed while it was read")
 	testenv.Contains(t, p.Must("data", "info", "pbmc.h5ad"), "added")
 }
+
+func TestANearlyConstantColumnHasAHistogram(t *testing.T) {
+	p := withPBMC(t)
+	testenv.Finish(p.Command(testenv.Python(t, testenv.Full), "-c", `import h5py, numpy as np
+with h5py.File("pbmc.h5ad", "r+") as f:
+    obs = f["obs"][:]
+    obs["percent_mito"] = np.float32(0.1) + np.spacing(np.float32(0.1)) * (np.arange(len(obs)) % 3)
+    f["obs"][:] = obs`)).Expect(t, 0)
+	testenv.Contains(t, p.Must("data", "plot", "pbmc.h5ad", "a.png", "--kind", "distribution", "--obs", "percent_mito", "--json"), `"plotted_n": 700`)
+}

@@ -169,10 +169,14 @@ def bars(groups: Groups, counts: list[int], missing: int, stored: list[Any], axe
 def histogram(settings: Settings, values: Any, axes: Any) -> None:
     low, high = values.min(), values.max()
     bins: Any = 50
-    if high - low < 2**52 and (values == np.round(values)).all():
+    if max(abs(low), abs(high)) < 2**51 and (values == np.round(values)).all():
         # Bars of equally many whole numbers, or counts would show a comb.
         step = (high - low) // 50 + 1
         bins = low - 0.5 + step * np.arange((high - low) // step + 2)
+    elif high - low < 1000 * np.spacing(max(abs(low), abs(high))):
+        # Too few numbers lie between these for fifty bars, or for an axis to tell them apart.
+        margin = abs(low) / 100
+        bins = np.linspace(low - margin, high + margin, 52)
     counts, edges = np.histogram(values, bins)
     axes.bar(edges[:-1], counts, np.diff(edges), align="edge", color=BLUE)
     axes.set(xlabel=_plain(settings.field), ylabel="cells")

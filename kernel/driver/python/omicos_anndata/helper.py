@@ -50,8 +50,13 @@ def _answer(question: str, path: str, **arguments: Any) -> Any:
             return _cells(data, **arguments)
         if question == "features":
             return data.feature_names(arguments["source"])
-        receipt, figure = _draw(data, arguments["settings"])
-    return {"receipt": receipt, "image": _image(figure, arguments["format"])}
+        receipt, draw = _measure(data, arguments["settings"])
+    try:
+        figure = _figure(draw)
+        del draw  # frees the cells' values before the figure is rendered
+        return {"receipt": receipt, "image": _image(figure, arguments["format"])}
+    except (ValueError, OverflowError) as error:
+        raise Refused(f"the values were read, but cannot be drawn: {error}") from None
 
 
 def _cells(data: Any, table: str, rows: list[int], columns: list[int]) -> list[Any]:
@@ -64,15 +69,20 @@ def _cells(data: Any, table: str, rows: list[int], columns: list[int]) -> list[A
     return list(zip(*(held[column].texts(within) for column in columns)))
 
 
-def _draw(data: Any, settings: dict[str, Any]) -> tuple[Any, Any]:
-    """Returning frees the cells' values before the figure is rendered."""
-    from matplotlib.figure import Figure
+def _measure(data: Any, settings: dict[str, Any]) -> tuple[Any, Any]:
+    import matplotlib  # noqa: F401 - if it is missing, that shows before the file is read
 
     from .measure import Settings, measure
 
-    (receipt, draw), figure = measure(data, Settings(**settings)), Figure()
+    return measure(data, Settings(**settings))
+
+
+def _figure(draw: Any) -> Any:
+    from matplotlib.figure import Figure
+
+    figure = Figure()
     draw(figure)
-    return receipt, figure
+    return figure
 
 
 def _image(figure: Any, format: str) -> str:
