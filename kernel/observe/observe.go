@@ -60,6 +60,17 @@ type Access struct {
 	Listed bool `json:"listed,omitzero"`
 	// Appended says that every write only added to the end, as to a log.
 	Appended bool `json:"appended,omitzero"`
+	// Names are a folder's entries when it was first listed, in order.
+	Names [][]byte `json:"names,omitempty"`
+}
+
+// NamesIn lists a folder as Access.Names does.
+func NamesIn(folder string) (names [][]byte) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		names = append(names, []byte(entry.Name()))
+	}
+	return names
 }
 
 // Record is the accesses during some span.
@@ -136,19 +147,42 @@ func (l *Log) add(path string, use Access) {
 		access.Wrote, access.Appended = true, use.Appended && (access.Appended || !access.Wrote)
 	}
 	access.Read = access.Read || use.Read && !access.Before.Dir
-	access.Listed = access.Listed || use.Read && access.Before.Dir
+	if use.Read && access.Before.Dir && !access.Listed {
+		access.Listed, access.Names = true, NamesIn(path)
+	}
 }
 
 var (
 	// Not all of /usr, /run and /dev: sites keep homes, disks and data there too.
 	systemFolders = strings.Fields(`/proc/ /sys/ /etc/ /lib/ /lib64/ /bin/ /sbin/ /var/cache/ /dev/fd/ /dev/pts/ /dev/std /dev/shm/sem.
 		/usr/bin/ /usr/sbin/ /usr/lib /usr/include/ /usr/share/ /usr/local/bin/ /usr/local/lib /usr/local/share/fonts/`)
-	libraryFolders = []string{"/site-packages/", "/dist-packages/", "/__pycache__/", "/lib/python3", "/lib/R/"}
+	libraryFolders = []string{"/site-packages/", "/dist-packages/", "/__pycache__/"}
+	// homes says of each folder that is named like an interpreter's own whether it is one.
+	homes sync.Map
 )
 
 // IsSoftware leaves out the system and installed packages, which the environment's fingerprint stands for.
 func IsSoftware(path string) bool {
 	path = filepath.Clean(path) + "/"
 	return slices.ContainsFunc(systemFolders, func(folder string) bool { return strings.HasPrefix(path, folder) }) ||
-		slices.ContainsFunc(libraryFolders, func(folder string) bool { return strings.Contains(path, folder) })
+		slices.ContainsFunc(libraryFolders, func(folder string) bool { return strings.Contains(path, folder) }) ||
+		inHome(path, "/lib/python3", "os.py", "site-packages") || inHome(path, "/lib/R/", "library/base")
+}
+
+// inHome reports whether a path is in a folder whose name begins so and that has one of some marks, which tell
+// an interpreter's files from a project's own lib/R.
+func inHome(path, start string, marks ...string) bool {
+	at := strings.Index(path, start)
+	if at < 0 {
+		return false
+	}
+	at += len(start) - 1
+	home := path[:at+strings.IndexByte(path[at:], '/')]
+	is, known := homes.Load(home)
+	if !known {
+		// Python looks for a python312.zip beside its folder.
+		is = strings.HasSuffix(home, ".zip") || slices.ContainsFunc(marks, func(mark string) bool { return StateOf(home + "/" + mark).Exists })
+		homes.Store(home, is)
+	}
+	return is.(bool)
 }

@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"bytes"
 	"context"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"omicos/internal/filehash"
 	"omicos/internal/project"
+	"omicos/internal/safepath"
 	"omicos/kernel/observe"
 )
 
@@ -24,8 +24,6 @@ type File struct {
 	// Want is the state that the code saw or, if it wrote there, left.
 	Want   observe.State `json:"want"`
 	SHA256 string        `json:"sha256,omitempty"`
-	// Names are a listed folder's entries.
-	Names [][]byte `json:"names,omitempty"`
 }
 
 // Files are the paths that some code used.
@@ -42,13 +40,17 @@ type Trail struct {
 
 	files  Files
 	places map[string]int
+	// listed has the places of listed folders by their real paths, as one may be written to under another name.
+	listed map[string][]int
 }
 
 // Continue starts from the files of a restored checkpoint.
 func (t *Trail) Continue(files Files) {
-	t.files, t.places = slices.Clone(files), map[string]int{}
+	t.files, t.places, t.listed = slices.Clone(files), map[string]int{}, map[string][]int{}
 	for i, file := range files {
-		t.places[string(file.Path)] = i
+		if t.places[string(file.Path)] = i; file.Listed {
+			t.noteListing(i)
+		}
 	}
 }
 
@@ -61,7 +63,7 @@ func (t *Trail) Add(record *observe.Record) {
 		return
 	}
 	if t.places == nil {
-		t.places = map[string]int{}
+		t.Continue(nil)
 	}
 	for _, access := range record.Accesses {
 		path := string(access.Path)
@@ -76,14 +78,23 @@ func (t *Trail) Add(record *observe.Record) {
 		file := &t.files[place]
 		file.Read, file.Wrote = file.Read || access.Read, file.Wrote || access.Wrote
 		if access.Listed && !file.Listed {
-			file.Listed, file.Names = true, t.namesIn(path)
+			file.Listed, file.Names = true, t.withoutOwn(path, access.Names)
+			t.noteListing(place)
 		}
 	}
+	var written []string
 	for _, access := range record.Accesses {
 		if access.Wrote {
+			written = append(written, string(access.Path))
 			t.noteWrite(string(access.Path))
 		}
 	}
+	t.Made(written)
+}
+
+func (t *Trail) noteListing(place int) {
+	folder, _ := safepath.Real(string(t.files[place].Path))
+	t.listed[folder] = append(t.listed[folder], place)
 }
 
 // noteWrite takes the state that the code has left as the one to expect. What
@@ -92,26 +103,33 @@ func (t *Trail) noteWrite(path string) {
 	if place, known := t.places[path]; known {
 		t.files[place].Want, t.files[place].SHA256 = observe.StateOf(path), ""
 	}
-	if place, known := t.places[filepath.Dir(path)]; known && t.files[place].Listed {
-		folder, name := &t.files[place], []byte(filepath.Base(path))
-		at, listed := slices.BinarySearchFunc(folder.Names, name, bytes.Compare)
-		if exists := observe.StateOf(path).Exists && !t.Own(path); exists && !listed {
-			folder.Names = slices.Insert(folder.Names, at, name)
-		} else if !exists && listed {
-			folder.Names = slices.Delete(folder.Names, at, at+1)
+}
+
+// Made takes the coming or going of some paths as the code's own doing. Any other since their folder was listed is a change.
+func (t *Trail) Made(paths []string) {
+	if len(t.listed) == 0 {
+		return
+	}
+	resolved := map[string]string{}
+	for _, path := range paths {
+		parent, name := filepath.Split(path)
+		if _, known := resolved[parent]; !known {
+			resolved[parent], _ = safepath.Real(parent)
+		}
+		for _, place := range t.listed[resolved[parent]] {
+			folder, state := &t.files[place], observe.StateOf(path)
+			at, listed := slices.BinarySearchFunc(folder.Names, []byte(name), bytes.Compare)
+			if exists := (state.Exists || state.Link != "") && !t.Own(path); exists && !listed {
+				folder.Names = slices.Insert(folder.Names, at, []byte(name))
+			} else if !exists && listed {
+				folder.Names = slices.Delete(folder.Names, at, at+1)
+			}
 		}
 	}
 }
 
-func (t *Trail) namesIn(folder string) [][]byte {
-	entries, _ := os.ReadDir(folder)
-	names := [][]byte{}
-	for _, entry := range entries {
-		if !t.Own(filepath.Join(folder, entry.Name())) {
-			names = append(names, []byte(entry.Name()))
-		}
-	}
-	return names
+func (t *Trail) withoutOwn(folder string, names [][]byte) [][]byte {
+	return slices.DeleteFunc(slices.Clone(names), func(name []byte) bool { return t.Own(filepath.Join(folder, string(name))) })
 }
 
 // Files returns the trail for a checkpoint that is taken now.
@@ -158,7 +176,7 @@ func (t *Trail) Changed(saved *Checkpoint) string {
 			return path + map[bool]string{true: " has appeared", false: " is gone"}[now.Exists]
 		case now != file.Want && (file.SHA256 == "" || now.Size != file.Want.Size || t.hashOf(path) != file.SHA256):
 			return path + " has changed"
-		case file.Listed && !slices.EqualFunc(t.namesIn(path), file.Names, bytes.Equal):
+		case file.Listed && !slices.EqualFunc(t.withoutOwn(path, observe.NamesIn(path)), file.Names, bytes.Equal):
 			return "the folder " + path + " has other entries"
 		}
 	}

@@ -24,6 +24,10 @@ type tracker struct {
 	used     checkpoint.Trail
 	programs []string
 	began    time.Time
+	// made has files of its own that a listing may not have: logs, and outputs that omicos or a daemon writes for it.
+	made []string
+	// matched has what the patterns of code that is not observed matched before it began.
+	matched map[string]bool
 }
 
 // IsOwn reports whether a path is no concern of a step's code.
@@ -32,7 +36,16 @@ func IsOwn(path string) bool {
 }
 
 func (r *Runner) newTracker(unit Unit) *tracker {
-	return &tracker{Runner: r, unit: unit, began: time.Now(), used: checkpoint.Trail{Own: IsOwn, Hashes: r.Hashes}}
+	t := &tracker{Runner: r, unit: unit, began: time.Now(), used: checkpoint.Trail{Own: IsOwn, Hashes: r.Hashes}}
+	if !r.Spec.Observe || observe.Available() != nil {
+		t.matched = t.matches()
+	}
+	for _, task := range unit.Tasks {
+		for _, path := range task.Files {
+			t.made = append(t.made, r.path(path))
+		}
+	}
+	return t
 }
 
 // add takes what one task touched, and lists the files that it read and wrote.
@@ -48,6 +61,9 @@ func (t *tracker) add(records []*observe.Record) (read, wrote []string) {
 			shown := strings.TrimPrefix(path, t.Spec.Dir+"/")
 			if access.Read && access.Before.Inode != 0 && !IsOwn(path) {
 				read = append(read, shown)
+			}
+			if access.Appended || access.Wrote && t.used.Gap != "" {
+				t.made = append(t.made, path)
 			}
 			if access.Wrote && observe.StateOf(path).Inode != 0 && !IsOwn(path) {
 				wrote = append(wrote, shown)
@@ -71,6 +87,7 @@ func (t *tracker) trail() *Trail {
 		t.used.Add(t.named())
 		t.used.Add(t.withinReach())
 	}
+	t.used.Made(t.made)
 	temporary := t.temporaryFolders()
 	files := slices.DeleteFunc(slices.Clone(t.used.Files()), func(file checkpoint.File) bool {
 		path := string(file.Path)

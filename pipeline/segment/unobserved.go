@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -88,34 +89,66 @@ func (t *tracker) appends(path string) bool {
 	})
 }
 
+// pathWords are the words of code that may list folders, and none of other code.
+func (t *tracker) pathWords() []string {
+	code := t.code()
+	if words := Words(code); !t.isShell() && !strings.Contains(code, "list.files") && !strings.Contains(code, "list.dirs") &&
+		!slices.ContainsFunc(strings.Fields("glob rglob iglob listdir scandir iterdir walk dir dir_ls"), func(name string) bool { return words[name] }) {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(CommandWords(code))))
+}
+
+// glob gives what a word matches if it seems to be a pattern, and the folder that is listed for that.
+func (t *tracker) glob(word string) (folder string, matches []string) {
+	path := usage.Path(word).In(t.Spec.Dir)
+	if folder = filepath.Dir(path[:strings.IndexAny(path, "*?")+1]); filepath.IsAbs(folder) && folder != "/" && (t.isShell() || strings.ContainsAny(word, "./")) {
+		matches, _ = filepath.Glob(path)
+	}
+	return folder, matches
+}
+
+func (t *tracker) matches() map[string]bool {
+	matched := map[string]bool{}
+	for _, word := range t.pathWords() {
+		_, matches := t.glob(word)
+		for _, match := range matches {
+			matched[match] = true
+		}
+	}
+	return matched
+}
+
 // named is what only system calls would have shown: the files behind a shell command's variables
 // and patterns, and the folders that the code may have listed.
 func (t *tracker) named() *observe.Record {
-	record, code, shell := &observe.Record{}, t.code(), t.isShell()
-	words := Words(code)
-	if !shell && !slices.ContainsFunc(strings.Fields("glob rglob iglob listdir scandir iterdir walk dir dir_ls"), func(name string) bool { return words[name] }) &&
-		!strings.Contains(code, "list.files") && !strings.Contains(code, "list.dirs") {
+	record, words, shell := &observe.Record{}, t.pathWords(), t.isShell()
+	if words == nil {
 		return record
 	}
-	note := func(path string) {
-		state := observe.StateOf(path)
-		if !observe.IsSoftware(path) && path != "/" && (state.Dir && !t.writesBelow(path) || shell && state.Inode != 0 && !t.appends(path)) {
-			record.Accesses = append(record.Accesses, observe.Access{Path: []byte(path), Before: state, Read: !state.Dir, Listed: state.Dir})
-		}
-	}
+	// What has come to match since the code began, away from its outputs, may have come too late for it.
+	late := t.matches()
+	maps.DeleteFunc(late, func(path string, _ bool) bool {
+		return t.matched == nil || t.matched[path] || t.writesBelow(filepath.Dir(path))
+	})
 	list := func(folder string) {
-		record.Accesses = append(record.Accesses, observe.Access{Path: []byte(folder), Before: observe.StateOf(folder), Listed: true})
+		names := slices.DeleteFunc(observe.NamesIn(folder), func(name []byte) bool { return late[filepath.Join(folder, string(name))] })
+		record.Accesses = append(record.Accesses, observe.Access{Path: []byte(folder), Before: observe.StateOf(folder), Listed: true, Names: names})
 	}
-	for _, word := range slices.Compact(slices.Sorted(slices.Values(CommandWords(code)))) {
-		path := usage.Path(word).In(t.Spec.Dir)
-		start := strings.IndexAny(path, "*?")
-		if start < 0 {
-			note(path)
-			continue
+	note := func(path string) {
+		switch state := observe.StateOf(path); {
+		case observe.IsSoftware(path) || path == "/":
+		case state.Dir && !t.writesBelow(path):
+			list(path)
+		case shell && state.Inode != 0 && !t.appends(path):
+			record.Accesses = append(record.Accesses, observe.Access{Path: []byte(path), Before: state, Read: true})
 		}
-		matches, _ := filepath.Glob(path)
-		if len(matches) > 0 && (shell || strings.ContainsAny(word, "./")) && filepath.Dir(path[:start+1]) != "/" {
-			list(filepath.Dir(path[:start+1]))
+	}
+	for _, word := range words {
+		if !strings.ContainsAny(word, "*?") {
+			note(usage.Path(word).In(t.Spec.Dir))
+		} else if folder, matches := t.glob(word); len(matches) > 0 {
+			list(folder)
 			for _, match := range matches {
 				note(match)
 			}
