@@ -19,7 +19,9 @@ type Wish struct {
 	Language Language
 	// Kernelspec is a Jupyter kernel's name, or empty.
 	Kernelspec string
-	Dir        string
+	// Insists makes that kernel outrank all settings, and an error if it is missing. The language's usual name asks for nothing.
+	Insists bool
+	Dir     string
 	// Jupyter asks for the Jupyter protocol even where a driver would do.
 	Jupyter bool
 	// Profile names the place for the kernel. Empty means here.
@@ -68,14 +70,14 @@ func (l Launcher) choose(wish Wish, env environ) (Choice, error) {
 		program, flag, setting = "Rscript", "--rscript", l.Settings.Rscript
 	}
 	var choice Choice
-	chosen, err := l.selected(wish, setting, env)
-	switch {
-	case err != nil:
-		err = blocked(chosen, err)
-	case chosen.None():
-		choice, err = env.candidate(wish, program, setting)
-	default:
-		choice, err = env.selectedChoice(wish, chosen)
+	var err error
+	insists := wish.Insists && wish.Kernelspec != wish.Language.DefaultKernelspec()
+	if insists {
+		if choice, err = env.candidate(wish, program, config.Interpreter{}); err == nil && choice.Missing != "" {
+			return Choice{}, fmt.Errorf("there is no kernelspec %q; omicos doctor lists those installed", wish.Kernelspec)
+		}
+	} else {
+		choice, err = l.preferred(wish, program, setting, env)
 	}
 	if err != nil {
 		return choice, err
@@ -88,12 +90,27 @@ func (l Launcher) choose(wish Wish, env environ) (Choice, error) {
 	}
 	if choice.Command[0], err = env.lookPath(choice.Command[0]); err != nil {
 		if choice.Origin == "PATH" {
-			return choice, fmt.Errorf("there is no %s on PATH; activate an environment, load a module, or name one with %s", program, flag)
+			return choice, noneAtAll{fmt.Errorf("there is no %s on PATH; activate an environment, load a module, or name one with %s", program, flag)}
+		} else if insists {
+			return choice, fmt.Errorf("the interpreter of %s is missing: %w", choice.Origin, err)
 		}
 		return choice, fmt.Errorf("the %s interpreter chosen by %s is missing: %w; name another with %s",
 			wish.Language.Title(), choice.Origin, err, flag)
 	}
 	return choice, nil
+}
+
+// noneAtAll tells of an interpreter that nothing names, and that is not on PATH either.
+type noneAtAll struct{ error }
+
+func (l Launcher) preferred(wish Wish, program string, setting config.Interpreter, env environ) (Choice, error) {
+	chosen, err := l.selected(wish, setting, env)
+	if err != nil {
+		return Choice{}, blocked(chosen, err)
+	} else if chosen.None() {
+		return env.candidate(wish, program, setting)
+	}
+	return env.selectedChoice(wish, chosen)
 }
 
 func (e environ) candidate(wish Wish, program string, setting config.Interpreter) (Choice, error) {

@@ -157,7 +157,9 @@ type Info struct {
 	Isolated bool `json:"isolated"`
 	// Libraries are the folders searched for packages, in order.
 	Libraries []string `json:"libraries"`
-	IPython   bool     `json:"ipython"`
+	// Installs is what Installs said of them, for an owner that asked.
+	Installs string `json:"installs,omitempty"`
+	IPython  bool   `json:"ipython"`
 	// PID is on the kernel's own node, which with a profile may be another.
 	PID int `json:"pid"`
 	// Jupyter is true over the Jupyter protocol. LanguageInfo is then the value for a notebook's metadata.language_info.
@@ -206,6 +208,8 @@ type Result struct {
 	// PeakBytes and Cleared come from a Shell. It takes more code only if all that the command started is gone.
 	PeakBytes int64 `json:"peakBytes"`
 	Cleared   bool  `json:"cleared"`
+	// Unfinished has the files that a Shell's leftover processes were writing when they were ended, with their programs.
+	Unfinished map[string]string `json:"unfinished"`
 }
 
 // Summary is a failure in one line.

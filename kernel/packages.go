@@ -3,6 +3,7 @@ package kernel
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,15 +78,39 @@ func readEnvironment(info Info) Environment {
 	return env
 }
 
+// Installs is a hash of when each Python or R package in some folders was installed, which shows a reinstall that keeps the version.
+func Installs(libraries []string) string {
+	hash := sha256.New()
+	for _, folder := range libraries {
+		entries, _ := os.ReadDir(folder)
+		python := slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return isPythonRecord(entry.Name()) })
+		for _, entry := range entries {
+			record := filepath.Join(folder, entry.Name())
+			if python && !isPythonRecord(record) || !python && entry.Type().IsRegular() {
+				continue
+			} else if !python {
+				record += "/DESCRIPTION"
+			}
+			if info, err := os.Stat(record); err == nil {
+				_, _ = fmt.Fprintln(hash, record, info.ModTime().UnixNano())
+			}
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func isPythonRecord(name string) bool {
+	return slices.Contains([]string{".dist-info", ".egg-info", ".egg"}, filepath.Ext(name))
+}
+
 var nameSeparators = strings.NewReplacer("_", "-", ".", "-")
 
 // pythonPackage reads NAME-VERSION.dist-info, or the older NAME[-VERSION[-pyX.Y]].egg-info.
 func pythonPackage(folder, entry string) (name, version string) {
-	extension := filepath.Ext(entry)
-	if extension != ".dist-info" && extension != ".egg-info" && extension != ".egg" {
+	if !isPythonRecord(entry) {
 		return "", ""
 	}
-	name, version, _ = strings.Cut(strings.TrimSuffix(entry, extension), "-")
+	name, version, _ = strings.Cut(strings.TrimSuffix(entry, filepath.Ext(entry)), "-")
 	if version, _, _ = strings.Cut(version, "-"); version == "" {
 		version = versionField(filepath.Join(folder, entry, "PKG-INFO"))
 	}

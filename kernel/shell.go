@@ -19,7 +19,8 @@ func (i Info) Environment() Environment { return readEnvironment(i) }
 func (l Launcher) ShellSpec(ctx context.Context, wish Wish) (Spec, error) {
 	wish.Language = Python
 	spec, _, err := l.Spec(ctx, wish)
-	if err != nil && !errors.Is(err, ErrBlocked) { // bash would find another Python in its place
+	// A chosen Python that is gone is an error, as bash would find another in its place.
+	if _, needsNone := errors.AsType[noneAtAll](err); needsNone {
 		l.Settings.Python = config.Interpreter{Path: "bash"}
 		spec, _, err = l.Spec(ctx, wish)
 	}

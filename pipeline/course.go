@@ -201,6 +201,9 @@ func (c *course) conclude(task segment.Task, a *Attempt, event segment.Event) er
 		if result != nil {
 			c.stageMemo(result)
 		}
+		if event.Trail != nil {
+			c.keepFiles(c.part, c.unit, plainPins(event.Left), *event.Trail)
+		}
 		c.advance(task, a, ran)
 	})
 	return nil

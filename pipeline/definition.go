@@ -57,6 +57,8 @@ type Step struct {
 	Shell    string          `json:"shell,omitempty"`
 	// Kernel names a Jupyter kernelspec whose interpreter runs the step.
 	Kernel string `json:"kernel,omitempty"`
+	// OwnKernel is the one that its notebook names, which may be another machine's. Settings come before it.
+	OwnKernel string `json:"ownKernel,omitempty"`
 	// Each is a sample sheet. The step runs once for each row.
 	Each string `json:"each,omitempty"`
 	// Fresh starts a new segment, so the step sees no earlier variables.

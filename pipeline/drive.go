@@ -109,6 +109,8 @@ func (l *live) runPart(p *part) error {
 		}
 		if why != "" || !l.run.Reuse {
 			courses, reason = append(courses, l.newCourse(p, i, t.wholeBasis(l.ctx))), cmp.Or(reason, why)
+		} else {
+			l.note(func() { l.keepFiles(p, u, t.memos[u.slot].Pins, t.memos[u.slot].Trail) })
 		}
 	}
 	if l.ctx.Err() != nil {

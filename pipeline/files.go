@@ -48,6 +48,9 @@ func (s *Service) normalize(caller *op.Caller, d Definition) (Definition, error)
 
 func (s *Service) layOut(caller *op.Caller, d Definition, options Options) (*layout, sheets, error) {
 	rows, err := readSheets(d, s.resolver(caller))
+	if err == nil {
+		err = d.refuseLostValues(rows)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -216,9 +216,11 @@ func (t *trial) otherEnvironment(m *memo, _ unit) string {
 	} else if m.Basis.Software != t.basis.Software {
 		return "the " + language.Title() + " interpreter or its libraries have changed"
 	}
-	packages := t.once(m.Fingerprint, func() string {
+	packages := t.once(m.Fingerprint+m.Interpreter.Installs, func() string {
 		if language != Bash && m.Interpreter.Environment().Fingerprint != m.Fingerprint {
 			return "the installed " + language.Title() + " packages differ from those it ran with"
+		} else if language != Bash && kernel.Installs(m.Interpreter.Libraries) != m.Interpreter.Installs {
+			return "a package has been installed again"
 		}
 		return ""
 	})

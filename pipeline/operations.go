@@ -63,6 +63,8 @@ type Plan struct {
 	Active string `json:"active,omitempty"`
 	// Unobserved says that some step would be reused although its system calls were not seen.
 	Unobserved bool `json:"unobserved,omitzero"`
+	// Withheld are the caller's environment variables that the code names and would not get.
+	Withheld []string `json:"withheld,omitempty"`
 }
 
 // PlannedStep is what would become of one step.

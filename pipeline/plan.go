@@ -27,10 +27,12 @@ func (s *Service) plan(call op.Call, in PlanInput) (Plan, error) {
 	if err != nil {
 		return plan, err
 	}
-	specs, err := l.specs(call, s.host.Project.Root, kernel.Launcher{Settings: call.Kernels, Env: call.Env})
+	launcher := kernel.Launcher{Settings: call.Kernels, Env: call.Env}
+	specs, err := l.specs(call, s.host.Project.Root, launcher)
 	if err != nil {
 		return plan, err
 	}
+	plan.Withheld = l.withheld(launcher.PublicEnv(), specs)
 	j, err := s.newJudge(l, specs)
 	if err != nil {
 		return plan, err

@@ -68,6 +68,12 @@ func (l *live) checkRecovery(recovery *Recovery) error {
 	} else if changed := l.changed(l.ctx, l.checkpoint.Files...); changed != "" {
 		return fmt.Errorf("the checkpoint file %s since it was saved; choose an earlier checkpoint, or restart", changed)
 	}
+	kept, err := l.keptFiles()
+	if err != nil {
+		return err
+	} else if changed := l.changed(l.ctx, kept...); changed != "" {
+		return fmt.Errorf("the file %s since an earlier step of this run left it; choose an earlier checkpoint, or restart", changed)
+	}
 	for _, interpreter := range slices.Sorted(maps.Keys(l.run.Interpreters)) {
 		expected, err := blob[kernel.Environment](l.Service, l.run.Interpreters[interpreter])
 		if err != nil {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -17,7 +18,12 @@ import (
 )
 
 // interpreter names the kind of kernel that a step needs.
-func (s Step) interpreter() string { return strings.TrimSpace(string(s.Language) + " " + s.Kernel) }
+func (s Step) interpreter() string {
+	if s.Kernel == "" && s.OwnKernel != "" {
+		return string(s.Language) + ", by choice " + s.OwnKernel
+	}
+	return strings.TrimSpace(string(s.Language) + " " + s.Kernel)
+}
 
 // specs finds how each kind of kernel is started, so that a missing one shows before anything runs.
 func (l *layout) specs(ctx context.Context, root string, launcher kernel.Launcher) (map[string]kernel.Spec, error) {
@@ -26,20 +32,16 @@ func (l *layout) specs(ctx context.Context, root string, launcher kernel.Launche
 		if _, found := specs[step.interpreter()]; found {
 			continue
 		}
-		wish := kernel.Wish{Language: step.Language, Kernelspec: step.Kernel, Dir: root}
+		wish := kernel.Wish{Language: step.Language, Kernelspec: cmp.Or(step.Kernel, step.OwnKernel), Insists: step.Kernel != "", Dir: root}
 		var spec kernel.Spec
 		var err error
 		if step.Language == Bash {
 			spec, err = launcher.ShellSpec(ctx, wish)
 		} else {
-			var choice kernel.Choice
-			// As in Jupyter, a notebook from another machine may name a kernel that is not here.
-			if spec, choice, err = launcher.Spec(ctx, wish); choice.Missing != "" && step.Notebook == "" {
-				err = fmt.Errorf("there is no kernelspec %q; omicos doctor lists those installed", choice.Missing)
-			}
+			spec, _, err = launcher.Spec(ctx, wish)
 		}
 		if err == nil && spec.Jupyter != nil {
-			err = fmt.Errorf("the kernelspec %q does not start a plain Python or R; choose one with --python or --rscript", step.Kernel)
+			err = fmt.Errorf("the kernelspec %q does not start a plain %s; name another in kernel, or none and use --python or --rscript", wish.Kernelspec, step.Language.Title())
 		}
 		if err != nil {
 			return nil, fmt.Errorf("step %s: %w", step.ID, err)
@@ -76,12 +78,12 @@ func softwareOf(spec kernel.Spec, code string) string {
 	home := proc.Getenv(spec.Env, "HOME")
 	python, r := home+"/.local/lib/python3*/site-packages", home+"/R/*/*"
 	programs := map[string]bool{spec.Command[0]: true}
-	var patterns []string
+	var personal, libraries []string
 	switch spec.Language {
 	case kernel.Python:
-		patterns = []string{python}
+		personal = []string{python}
 	case kernel.R:
-		patterns = []string{r}
+		personal = []string{r}
 	default:
 		words := segment.CommandWords(code)
 		for _, word := range slices.Compact(slices.Sorted(slices.Values(words))) {
@@ -92,24 +94,26 @@ func softwareOf(spec kernel.Spec, code string) string {
 			programs[path] = true
 			prefix, name := filepath.Dir(filepath.Dir(path)), filepath.Base(path)
 			if system := prefix == "/usr" || prefix == "/"; name == "R" || name == "Rscript" {
-				patterns = append(patterns, r+"/*/DESCRIPTION", prefix+"/lib*/R/*library/*/DESCRIPTION", prefix+"/local/lib/R/*library/*/DESCRIPTION")
+				libraries = append(libraries, r, prefix+"/lib*/R/*library", prefix+"/local/lib/R/*library")
 			} else if strings.HasPrefix(name, "python") || !system {
-				patterns = append(patterns, python+"/*-info", prefix+"/lib/python3*/*-packages/*-info", prefix+"/local/lib/python3*/*-packages/*-info")
+				libraries = append(libraries, python, prefix+"/lib/python3*/*-packages", prefix+"/local/lib/python3*/*-packages")
 			}
 		}
 	}
 	found := map[string][2]int64{}
-	for _, pattern := range slices.Compact(slices.Sorted(slices.Values(patterns))) {
-		paths, _ := filepath.Glob(pattern)
-		for _, path := range paths {
-			programs[path] = true
-		}
-	}
 	for path := range maps.Keys(programs) {
 		stamp, _ := filehash.StampOf(path)
 		found[path] = [2]int64{stamp.Size, stamp.Modified}
 	}
-	return store.Hash(jsonx.Raw([]any{spec.Command, found}))
+	return store.Hash(jsonx.Raw([]any{spec.Command, found, globAll(personal), kernel.Installs(globAll(libraries))}))
+}
+
+func globAll(patterns []string) (paths []string) {
+	for _, pattern := range slices.Compact(slices.Sorted(slices.Values(patterns))) {
+		matches, _ := filepath.Glob(pattern)
+		paths = append(paths, matches...)
+	}
+	return paths
 }
 
 // differences lists what has changed between two environments.

@@ -110,7 +110,7 @@ func (s *Step) read(path string) error {
 			return err
 		}
 		s.Code = segment.NotebookCode(content, segment.SavedNotebook(s.Outputs) != "")
-		s.Kernel = cmp.Or(s.Kernel, content.KernelName())
+		s.OwnKernel = content.KernelName()
 		s.Language, err = content.Language()
 		return err
 	}

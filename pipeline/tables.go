@@ -50,6 +50,7 @@ var (
 	recoveries  = store.Table[*Recovery]{Kind: "pipeline recovery", Quiet: true}
 	events      = store.Table[*savedEvent]{Kind: "pipeline event", Quiet: true}
 	memos       = store.Table[*memo]{Kind: "pipeline result", Quiet: true}
+	lefts       = store.Table[*leftFiles]{Kind: "pipeline files", Quiet: true}
 )
 
 func entryHeader(runID string, position int) store.Header {

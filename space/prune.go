@@ -93,6 +93,9 @@ func Prune(p project.Project, view func(func(store.Tx) error) error, in Request,
 	for _, path := range entries(p.Private(serveFolder)) {
 		run.remove(Jobs, path, time.Now().Add(-keptLogs))
 	}
+	for _, path := range entries(p.Private("failed")) { // what a pipeline's failed steps wrote
+		run.remove(Other, path, time.Now().Add(-keptLogs))
+	}
 	for _, path := range entries(p.Private("reproduce")) {
 		if isLitter("reproduce", filepath.Base(path)) { // a reproduction may run for days and write nothing
 			run.remove(Other, path, time.Now().Add(-keptLogs))

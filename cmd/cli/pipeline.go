@@ -77,6 +77,9 @@ func newPipelineRun(app *app) *cobra.Command {
 		return w.withHost(func(client *rpc.Client) error {
 			ctx := context.Background()
 			plan, err := pipeline.OpPlan.Call(ctx, client, pipeline.PlanInput{Definition: definition, Options: options})
+			if len(plan.Withheld) > 0 {
+				note("the steps name environment variables that they do not get; pass them with --pass-env %s", strings.Join(plan.Withheld, ","))
+			}
 			if err != nil || *dryRun || plan.UpToDate {
 				return printResult(*following.asJSON, func(plan pipeline.Plan) error { return printPlan(definition.Title, plan) })(plan, err)
 			} else if plan.Active != "" {

@@ -232,8 +232,11 @@ func TestPeakMemoryIsThatOfAllAStepsProcesses(t *testing.T) {
 
 func TestCommonHabitsAreNotPuzzling(t *testing.T) {
 	s := newStudy(t)
-	s.Write("p.toml", python("a", "import sys; sys.exit(0)"))
-	equal(t, strings.Contains(s.Must("pipeline", "run", "p.toml"), "Traceback"), false)
+	s.Write("p.toml", python("a", "import sys; sys.exit(0)")+python("b", "sys.exit(False)"))
+	clean := s.Run("pipeline", "run", "p.toml")
+	equal(t, fmt.Sprint(clean.Code, strings.Contains(clean.Stdout+clean.Stderr, "SystemExit")), "0 false")
+	s.Write("p.toml", python("a", "import sys; sys.exit('0')"))
+	s.fails("Traceback", "SystemExit: 0")
 	for step, advice := range map[string]string{
 		shell("a", "touch {k}", "outputs = ['{k}']"):            "a parameter is ${k}, not {k}",
 		shell("a", "mkdir -p index", "outputs = ['index']"):     "in place of a folder",

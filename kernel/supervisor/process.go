@@ -27,6 +27,8 @@ type process struct {
 	touched *observe.Log
 	// used is nil unless they are tracked.
 	used *usage.Watcher
+	// lingers spares the rest of its group when the first process ends.
+	lingers bool
 	// alive is done once exit has its value.
 	alive     context.Context
 	exit      chan frame.Exit
@@ -68,7 +70,7 @@ func startProcess(launch frame.Launch, command []string, files []*os.File, termi
 	proc.LeaveRoom(started.Pid)
 	spareThreads.Do(proc.SpareThreads)
 	alive, gone := context.WithCancel(context.Background())
-	p := &process{pid: started.Pid, touched: touched, used: used, alive: alive, exit: make(chan frame.Exit, 1), childless: make(chan struct{})}
+	p := &process{pid: started.Pid, touched: touched, used: used, lingers: launch.Language == ShellLanguage, alive: alive, exit: make(chan frame.Exit, 1), childless: make(chan struct{})}
 	_ = started.Release()
 	go p.reap(oomKills, gone)
 	return p, nil
@@ -115,7 +117,9 @@ func (p *process) reap(oomKillsBefore int64, gone func()) {
 		if pid != p.pid {
 			continue
 		}
-		p.signal(syscall.SIGKILL)
+		if !p.lingers {
+			p.signal(syscall.SIGKILL)
+		}
 		p.ended.Store(true)
 		exit := frame.Exit{Code: status.ExitStatus(), PeakBytes: usage.Maxrss * maxrssUnit}
 		if status.Signaled() {

@@ -38,8 +38,9 @@ type order struct {
 // shellResult is a kernel.Result.
 type shellResult struct {
 	executeReply
-	PeakBytes int64 `json:"peakBytes"`
-	Cleared   bool  `json:"cleared"`
+	PeakBytes  int64             `json:"peakBytes"`
+	Cleared    bool              `json:"cleared"`
+	Unfinished map[string]string `json:"unfinished,omitempty"`
 }
 
 func superviseShell(launch frame.Launch, commands io.Reader, owner io.Writer) error {
@@ -99,19 +100,29 @@ func (s *shell) run(code string) (frame.Exit, error) {
 	var relays sync.WaitGroup
 	relays.Go(func() { s.relay(frame.Stdout, stdout) })
 	relays.Go(func() { s.relay(frame.Stderr, stderr) })
+	drained := make(chan struct{})
+	go func() { relays.Wait(); close(drained) }()
 	exit := s.await(command)
+	result := shellResult{executeReply: executeReply{Status: "ok"}, PeakBytes: exit.PeakBytes}
+	if exit.Code != 0 {
+		result.executeReply = executeReply{Status: "error", Name: "CommandFailed", Value: fmt.Sprint("it exited with status ", exit.Code)}
+	} else if s.leaving || s.linger(command, drained) {
+		result.executeReply = executeReply{Status: "interrupted", Name: "Interrupted"}
+	} else if !command.isCleared() {
+		result.Unfinished = proc.Writing(proc.Below(os.Getpid()))
+	}
+	if runtime.GOOS != "linux" || !command.isCleared() {
+		_ = syscall.Kill(-command.pid, syscall.SIGKILL)
+	}
 	command.killAll()
 	// Where orphans cannot be found, one may hold the pipes open.
 	defer time.AfterFunc(exitGrace, stopReading).Stop()
-	relays.Wait()
+	<-drained
 	if command.touched != nil {
 		s.send(frame.Files, jsonx.Raw(command.touched.Take()))
 	}
 	command.reportUse(s.send)
-	result := shellResult{executeReply{Status: "ok"}, exit.PeakBytes, command.isCleared()}
-	if exit.Code != 0 {
-		result.executeReply = executeReply{Status: "error", Name: "CommandFailed", Value: fmt.Sprint("it exited with status ", exit.Code)}
-	}
+	result.Cleared = command.isCleared()
 	if s.leaving = s.leaving || !result.Cleared; exit.Signal == "" {
 		s.send(frame.Done, jsonx.Raw(result))
 	}

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"omicos/internal/config"
+	"omicos/internal/proc"
 	"omicos/kernel"
 	"omicos/kernel/observe"
 	"omicos/kernel/usage"
@@ -63,24 +64,14 @@ func (r *Runner) runCode(ctx context.Context, a *attempt) error {
 		return err
 	}
 	if r.Spec.Language != kernel.Shell {
-		return r.kernel.run(ctx, a.Code, func(output kernel.Output) {
-			// Many scripts end in sys.exit(main()), which is no error.
-			if output.ErrorName != "SystemExit" || !slices.Contains([]string{"", "0", "None"}, output.ErrorValue) {
-				a.log.add(output)
-			}
-		})
+		return r.kernel.run(ctx, a.Code, a.log.add)
 	}
-	// The variables share the first line, so that bash's line numbers are the user's.
-	variables, words := "", Words(a.Code)
-	for _, entry := range a.unit.parameters() {
-		if !words[entry.Name] {
-			continue
-		}
-		if _, err := params.Source("bash", params.Map{entry}); err == nil {
-			variables += entry.Name + "=" + params.Literal("bash", entry.Value) + "; "
-		}
+	command, done, err := r.shellCommand(a)
+	if err != nil {
+		return err
 	}
-	return r.kernel.run(ctx, variables+a.Code, a.log.add)
+	defer done()
+	return r.kernel.run(ctx, command, a.log.add)
 }
 
 func (r *Runner) runNotebook(ctx context.Context, a *attempt) error {
@@ -128,10 +119,12 @@ type watched struct {
 	shell bool
 	// cleared says that it is a shell of whose last command nothing is left.
 	cleared bool
-	count   int
-	peak    int64
-	records []*observe.Record
-	used    []*usage.Record
+	// unfinished is that of its last Result.
+	unfinished map[string]string
+	count      int
+	peak       int64
+	records    []*observe.Record
+	used       []*usage.Record
 }
 
 func (w *watched) Execute(request kernel.Request, emit func(kernel.Output)) (kernel.Result, error) {
@@ -139,6 +132,7 @@ func (w *watched) Execute(request kernel.Request, emit func(kernel.Output)) (ker
 	before, sampled := w.Memory(), sampleChildren(w.Info().PID, !w.shell)
 	result, err := w.Kernel.Execute(request, emit)
 	after := w.Memory()
+	w.unfinished = result.Unfinished
 	w.peak = max(w.peak, sampled())
 	if death, died := errors.AsType[*kernel.Death](err); w.shell {
 		exact := result.PeakBytes
@@ -160,6 +154,16 @@ func (w *watched) Execute(request kernel.Request, emit func(kernel.Output)) (ker
 	return result, err
 }
 
+// writers gives the files that programs which the code started have not finished, with the name of each.
+// An interpreter's own forks, such as a pool's idle workers, merely hold what it had open.
+func (w *watched) writers() map[string]string {
+	if w.shell {
+		return w.unfinished
+	}
+	pid := w.Info().PID
+	return proc.Writing(slices.DeleteFunc(proc.Below(pid), func(child int) bool { return proc.Name(child) == proc.Name(pid) }))
+}
+
 // take returns what has been used since the last take.
 func (w *watched) take() (peak int64, records []*observe.Record) {
 	peak, records, w.peak, w.records = w.peak, w.records, 0, nil
@@ -173,6 +177,7 @@ func (w *watched) run(ctx context.Context, code string, emit func(kernel.Output)
 	}
 	returned, disarm := make(chan struct{}), func() bool { return true }
 	w.count++
+	var exits []kernel.Output
 	result, err := w.Execute(kernel.Request{Code: code, Count: (w.count + 1) / 2, Sent: func() {
 		disarm = context.AfterFunc(ctx, func() {
 			w.Interrupt()
@@ -182,9 +187,21 @@ func (w *watched) run(ctx context.Context, code string, emit func(kernel.Output)
 				w.Kill()
 			}
 		})
-	}}, emit)
+	}}, func(output kernel.Output) {
+		if output.ErrorName == "SystemExit" {
+			exits = append(exits, output)
+		} else {
+			emit(output)
+		}
+	})
 	close(returned)
 	disarm()
+	// Many scripts end in sys.exit(main()), which is no error if the driver says so.
+	for _, output := range exits {
+		if result.Status != kernel.Exited {
+			emit(output)
+		}
+	}
 	if err == nil && result.Status != kernel.OK && result.Status != kernel.Exited {
 		return errors.New(cmp.Or(result.Summary(), string(result.Status)))
 	}

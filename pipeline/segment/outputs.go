@@ -49,41 +49,81 @@ func stateOfOutput(path string) observe.State {
 }
 
 // clearWay makes the folders of a task's files and sets its old outputs aside, so that neither the code nor
-// we can take a stale or half-written file for its work. settle puts back those that it did not replace,
-// also the ones that an attempt which was killed had set aside.
-func (l leftovers) clearWay(task Task) (settle func(), err error) {
-	var paths []string
-	settle = func() {
-		for _, path := range paths {
-			for _, aside := range l.asides(path) {
-				if _, err := os.Lstat(path); err == nil {
-					_ = os.Remove(aside)
-				} else {
-					_ = os.Rename(aside, path)
-				}
-			}
-		}
-	}
+// we can take a stale or half-written file for its work. Each path that it returns must be settled.
+func (l leftovers) clearWay(task Task) (paths []string, err error) {
 	if _, err := os.Stat(l.root); err != nil { // making the outputs' folders would make it anew
-		return settle, fmt.Errorf("the project was moved or deleted: %w", err)
+		return nil, fmt.Errorf("the project was moved or deleted: %w", err)
 	}
 	for _, declared := range task.Files {
 		path, err := place(filepath.Join(l.root, declared))
 		if err == nil {
 			paths, err = append(paths, path), os.MkdirAll(filepath.Dir(path), 0o777)
 		}
-		if old, left := l.states[declared]; err == nil && left && old == stateOfOutput(path) && os.Rename(path, l.asides(path)[0]) != nil {
-			err = os.Rename(path, l.asides(path)[1])
+		if old, left := l.states[declared]; err == nil && left && old == stateOfOutput(path) {
+			l.settle(path, false) // an attempt that was killed has left its own file there, and the good one aside
+			_, err = moveTo(path, l.asides(path))
 		}
 		if err != nil {
-			return settle, fmt.Errorf("cannot prepare the output %s: %w", declared, err)
+			return paths, fmt.Errorf("cannot prepare the output %s: %w", declared, err)
 		}
 	}
-	return settle, nil
+	return paths, nil
 }
+
+// settle drops an old output that a success has replaced, and else puts it back. It says where
+// a failure's file has then gone, to stay until the next success.
+func (l leftovers) settle(path string, succeeded bool) (partial string) {
+	for _, aside := range l.asides(path) {
+		if _, err := os.Lstat(aside); err != nil {
+			continue
+		}
+		_, missing := os.Lstat(path)
+		if missing == nil && succeeded {
+			_ = os.Remove(aside)
+			continue
+		} else if missing == nil {
+			l.dropPartial(path)
+			_ = os.MkdirAll(filepath.Dir(l.partials(path)[0]), 0o700)
+			partial, _ = moveTo(path, l.partials(path))
+		}
+		_ = os.MkdirAll(filepath.Dir(path), 0o777) // the step may have removed it
+		_ = os.Rename(aside, path)
+	}
+	if succeeded {
+		l.dropPartial(path)
+	}
+	return partial
+}
+
+func (l leftovers) dropPartial(path string) {
+	for _, partial := range l.partials(path) {
+		_ = os.RemoveAll(partial)
+	}
+}
+
+// moveTo moves a file to the first of two places that is on its file system.
+func moveTo(path string, places [2]string) (moved string, err error) {
+	for _, moved := range places {
+		if err = os.Rename(path, moved); err == nil {
+			return moved, nil
+		}
+	}
+	return "", err
+}
+
+// asidePrefix begins the names of files that no step's trail includes.
+const asidePrefix = ".omicos-save-"
+
+func keyOf(path string) string { return store.Hash([]byte(path))[:16] }
 
 // asides are where an old output waits: out of the code's sight or, on another file system, beside itself.
 func (l leftovers) asides(path string) [2]string {
-	name := ".omicos-save-" + store.Hash([]byte(path))[:16]
+	name := asidePrefix + keyOf(path)
 	return [2]string{project.Project{Root: l.root}.Private(name), filepath.Join(filepath.Dir(path), name)}
+}
+
+// partials are the same for what a failed attempt wrote.
+func (l leftovers) partials(path string) [2]string {
+	private := project.Project{Root: l.root}.Private("failed", keyOf(path)[:8]+"-"+filepath.Base(path))
+	return [2]string{private, l.asides(path)[1] + "_failed"}
 }

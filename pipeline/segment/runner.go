@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -14,6 +15,7 @@ import (
 	"omicos/execution"
 	"omicos/internal/filehash"
 	"omicos/internal/project"
+	"omicos/internal/safepath"
 	"omicos/kernel"
 	"omicos/kernel/observe"
 	"omicos/kernel/usage"
@@ -110,13 +112,26 @@ func (r *Runner) attempt(ctx context.Context, a *attempt, end *Event) (err error
 	if end.Inputs, err = r.pin(ctx, "input", a.Inputs); err != nil {
 		return err
 	}
-	settle, err := a.old.clearWay(a.Task)
-	defer settle()
-	if err != nil {
-		return err
-	}
-	defer func() { end.Trace = r.trace(a, end) }()
 	a.log.path = LogPath(r.Folder, a.ExecutionID)
+	paths, err := a.old.clearWay(a.Task)
+	if err == nil {
+		err = r.perform(ctx, a, end)
+		end.Trace = r.trace(a, end)
+	}
+	for _, path := range paths {
+		if partial := a.old.settle(path, err == nil); partial != "" {
+			said := fmt.Sprintf("omicos: the earlier %s is back; what this attempt wrote is in %s\n", path, partial)
+			a.log.add(kernel.Output{Type: kernel.Stream, Name: kernel.Stderr, Text: strings.ReplaceAll(said, r.Spec.Dir+"/", "")})
+		}
+	}
+	end.Logged = a.log.size > 0
+	if err = errors.Join(err, a.log.close()); err != nil {
+		end.Trail, end.Left = nil, nil
+	}
+	return err
+}
+
+func (r *Runner) perform(ctx context.Context, a *attempt, end *Event) (err error) {
 	if a.Notebook != "" {
 		err = r.runNotebook(ctx, a)
 	} else {
@@ -127,8 +142,10 @@ func (r *Runner) attempt(ctx context.Context, a *attempt, end *Event) (err error
 		end.PeakBytes, records = r.kernel.take()
 		end.Read, end.Wrote = a.files.add(records)
 	}
-	end.Logged = a.log.size > 0
-	if err = errors.Join(err, a.log.close()); err != nil {
+	if err == nil && a.last {
+		err = r.refuseUnfinished(a.unit)
+	}
+	if err != nil {
 		return err
 	}
 	// A script may count on its exit to close its files.
@@ -155,6 +172,25 @@ func (r *Runner) attempt(ctx context.Context, a *attempt, end *Event) (err error
 	return nil
 }
 
+// refuseUnfinished fails if a program that ends with the unit has yet to close a declared file.
+func (r *Runner) refuseUnfinished(unit Unit) error {
+	if r.kernel == nil {
+		return nil
+	}
+	writers := r.kernel.writers()
+	if len(writers) == 0 {
+		return nil
+	}
+	for _, task := range unit.Tasks {
+		for _, path := range task.Files {
+			if resolved, _ := safepath.Real(r.path(path)); writers[resolved] != "" {
+				return fmt.Errorf("%s was still writing %s when the step ended; have the step wait for it", writers[resolved], path)
+			}
+		}
+	}
+	return nil
+}
+
 // begin starts the kernel if need be, brings it to where every step starts, and reports that code will now be sent.
 func (r *Runner) begin(ctx context.Context, a *attempt) error {
 	fresh := r.kernel == nil
@@ -168,6 +204,7 @@ func (r *Runner) begin(ctx context.Context, a *attempt) error {
 		}
 		node, _ := os.Hostname()
 		r.kernel, r.started = &watched{Kernel: started, shell: spec.Language == kernel.Shell}, Kernel{uuid.NewString(), node, started.Info(), started.Environment()}
+		r.started.Info.Installs = kernel.Installs(r.started.Info.Libraries)
 	}
 	r.Copier = cmp.Or(r.Copier, &execution.Copier{Project: project.Project{Root: r.Spec.Dir}})
 	r.kernel.copy = r.Copier.For(a.ExecutionID)
