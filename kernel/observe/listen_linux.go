@@ -76,13 +76,14 @@ func ioctl(fd int, request uintptr, argument unsafe.Pointer) error {
 	return nil
 }
 
-// listen notes each call and lets it go on, until no observed process is left.
-func (l *Log) listen(listener int) {
-	defer func() { _ = unix.Close(listener) }()
+// listen notes each call and lets it go on, until no observed process is left or the log is closed.
+func (l *Log) listen(listener int, closed *os.File) {
+	defer func() { _, _ = unix.Close(listener), closed.Close() }()
+	hangUp := unix.PollFd{Fd: int32(closed.Fd())}
 	// Newer kernels then switch straight between caller and listener, which is several times quicker.
 	_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	for {
-		waiting := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}}
+		waiting := []unix.PollFd{{Fd: int32(listener), Events: unix.POLLIN}, hangUp}
 		if _, err := unix.Poll(waiting, -1); errors.Is(err, unix.EINTR) {
 			continue
 		} else if err != nil || waiting[0].Revents&unix.POLLIN == 0 {

@@ -95,6 +95,8 @@ type Witness interface {
 // Log collects accesses as they happen.
 type Log struct {
 	witness Witness
+	// listening is one end of a pipe, whose closing ends the listener.
+	listening *os.File
 
 	mu     sync.Mutex
 	record Record
@@ -109,6 +111,9 @@ func (l *Log) Take() Record {
 	l.record, l.places = Record{}, nil
 	return record
 }
+
+// Close stops listening, which before Linux 5.9 does not end with the last process. The calls of any that is left then fail.
+func (l *Log) Close() { _ = l.listening.Close() }
 
 func (l *Log) missed(why string) {
 	l.mu.Lock()

@@ -24,6 +24,7 @@ var Available = sync.OnceValue(func() error {
 	if err != nil {
 		return err
 	}
+	defer log.Close()
 	if state, err := process.Wait(); err != nil || !state.Success() {
 		return errors.New("this kernel's seccomp cannot let a call go on; Linux 5.5 or newer can")
 	}
@@ -61,8 +62,14 @@ func Start(command []string, attributes *os.ProcAttr, witness Witness) (*os.Proc
 		_, _ = process.Wait()
 		return nil, nil, err
 	}
-	log := &Log{witness: witness}
-	go log.listen(listener)
+	closed, listening, err := os.Pipe()
+	if err != nil {
+		_, _ = unix.Close(listener), process.Kill()
+		_, _ = process.Wait()
+		return nil, nil, err
+	}
+	log := &Log{witness: witness, listening: listening}
+	go log.listen(listener, closed)
 	return process, log, nil
 }
 

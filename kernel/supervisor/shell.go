@@ -120,6 +120,7 @@ func (s *shell) run(code string) (frame.Exit, error) {
 	<-drained
 	if command.touched != nil {
 		s.send(frame.Files, jsonx.Raw(command.touched.Take()))
+		command.touched.Close()
 	}
 	command.reportUse(s.send)
 	result.Cleared = command.isCleared()
