@@ -24,10 +24,14 @@ func TestAFileThatOnlyTheKernelsExitCloses(t *testing.T) {
 		s.Write("in.txt", "a")
 		s.WriteNotebook("n.ipynb", "python3", "out = open('by run', 'w')", "print(open('in.txt').read(), file=out)", "1")
 		s.Must("run", "n.ipynb")
-		s.Write("cell.py", fmt.Sprintf("out = open('by cell', 'w'); out.write(open(%q).read())", s.Path("by run")))
+		s.Write("p.toml", `[[steps]]
+id = "leave"
+code = "out = open('by step', 'w'); out.write(open('by run').read())"`)
+		s.Must("pipeline", "run", "p.toml")
+		s.Write("cell.py", fmt.Sprintf("out = open('by cell', 'w'); out.write(open(%q).read())", s.Path("by step")))
 		s.Must("cell", "init", "demo")
 		s.Must("cell", "run", "cell.py")
-		made := s.traces("bio-projects/demo/by cell", "demo/cell_0001 [1] < by run", "run n.ipynb [1]", "run n.ipynb [2] < in.txt", "run n.ipynb [3]")
+		made := s.traces("bio-projects/demo/by cell", "demo/cell_0001 [1] < by step", "pipeline leave < by run", "run n.ipynb [1]", "run n.ipynb [2] < in.txt", "run n.ipynb [3]")
 		equal(t, made.File.Status, provenance.Unchanged)
 	})
 }

@@ -15,6 +15,7 @@ func (r *Runner) trace(a *attempt, end *Event) *execution.Trace {
 	}
 	used := usage.Merge(r.kernel.used)
 	r.kernel.used, r.tracer.Root = nil, r.Spec.Dir
+	used.Exited(r.Spec.Dir) // if it has not, nothing has changed
 	places := map[usage.Path]int{}
 	for i, file := range used.Files {
 		places[file.Path], places[file.Target] = i, i
