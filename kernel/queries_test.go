@@ -188,6 +188,9 @@ func TestReadsAndWrites(t *testing.T) {
 		uses(s, s.in("if False: cutoff = 5\nprint(cutoff)", "if (FALSE) cutoff <- 5\nprint(cutoff)"), s.in("cutoff → ", "cutoff → cutoff"))
 		uses(s, s.in("if True: cutoff = 5\nprint(cutoff)", "if (TRUE) cutoff <- 5\nprint(cutoff)"), " → cutoff")
 		uses(s, s.in("if False: cutoff = 6\nelse: kept = cutoff", "if (FALSE) cutoff <- 6 else kept <- cutoff"), s.in("cutoff → kept", "cutoff → cutoff kept"))
+		for range 2 {
+			uses(s, s.in("if True: kept = object(); n = 1\nprint(n)", "if (TRUE) { kept <- runif(1); n <- 1 > 0 }\nprint(n)"), " → kept n")
+		}
 
 		uses(s, s.in("exec('cutoff = 7')", `assign("cutoff", 7)`), " → cutoff")
 		s.run(s.in("def add(): genes.append(cutoff)\ndef outer(): add()", "add <- function() genes <<- c(genes, cutoff); outer <- function() add()"))
@@ -196,6 +199,9 @@ func TestReadsAndWrites(t *testing.T) {
 			uses(s, "d <- data.table::data.table(a = 1); .datatable.aware <- TRUE", " → .datatable.aware d")
 			uses(s, "d[, b := cutoff]", "cutoff d → d")
 			return
+		}
+		for range 2 {
+			uses(s, "if True: n = 2\nprint(n)", " → n")
 		}
 		uses(s, "def grow(n, to): to.append(n); return n\nsamples = {'a': [1]}", " → grow samples")
 		uses(s, "n = grow(1, to=genes)", "genes grow → genes n")

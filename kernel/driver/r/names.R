@@ -48,6 +48,7 @@ note_branches <- function(node, usage) {
   # Whether a later use reads the old value shows only once the cell has run.
   usage$bound <- unique(unlist(ends))
   always <- intersect(ends[[1L]], ends[[2L]])
+  usage$branches <- c(usage$branches, lapply(ends, setdiff, always))
   usage$maybe_bound <- union(usage$maybe_bound, setdiff(usage$bound, always))
 }
 
@@ -113,6 +114,12 @@ names_used <- function(code, before, finished) {
   same <- as.logical(Map(identical, before$addresses[watched], addresses(watched)))
   # A new value may lie where the old one did, so one that seems kept counts as read and as written.
   kept <- intersect(if (finished) usage$maybe_bound else usage$bound, watched[same])
+  # Equal logical values share an address, so another name must show that their branch was taken.
+  for (branch in if (finished) usage$branches) {
+    if (any(branch %in% watched[!same])) {
+      kept <- Filter(function(name) !name %in% branch || !is.logical(global_value(name)), kept)
+    }
+  }
   writes <- c(intersect(c(usage$bound, changed), now), watched[!same], setdiff(now, before$all))
   removed <- intersect(usage$reads, setdiff(before$all, now))
   list(

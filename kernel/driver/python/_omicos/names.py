@@ -23,6 +23,8 @@ _ONLY_SHOWS = re.compile(
 # These work in place even if their value is used.
 _CHANGES_ITS_OWNER = re.compile(r"(partial_)?fit(_\w+)?|train|pop\w*|setdefault")
 _SCALARS = (int, float, bool, str, type(None))
+# The code that last wrote each variable.
+_setters: dict[str | None, str] = {}
 _INTERPOLATING = ("system", "getoutput", "run_line_magic", "query", "eval")
 _WRAPPING_MAGICS = ("time", "timeit", "capture", "prun")
 
@@ -42,6 +44,8 @@ class _Usage(ast.NodeVisitor):
         # Only some branches bind these, and the others are read after such a branch.
         self.maybe_bound: set[str | None] = set()
         self.maybe_read: set[str | None] = set()
+        # The names that each branch is sure to bind.
+        self.branches: list[set[str | None]] = []
 
     def read(self, names: Iterable[str | None]) -> None:
         for name in set(names) - self.bound:
@@ -58,6 +62,7 @@ class _Usage(ast.NodeVisitor):
             self.visit_all(branch)
             ends.append(self.bound)
         self.bound = set.intersection(*ends)
+        self.branches += (end - self.bound for end in ends)
         self.maybe_bound |= set.union(*ends) - self.bound
 
     def visit_If(self, node: ast.If) -> None:
@@ -228,6 +233,11 @@ def used_by(
     now = dict(namespace)
     rebound: set[str | None] = {name for name in now if ids.get(name) != id(now[name])}
     rebound |= {name for name in held if held[name]() is not now.get(name)}
+    # Equal small values are one object, so other signs must show that a branch has set them again.
+    small = {name for name in usage.maybe_bound if type(now.get(name or "")) in _SCALARS}
+    taken = [branch for branch in usage.branches if finished and (branch - usage.bound) & rebound]
+    rebound |= small.intersection(set().union(*taken))
+    rebound |= {name for name in small if finished and _setters.get(name) == code}
     bound = usage.bound | usage.maybe_bound
     kept = (bound - usage.bound if finished else bound) - rebound
     # A new value may lie where the old one did. If that cannot be told, both may matter.
@@ -237,6 +247,7 @@ def used_by(
         # IPython rebinds names such as _ and _i2 in every cell.
         if type(name) is str and (name in usage.changed or not name.startswith("_")):
             writes.add(name)
+    _setters.update(dict.fromkeys(writes, code))
 
     def variables(names: set[str | None]) -> list[str]:
         # Importing a module again changes nothing.
