@@ -20,6 +20,7 @@ type Definition struct {
 	Language        kernel.Language `json:"language"`
 	// Parameters is a JSON object.
 	Parameters jsontext.Value `json:"parameters"`
+	KeyOrder   KeyOrder       `json:"keyOrder,omitempty"`
 	Inputs     []string       `json:"inputs"`
 	References []Reference    `json:"references"`
 	// Methods names published methods as KEY@VERSION. The host turns them into References.

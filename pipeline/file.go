@@ -17,7 +17,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omicos/internal/filehash"
-	"omicos/internal/jsonx"
 	"omicos/internal/tomlfile"
 	"omicos/notebook/params"
 )
@@ -46,6 +45,7 @@ func Parse(root, path string, data []byte, overrides params.Map) (d Definition, 
 		d, err = decode(asJSON)
 	}
 	if err == nil {
+		d.noteOrder("", d.parameters())
 		err = d.override(overrides)
 	}
 	if err == nil {
@@ -86,6 +86,9 @@ func (d *Definition) override(overrides params.Map) error {
 		} else if !finite(entry.Value) {
 			return fmt.Errorf("the parameter %s must be a finite number", entry.Name)
 		}
+		at := jsontext.Pointer("").AppendToken(entry.Name)
+		maps.DeleteFunc(d.KeyOrder, func(table jsontext.Pointer, _ []string) bool { return at.Contains(table) })
+		d.noteOrder(at, entry.Value)
 		parameters = parameters.With(entry.Name, entry.Value)
 	}
 	d.Parameters = params.JSON(parameters)
@@ -104,13 +107,14 @@ func finite(value any) bool {
 
 func tomlAsJSON(data []byte) (jsontext.Value, error) {
 	var document map[string]any
-	if err := toml.Unmarshal(data, &document); err != nil {
+	file, err := toml.Decode(string(data), &document)
+	if err != nil {
 		return nil, err
 	}
-	var err error
+	written := keysOf(file)
 	// By way of parameter values, so that 1.0 stays a float.
-	var convert func(at jsontext.Pointer, value any) params.Value
-	convert = func(at jsontext.Pointer, value any) params.Value {
+	var convert func(at jsontext.Pointer, key toml.Key, value any) params.Value
+	convert = func(at jsontext.Pointer, key toml.Key, value any) params.Value {
 		switch value := value.(type) {
 		case int64:
 			return big.NewInt(value)
@@ -118,14 +122,14 @@ func tomlAsJSON(data []byte) (jsontext.Value, error) {
 			err = &tomlfile.Mistake{At: at, What: at.LastToken() + " is a date or a time; put it in quotes"}
 		case map[string]any:
 			table := params.Map{}
-			for _, name := range slices.Sorted(maps.Keys(value)) {
-				table = append(table, params.Entry{Name: name, Value: convert(at.AppendToken(name), value[name])})
+			for _, name := range written.take(key, value) {
+				table = append(table, params.Entry{Name: name, Value: convert(at.AppendToken(name), append(slices.Clip(key), name), value[name])})
 			}
 			return table
 		case []any, []map[string]any:
 			items := []params.Value{}
 			for i, item := range reflect.ValueOf(value).Seq2() {
-				items = append(items, convert(at.AppendToken(fmt.Sprint(i)), item.Interface()))
+				items = append(items, convert(at.AppendToken(fmt.Sprint(i)), key, item.Interface()))
 			}
 			return items
 		}
@@ -134,6 +138,7 @@ func tomlAsJSON(data []byte) (jsontext.Value, error) {
 		}
 		return value
 	}
-	converted := convert("", document)
-	return jsonx.Raw(params.JSON(converted)), err
+	converted, order := convert("", nil, document), KeyOrder{}
+	order.note("", converted)
+	return order.json("", converted), err
 }

@@ -94,7 +94,37 @@ func TestParametersFollowTheirDefaults(t *testing.T) {
 		t.Error(got)
 	}
 	_, err = readText(t, text, params.Entry{Name: "smaple", Value: "x"})
-	testenv.Contains(t, fmt.Sprint(err), "no parameter smaple", "k, sample")
+	testenv.Contains(t, fmt.Sprint(err), "no parameter smaple", "sample, k")
+}
+
+func TestATableKeepsItsOrderAndAListStaysAList(t *testing.T) {
+	const step = "\n[[steps]]\nid = 'a'\ncode = 'x'"
+	const groups = `{"g":{"wt":1,"ko":2}}`
+	for _, c := range []struct{ text, name, given, want string }{
+		{text: "[parameters]\ng = {wt = 1, ko = 2}" + step, want: groups},
+		{text: "[parameters]\ng.wt = 1\ng.ko = 2" + step, want: groups},
+		{text: "[parameters.g]\nwt = 1\nko = 2" + step, want: groups},
+		{text: `{"parameters": {"g": {"wt": 1, "ko": 2}}, "steps": [{"id": "a", "code": "x"}]}`, want: groups},
+		{text: "[parameters]\nz = 0\ng = [{b = {y = 1, x = 2}, a = 1}, {a = 1, b = {x = 1, y = 2}}, {b = 1, a = 2}]" + step,
+			want: `{"g":[{"b":{"y":1,"x":2},"a":1},{"a":1,"b":{"x":1,"y":2}},{"b":1,"a":2}],"z":0}`},
+		{"[parameters]\ng = {ko = 0, wt = 0}" + step, "g", "{wt: 1, ko: 2}", groups},
+		{"[parameters]\ng = {wt = 0, ko = 0}" + step, "g", `{"ko": 2, "wt": 1}`, `{"g":{"ko":2,"wt":1}}`},
+		{"[parameters]\ngenes = ['a']" + step, "genes", `["x","y"]`, `{"genes":["x","y"]}`},
+		{"[parameters]\ngenes = ['a']" + step, "genes", "CD3E", `{"genes":["CD3E"]}`},
+	} {
+		var overrides params.Map
+		if c.name != "" {
+			overrides = params.Map{{Name: c.name, Value: params.Word(c.given)}}
+		}
+		d, err := readText(t, c.text, overrides...)
+		if err != nil || string(d.Parameters) != c.want {
+			t.Errorf("got %s, %v, want %s, for:\n%s", d.Parameters, err, c.want, c.text)
+		}
+	}
+	first, _ := readText(t, "[parameters]\ng = {wt = 1, ko = 2}"+step)
+	if second, _ := readText(t, "[parameters]\ng = {ko = 2, wt = 1}"+step); first.ID == second.ID {
+		t.Error("two orders of a table have one ID")
+	}
 }
 
 func TestALayoutCoversEveryStepOnceAndSharesOnlyWhatItMay(t *testing.T) {

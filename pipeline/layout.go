@@ -66,7 +66,7 @@ func newLayout(d Definition, options Options, rows sheets) (*layout, error) {
 		}
 		for _, row := range samples {
 			values, _ := params.FromJSON(row.Values).(params.Map)
-			u := unit{Unit: segment.Unit{Parameters: params.JSON(parameters.Merge(values))}, sample: row.Name}
+			u := unit{Unit: segment.Unit{Parameters: d.KeyOrder.json("", parameters.Merge(values))}, sample: row.Name}
 			u.KeepsKernel = !p.onSlurm && p.end < len(d.Steps) && d.Steps[p.end].sharesKernelWith(d.Steps[p.end-1])
 			identity := []any{cmp.Or(options.Source, d.Title), d.Steps[p.first].ID, row.Name}
 			for i := p.first; i < p.end; i++ {

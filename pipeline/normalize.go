@@ -116,6 +116,7 @@ func normalize(d Definition, resolve func(string) (string, error)) (Definition, 
 	if d.Parameters, _ = jsonx.Canonical(d.Parameters); d.Parameters.Kind() != '{' || len(d.Parameters) > maxParameterBytes {
 		c.fail("/parameters", "parameters must be a table of names and values, of at most 100 KB")
 	}
+	d.arrange()
 	if err := d.Resources.Check(); err != nil {
 		c.fail("/resources", "%v", err)
 	}

@@ -87,6 +87,7 @@ func getDefinition(tx store.Tx, id string) (d Definition, err error) {
 	if hash, _ := d.hash(); err == nil && (hash != id || d.ExecutorVersion != executorVersion) {
 		err = op.Errorf(op.Damaged, "the pipeline definition %s does not match its ID, or is of a newer omicos", id)
 	}
+	d.arrange()
 	return d, err
 }
 
