@@ -7,6 +7,7 @@ import (
 
 	"omicos/internal/jsonx"
 	"omicos/internal/op"
+	"omicos/internal/safepath"
 	"omicos/kernel"
 	"omicos/kernel/selection"
 	"omicos/store"
@@ -78,7 +79,7 @@ func (s *Service) target(call op.Call, in SelectInput) (selection.Target, error)
 	switch {
 	case err == nil && r.State != Ready:
 		return selection.Target{}, op.Errorf(op.Invalid, "%s is %s, and only one that is ready can be selected", r.Title, r.State)
-	case err == nil && !exists(r.Interpreter):
+	case err == nil && !safepath.Exists(r.Interpreter):
 		return selection.Target{}, op.Errorf(op.Damaged, "%s cannot be selected: it has been moved, or its base Python is gone; make it anew with omicos env rebuild", r.Title)
 	case op.CodeOf(err) != op.NotFound || in.Scope == selection.Base:
 		return r.target(), err

@@ -118,11 +118,6 @@ func launcher(call op.Call) kernel.Launcher {
 	return kernel.Launcher{Settings: call.Kernels, Env: call.Env}
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func (s *Service) venvs() shelf { return shelf(s.host.Project.Private("environments")) }
 
 func (s *Service) find(name string) (Receipt, error) {

@@ -17,6 +17,7 @@ import (
 	"omicos/internal/atomicfile"
 	"omicos/internal/human"
 	"omicos/internal/op"
+	"omicos/internal/safepath"
 	"omicos/internal/tomlfile"
 	"omicos/kernel"
 	"omicos/record"
@@ -122,7 +123,7 @@ func (s *Service) create(call op.Call, in CreateInput) (Receipt, error) {
 	var base kernel.Spec
 	var choice kernel.Choice
 	prepare := func() (err error) {
-		if !exists(s.host.Project.Root) { // the install's folder would make it anew
+		if !safepath.Exists(s.host.Project.Root) { // the install's folder would make it anew
 			return op.Errorf(op.Conflict, "the project was moved or deleted; run this again where it is now")
 		}
 		var unfit, foreign error

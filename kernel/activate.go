@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"omicos/internal/jsonx"
+	"omicos/internal/safepath"
 )
 
 // prefixOf is the environment that holds PREFIX/bin/program, or conda's PREFIX/lib/R/bin/program.
@@ -21,13 +22,8 @@ func prefixOf(program string) string {
 	return strings.TrimSuffix(filepath.Dir(filepath.Dir(program)), "/lib/R")
 }
 
-func exists(parts ...string) bool {
-	_, err := os.Stat(filepath.Join(parts...))
-	return err == nil
-}
-
 func isEnvironment(prefix string) bool {
-	return exists(prefix, "pyvenv.cfg") || exists(prefix, "conda-meta")
+	return safepath.Exists(prefix, "pyvenv.cfg") || safepath.Exists(prefix, "conda-meta")
 }
 
 // activate does what activating the venv or conda environment at prefix would.
@@ -39,14 +35,14 @@ func (e environ) activate(ctx context.Context, prefix string, whole bool) (envir
 	if bin := filepath.Join(prefix, "bin"); !strings.HasPrefix(e["PATH"]+":", bin+":") {
 		e["PATH"] = strings.TrimSuffix(bin+":"+e["PATH"], ":")
 	}
-	if exists(prefix, "pyvenv.cfg") {
+	if safepath.Exists(prefix, "pyvenv.cfg") {
 		e["VIRTUAL_ENV"] = prefix
 		return e, nil
 	}
 	delete(e, "VIRTUAL_ENV")
 	e["CONDA_PREFIX"], e["CONDA_DEFAULT_ENV"] = prefix, filepath.Base(prefix)
 	maps.Copy(e, condaVariables(prefix))
-	if !exists(prefix, "etc", "conda", "activate.d") {
+	if !safepath.Exists(prefix, "etc", "conda", "activate.d") {
 		return e, nil
 	}
 	activated, err := e.after(ctx, `for script in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do [ ! -f "$script" ] || . "$script"; done; true`, prefix)

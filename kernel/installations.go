@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"omicos/internal/config"
+	"omicos/internal/safepath"
 )
 
 // Installation is an interpreter that omicos did not install.
@@ -81,7 +82,7 @@ func InstallationAt(path string, language Language) (Installation, bool) {
 	prefix := prefixOf(choice.Command[0])
 	found := Installation{Kind: "system", Name: prefix, Language: language, Interpreter: choice.Command[0]}
 	switch name := filepath.Base(prefix); {
-	case exists(prefix, "pyvenv.cfg"):
+	case safepath.Exists(prefix, "pyvenv.cfg"):
 		found.Kind, found.Name = "venv", name
 		settings, _ := os.ReadFile(filepath.Join(prefix, "pyvenv.cfg"))
 		for line := range strings.Lines(string(settings)) {
@@ -89,7 +90,7 @@ func InstallationAt(path string, language Language) (Installation, bool) {
 				found.Version, _, _ = strings.Cut(strings.TrimSpace(value), ".final")
 			}
 		}
-	case exists(prefix, "conda-meta"):
+	case safepath.Exists(prefix, "conda-meta"):
 		found.Kind, found.Name = "conda", name
 		if records, _ := filepath.Glob(filepath.Join(prefix, "conda-meta", condaName+"-[0-9]*.json")); len(records) > 0 {
 			found.Version, _, _ = strings.Cut(filepath.Base(records[0])[len(condaName)+1:], "-")

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"omicos/internal/config"
+	"omicos/internal/safepath"
 	"omicos/kernel/usage"
 )
 
@@ -95,7 +96,7 @@ func (o Order) spec(ctx context.Context) (Spec, Choice, error) {
 		}
 	}
 	wish.Profile, wish.Dir = "", cmp.Or(InHome(o.Profile.Dir), wish.Dir)
-	if !exists(wish.Dir) {
+	if !safepath.Exists(wish.Dir) {
 		return Spec{}, Choice{}, fmt.Errorf("there is no folder %s; share or mount it, or set dir in the profile", wish.Dir)
 	}
 	spec, choice, err := launcher.Spec(ctx, wish)
@@ -121,7 +122,7 @@ func (e environ) condaEnvironment(name string) (string, error) {
 		places = e.condaPlaces(name)
 	}
 	for _, place := range places {
-		if filepath.IsAbs(place) && exists(place, "conda-meta") {
+		if filepath.IsAbs(place) && safepath.Exists(place, "conda-meta") {
 			return place, nil
 		}
 	}

@@ -39,11 +39,6 @@ func (l *live) newCourse(p *part, index int, b basis) *course {
 	return &course{live: l, unit: p.units[index], part: p, index: index, basis: b, folder: l.host.Ledger.Path(runningFolder), attempts: map[string]*Attempt{}}
 }
 
-func lastLine(text string) string {
-	text = strings.TrimSpace(text)
-	return human.Headline(text[strings.LastIndexByte(text, '\n')+1:], 500)
-}
-
 // Admit waits at a gate, and makes the attempt durable before its code is sent.
 func (c *course) Admit(task segment.Task) error {
 	if !task.Restore {
@@ -185,8 +180,8 @@ func (c *course) conclude(task segment.Task, a *Attempt, event segment.Event) er
 		a.OutputTail, a.OutputHash, a.Artifacts = human.Last(receipt.Output, maxTail), store.Hash([]byte(receipt.Output)), receipt.Artifacts
 		a.Inputs, a.Files, a.Read, a.Wrote = plainPins(event.Inputs), plainPins(event.Files), event.Read, event.Wrote
 		// The last line says what went wrong, also where a traceback ends in something else.
-		if a.Error = receipt.Error; lastLine(a.Error) != lastLine(event.Error) {
-			a.Error += "\n" + lastLine(event.Error)
+		if a.Error = receipt.Error; human.LastLine(a.Error) != human.LastLine(event.Error) {
+			a.Error += "\n" + human.LastLine(event.Error)
 		}
 		a.Error = human.Last(a.Error, maxTail)
 		stage(c.live, attempts, a, &a.Header)
@@ -234,7 +229,7 @@ func (c *course) advance(task segment.Task, a *Attempt, ran bool) {
 			samples.Failed++
 		}
 	case a.State != Succeeded:
-		status.State, status.EndedAt, status.Note = a.State, a.EndedAt, lastLine(a.Error)
+		status.State, status.EndedAt, status.Note = a.State, a.EndedAt, human.LastLine(a.Error)
 	case task.Restore:
 		c.event("checkpoint/restored", fields{"attemptId": a.ID, "checkpointAttemptId": c.checkpoint.AttemptID})
 	default:

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"omicos/execution"
+	"omicos/internal/human"
 	"omicos/notebook/params"
 	"omicos/pipeline/segment"
 	"omicos/store"
@@ -66,7 +67,7 @@ func (l *live) explainFailure() string {
 		subject = "the restoreCode of " + subject
 	}
 	step := slices.IndexFunc(l.Steps, func(s Step) bool { return s.ID == l.failure.Step })
-	status, cause := l.run.Steps[step], lastLine(l.failure.Error)+l.likelyCause(step)
+	status, cause := l.run.Steps[step], human.LastLine(l.failure.Error)+l.likelyCause(step)
 	if status.Samples != nil {
 		return fmt.Sprintf("%s failed for %d of %d samples; %s: %s", subject, status.Samples.Failed, status.Samples.Total, l.failure.Sample, cause)
 	}

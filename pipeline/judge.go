@@ -9,9 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"omicos/internal/human"
 	"omicos/internal/jsonx"
 	"omicos/kernel"
 	"omicos/notebook/checkpoint"
+	"omicos/notebook/params"
 	"omicos/pipeline/segment"
 	"omicos/store"
 )
@@ -237,9 +239,9 @@ func (t *trial) otherEnvironment(m *memo, _ unit) string {
 		}
 		used = slices.Delete(used, i, i+1)
 	}
-	words := segment.Words(t.code)
+	words := params.Names(t.code)
 	if used = append(used, slices.DeleteFunc(others, func(name string) bool { return !words[name] })...); len(used) > 0 {
-		return "the environment differs in " + some(used)
+		return "the environment differs in " + human.Few(used, ", ", fmt.Sprintf)
 	}
 	return ""
 }

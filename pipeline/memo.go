@@ -13,6 +13,7 @@ import (
 	"omicos/internal/jsonx"
 	"omicos/kernel"
 	"omicos/notebook/checkpoint"
+	"omicos/notebook/params"
 	"omicos/pipeline/segment"
 	"omicos/store"
 )
@@ -101,7 +102,7 @@ func hashParameters(values jsonx.Object, name, code string) string {
 	prefix, wild := strings.CutSuffix(name, "*")
 	var words map[string]bool
 	if name == "" {
-		words = segment.Words(code)
+		words = params.Names(code)
 	}
 	chosen := map[string]jsontext.Value{}
 	for _, member := range values {
@@ -146,6 +147,13 @@ func (c *course) memoOf(last *Attempt, event segment.Event) *memo {
 	m := &memo{
 		Format: memoFormat, Basis: c.basis, Parameters: c.usedParameters(c.part, own.Parameters, *trail),
 		Interpreter: c.kernel.Info, Fingerprint: c.kernel.Environment.Fingerprint, Pins: pins, Trail: *trail, Attempt: last.ID,
+	}
+	// A step that installs a package would else be outdated by its own work, and outdate all after it.
+	if code := c.code(c.part); strings.Contains(code, "install") {
+		m.Interpreter.Installs = kernel.Installs(m.Interpreter.Libraries)
+		if spec, found := c.live.specs[c.Steps[c.part.first].interpreter()]; found {
+			m.Basis.Software = softwareOf(spec, code)
+		}
 	}
 	for _, task := range c.Tasks {
 		if !task.Restore {

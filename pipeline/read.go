@@ -157,7 +157,7 @@ func (s *Service) samples(_ op.Call, in SamplesInput) ([]Sample, error) {
 			if _, known := places[a.Sample]; !known {
 				places[a.Sample], samples = len(samples), append(samples, Sample{})
 			}
-			samples[places[a.Sample]] = Sample{a.Sample, a.Position, a.ExecutionID, a.State, a.StartedAt, a.EndedAt, a.PeakBytes, lastLine(a.Error)}
+			samples[places[a.Sample]] = Sample{a.Sample, a.Position, a.ExecutionID, a.State, a.StartedAt, a.EndedAt, a.PeakBytes, human.LastLine(a.Error)}
 		}
 		return samples, err
 	})

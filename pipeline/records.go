@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"omicos/execution"
+	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/kernel"
 	"omicos/store"
@@ -163,7 +164,7 @@ type Attempt struct {
 }
 
 // Cause is the line of its error that says what went wrong, which ends a traceback.
-func (a Attempt) Cause() string { return lastLine(a.Error) }
+func (a Attempt) Cause() string { return human.LastLine(a.Error) }
 
 // Checkpoint is a step's saved state, from which a recovery can go on.
 type Checkpoint struct {

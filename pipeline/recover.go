@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"omicos/internal/human"
 	"omicos/internal/op"
 	"omicos/kernel"
 	"omicos/store"
@@ -100,7 +101,7 @@ func (l *live) checkRecovery(recovery *Recovery) error {
 			}
 		})
 		if !same && !recovery.AllowEnvironmentChange {
-			return errors.New("the environment has changed (" + some(differences(expected, observed)) + "), so no code was run; put it back, or recover again and accept the change")
+			return errors.New("the environment has changed (" + human.Few(differences(expected, observed), ", ", fmt.Sprintf) + "), so no code was run; put it back, or recover again and accept the change")
 		}
 	}
 	return nil

@@ -123,12 +123,3 @@ func differences(before, after kernel.Environment) (changes []string) {
 	}
 	return changes
 }
-
-// some joins the first few of a list.
-func some(items []string) string {
-	const few = 5
-	if len(items) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
-	}
-	return strings.Join(items, ", ")
-}

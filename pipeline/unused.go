@@ -62,7 +62,7 @@ func (s Step) takes(name string) bool {
 	if s.Notebook != "" && slices.ContainsFunc(s.declared(), func(d params.Declaration) bool { return d.Name == name }) {
 		return true
 	}
-	return (s.Language == Bash || strings.Contains(s.Code, segment.ParametersName)) && segment.Words(s.Code)[name]
+	return (s.Language == Bash || strings.Contains(s.Code, segment.ParametersName)) && params.Names(s.Code)[name]
 }
 
 func (d Definition) inPaths(name string) bool {
@@ -70,7 +70,7 @@ func (d Definition) inPaths(name string) bool {
 	for _, step := range d.Steps {
 		paths = slices.Concat(paths, step.Inputs, step.written())
 	}
-	return slices.ContainsFunc(paths, func(path string) bool { return strings.Contains(path, "{"+name) && segment.Words(path)[name] })
+	return slices.ContainsFunc(paths, func(path string) bool { return strings.Contains(path, "{"+name) && params.Names(path)[name] })
 }
 
 // withheld lists the caller's environment variables that some step's code names, and that its kernel does not get.

@@ -147,6 +147,8 @@ func TestOwnCodeUnderLibAndAReinstallAreChanges(t *testing.T) {
 		equal(t, os.Chtimes(s.Path(record+"/lab-1.0.dist-info"), time.Time{}, time.Now().Add(time.Hour)), nil)
 		s.runs(step)
 	}
+	s.Write("p.toml", shell("install", "tool; touch env/lib/*/*/lab*")+python("reinstall", "import os; os.utime('site/lab-1.0.dist-info')"))
+	s.runs("install reinstall")
 }
 
 func TestARecoveryBuildsOnlyOnTheFilesOfItsOwnRun(t *testing.T) {
@@ -233,4 +235,14 @@ func TestAVariableThatIsWithheldIsNamed(t *testing.T) {
 	passed := s.Run("pipeline", "run", "p.toml", "--pass-env", "DEPTH,SEED")
 	testenv.Contains(t, passed.Stdout, "5 7")
 	equal(t, strings.Contains(passed.Stderr, "--pass-env"), false)
+}
+
+func TestATableReachesTheCodeInItsOrder(t *testing.T) {
+	s := newStudy(t)
+	s.Write("p.toml", "[parameters]\ngroups = {wt = 'WT', ko = 'KO'}\n"+python("a", "open('out', 'w').write(' '.join(pipeline_parameters['groups'].values()))"))
+	s.runs("a")
+	equal(t, s.Read("out"), "WT KO")
+	s.edit("p.toml", "wt = 'WT', ko = 'KO'", "ko = 'KO', wt = 'WT'")
+	s.runs("a")
+	equal(t, s.Read("out"), "KO WT")
 }

@@ -116,3 +116,18 @@ func Coloured(text string) string {
 	}
 	return safe.String()
 }
+
+// LastLine is the Headline of a text's last line, where a traceback has its cause.
+func LastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return Headline(text[strings.LastIndexByte(text, '\n')+1:], 500)
+}
+
+// Few joins the first few of a list. format words the number of the rest, as fmt.Sprintf or a translation does.
+func Few(items []string, between string, format func(string, ...any) string) string {
+	const most = 5
+	if len(items) > most {
+		items = append(items[:most:most], format("and %d more", len(items)-most))
+	}
+	return Text(strings.Join(items, between))
+}

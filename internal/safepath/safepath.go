@@ -168,3 +168,9 @@ func Real(path string) (string, error) {
 	}
 	return "", syscall.ELOOP
 }
+
+// Exists reports whether the path made of some parts leads to anything.
+func Exists(parts ...string) bool {
+	_, err := os.Stat(filepath.Join(parts...))
+	return err == nil
+}

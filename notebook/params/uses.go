@@ -10,11 +10,19 @@ import (
 
 func isWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
+// Names is the set of words in code that could be identifiers.
+func Names(code string) map[string]bool {
+	names := map[string]bool{}
+	for name := range strings.FieldsFuncSeq(code, func(r rune) bool { return !isWordRune(r) }) {
+		names[name] = true
+	}
+	return names
+}
+
 // FirstUse reports whether code has a name, and whether the first that it does with it is to set it anew.
 func FirstUse(source, name string) (used, replaced bool) {
 	has := func(code string) bool {
-		words := strings.FieldsFunc(code, func(r rune) bool { return !isWordRune(r) })
-		return slices.Contains(words, name) || strings.Contains(name, ".") && strings.Contains(code, name)
+		return Names(code)[name] || strings.Contains(name, ".") && strings.Contains(code, name)
 	}
 	for _, found := range statements(source) {
 		if has(found.code) {

@@ -14,6 +14,7 @@ import (
 
 	"omicos/internal/atomicfile"
 	"omicos/internal/project"
+	"omicos/internal/safepath"
 	"omicos/kernel"
 	"omicos/notebook"
 	"omicos/notebook/params"
@@ -202,14 +203,10 @@ func (p *Plan) settleDir() (err error) {
 
 // meansCallersFolder reports whether path, or the folder that it would be made in, is found only from here.
 func (p *Plan) meansCallersFolder(path string) bool {
-	exists := func(path string) bool {
-		_, err := os.Stat(path)
-		return err == nil
-	}
-	if path == "" || filepath.IsAbs(path) || exists(filepath.Join(p.Dir, path)) {
+	if path == "" || filepath.IsAbs(path) || safepath.Exists(filepath.Join(p.Dir, path)) {
 		return false
 	}
-	return exists(path) || exists(filepath.Dir(path)) && !exists(filepath.Join(p.Dir, filepath.Dir(path)))
+	return safepath.Exists(path) || safepath.Exists(filepath.Dir(path)) && !safepath.Exists(filepath.Join(p.Dir, filepath.Dir(path)))
 }
 
 func (p *Plan) injectedPaths() (paths params.Map) {

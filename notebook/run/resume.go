@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -19,6 +18,7 @@ import (
 	"omicos/kernel"
 	"omicos/kernel/observe"
 	"omicos/notebook/checkpoint"
+	"omicos/notebook/params"
 	"omicos/store"
 )
 
@@ -101,7 +101,7 @@ func (r *runner) keys(steps []int) (keys []string) {
 	key := variables["PWD"] + r.kernel.Environment().Fingerprint
 	for step, source := range r.code(steps) {
 		cell, named := r.source[steps[step]], map[string]string{}
-		for word := range strings.FieldsFuncSeq(source, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for word := range params.Names(source) {
 			if value, set := variables[word]; set && word != "_" {
 				named[word] = value
 			}

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"omicos/internal/config"
 	"omicos/internal/proc"
@@ -23,15 +22,6 @@ import (
 
 // stopGrace is how long interrupted code gets before its kernel is killed.
 const stopGrace = 3 * time.Second
-
-// Words is the set of names that code holds.
-func Words(code string) map[string]bool {
-	words := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		words[word] = true
-	}
-	return words
-}
 
 func (u Unit) parameters() params.Map {
 	parameters, _ := params.FromJSON(u.Parameters).(params.Map)

@@ -44,7 +44,7 @@ func (t *tracker) withinReach() *observe.Record {
 		}
 	}
 	code := t.code()
-	words, names := CommandWords(code), Words(code)
+	words, names := CommandWords(code), params.Names(code)
 	if !t.isShell() && !r.programs {
 		words = nil
 		for line := range strings.Lines(strings.ReplaceAll(code, "'", `"`)) {

@@ -12,7 +12,7 @@ import (
 // shellCommand is a shell step's code with the variables that it names. done must be called once it has run.
 func (r *Runner) shellCommand(a *attempt) (command string, done func(), err error) {
 	// The variables share the first line, so that bash's line numbers are the user's.
-	variables, words := "", Words(a.Code)
+	variables, words := "", params.Names(a.Code)
 	for _, entry := range a.unit.parameters() {
 		if !words[entry.Name] {
 			continue

@@ -92,7 +92,7 @@ func (t *tracker) appends(path string) bool {
 // pathWords are the words of code that may list folders, and none of other code.
 func (t *tracker) pathWords() []string {
 	code := t.code()
-	if words := Words(code); !t.isShell() && !strings.Contains(code, "list.files") && !strings.Contains(code, "list.dirs") &&
+	if words := params.Names(code); !t.isShell() && !strings.Contains(code, "list.files") && !strings.Contains(code, "list.dirs") &&
 		!slices.ContainsFunc(strings.Fields("glob rglob iglob listdir scandir iterdir walk dir dir_ls"), func(name string) bool { return words[name] }) {
 		return nil
 	}

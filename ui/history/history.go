@@ -62,18 +62,13 @@ func (s *search) show(page store.Page[execution.Receipt]) {
 		lines, id := describe(s.env, receipt), receipt.ID
 		s.items = append(s.items, dialog.Item{
 			Mark: symbol + " ", Label: human.CodeHeadline(receipt.Code, 200), Detail: pane.When(receipt.CreatedAt),
-			Note: receipt.Kernel + "  " + lastLine(cmp.Or(s.env.Phrase(receipt.Error), receipt.Output)),
+			Note: receipt.Kernel + "  " + human.LastLine(cmp.Or(s.env.Phrase(receipt.Error), receipt.Output)),
 			Pick: func() { output.PageExecution(s.env, s.env.T("Receipt"), id, lines) },
 		})
 	}
 	if s.picker.SetItems(s.items); page.Next != "" {
 		s.picker.More = func() { s.in.Before = page.Next; s.load() }
 	}
-}
-
-func lastLine(text string) string {
-	text = strings.TrimSpace(text)
-	return human.Headline(text[strings.LastIndexByte(text, '\n')+1:], 200)
 }
 
 // describe is a receipt, up to its output.

@@ -3,7 +3,6 @@ package pipelines
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"omicos/internal/human"
 	"omicos/pipeline"
@@ -117,10 +116,10 @@ func (p *Pane) askRecovery(chosen *pipeline.Checkpoint) {
 		})
 		f.Note = env.T("Check what the run has left behind before it goes on.")
 		if wrote := leftBehind(run); wrote != nil {
-			f.Note += " " + env.T("These may be half written: %s", some(env, wrote, ", "))
+			f.Note += " " + env.T("These may be half written: %s", human.Few(wrote, ", ", env.T))
 		}
 		if differences != nil {
-			f.Note += "\n\n" + env.T("The environment has changed since the run began:") + "\n  " + some(env, differences, "\n  ")
+			f.Note += "\n\n" + env.T("The environment has changed since the run began:") + "\n  " + human.Few(differences, "\n  ", env.T)
 		}
 	})
 }
@@ -146,12 +145,4 @@ func leftBehind(run pipeline.RunView) (paths []string) {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
-}
-
-func some(env *pane.Env, items []string, between string) string {
-	const most = 5
-	if len(items) > most {
-		items = append(items[:most:most], env.T("and %d more", len(items)-most))
-	}
-	return human.Text(strings.Join(items, between))
 }

@@ -3,6 +3,7 @@ package pipelines
 import (
 	"cmp"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -81,7 +82,7 @@ func (p *Pane) askStart(d pipeline.Definition, path string, like *earlier) {
 		})
 	})
 	if kept != nil {
-		opened.Note = env.T("As in that run, %s.", some(env, kept, "; "))
+		opened.Note = env.T("As in that run, %s.", human.Few(kept, "; ", env.T))
 	}
 }
 
@@ -129,6 +130,9 @@ func describePlan(env *pane.Env, plan pipeline.Plan, width int) (rows []string) 
 				rows = append(rows, " "+row)
 			}
 		}
+	}
+	if len(plan.Withheld) > 0 {
+		rows = append(append(rows, ""), env.Aside(env.T("The steps name variables that they do not get: %s. To pass them, list them in pass_env.", strings.Join(plan.Withheld, ", ")), width)...)
 	}
 	return append(rows, "", env.Paint(theme.Aside, env.T("Code runs with your own permissions. omicos is not a sandbox.")))
 }
