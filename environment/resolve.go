@@ -27,7 +27,8 @@ func (in installer) resolve(ctx context.Context, requested []string, earlier Loc
 	}
 	in.log = io.Discard
 	arguments := []string{"install", "--quiet", "--dry-run", "--ignore-installed", "--report", result, "-r", wanted}
-	python, err := in.python, error(nil)
+	python := in.python
+	var err error
 	if in.uv != "" {
 		arguments = []string{"compile", "--quiet", "--no-header", "--no-annotate", "-o", result, wanted}
 		if in.from == nil {

@@ -15,6 +15,7 @@ import (
 	"omicos/data/table"
 	"omicos/figures/termgfx"
 	"omicos/internal/config"
+	"omicos/internal/proc"
 	"omicos/ui/draw"
 	"omicos/ui/pane"
 	"omicos/ui/render"
@@ -24,6 +25,7 @@ import (
 
 // ViewTable shows a file in the table viewer until the user closes it. It needs no host.
 func ViewTable(settings config.UI, path string, options table.Options) error {
+	proc.MuteBuiltinPrint()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP)
 	defer stop()
 	a := &app{env: &pane.Env{Context: ctx, Settings: settings}, tidier: newTidier()}

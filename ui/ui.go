@@ -17,6 +17,7 @@ import (
 	"omicos/cloud"
 	"omicos/figures/termgfx"
 	"omicos/internal/config"
+	"omicos/internal/proc"
 	"omicos/internal/project"
 	"omicos/internal/rpc"
 	"omicos/internal/safepath"
@@ -85,6 +86,7 @@ func opener[P pane.Pane](open func(*pane.Env) P) func(*pane.Env, Workspace) pane
 
 // Run shows the workbench until the user leaves it or the terminal goes away.
 func Run(first Workspace) (err error) {
+	proc.MuteBuiltinPrint()
 	for next := &first; next != nil && err == nil; {
 		next, err = show(*next)
 	}

@@ -118,7 +118,7 @@ func (p *pageCheck) check(header format.PageHeader, start int64) error {
 		page.passValues(v2.Encoding)
 	default:
 		page.rest, page.err = p.unpack(body, unpacked)
-		if dictionary.Encoding != format.PlainDictionary {
+		if dictionary.Encoding != format.PlainDictionary { //nolint:staticcheck // writers still use it
 			page.passValues(dictionary.Encoding)
 		}
 	}

@@ -64,7 +64,7 @@ func (p *pageData) passValues(encoding format.Encoding) {
 	switch encoding {
 	case format.RLE:
 		p.passRuns(p.cutCounted(), 1)
-	case format.RLEDictionary, format.PlainDictionary:
+	case format.RLEDictionary, format.PlainDictionary: //nolint:staticcheck // writers still use it
 		if width := p.cut(1); len(width) == 1 {
 			p.passRuns(p.rest, uint64(width[0]))
 		}

@@ -1,11 +1,12 @@
 package memory
 
 import (
+	"reflect"
+
 	"omicos/internal/op"
 	"omicos/research/evidence"
 	"omicos/research/review"
 	"omicos/store"
-	"reflect"
 )
 
 const maxDepth = 24

@@ -18,7 +18,7 @@ import (
 )
 
 func (p *Pane) pageJournal() {
-	phrase := p.env.Catalog.Phrase // the language may change while the events are read
+	phrase := p.env.Phrase // the language may change while the events are read
 	env, in, dim := p.env, pipeline.EventsInput{RunID: p.run.ID}, p.env.Theme.Pen(theme.Aside)
 	type line struct{ when, what string }
 	pane.Go(env, func() (lines []line, _ error) {

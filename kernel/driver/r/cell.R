@@ -50,7 +50,10 @@ describe_call <- function(call) {
 user_calls <- function(calls) {
   names <- vapply(calls, function(call) deparse(call[[1L]], nlines = 1L), "")
   start <- match("evaluate_top_level", names, nomatch = length(calls)) + 3L
-  signalling <- c(".handleSimpleError", ".signalSimpleWarning", "withRestarts", "withOneRestart", "doWithOneRestart")
+  signalling <- c(
+    ".handleSimpleError", ".signalSimpleWarning",
+    "withRestarts", "withOneRestart", "doWithOneRestart"
+  )
   calls <- calls[seq_along(calls) > start & !names %in% signalling]
   calls <- utils::head(calls, -1L)
   if (length(calls) > 30L) c(utils::head(calls, 15L), utils::tail(calls, 15L)) else calls

@@ -60,7 +60,8 @@ redraw <- function(page, mime) {
   if (mime == "image/svg+xml") rawToChar(read_bytes(path)) else read_bytes(path)
 }
 
-# Measuring text or building a grob opens a page and draws nothing. Its PNG's palette is then the background alone.
+# Measuring text or building a grob opens a page and draws nothing.
+# Its PNG's palette is then the background alone.
 is_blank <- function(path) {
   palette <- readBin(path, "raw", 44L)[-(1:33)]
   background <- grDevices::col2rgb(canvas$settings$bg, alpha = TRUE)
@@ -137,7 +138,8 @@ close_canvas <- function() {
 # A cell that fails between png() and dev.off() leaves that device to take the next cells' plots.
 tell_of_open_device <- function() {
   if (grDevices::dev.cur() > 1L) {
-    write_stderr(sprintf("Plots go to the %s device until you call dev.off().\n", names(grDevices::dev.cur())))
+    device <- names(grDevices::dev.cur())
+    write_stderr(sprintf("Plots go to the %s device until you call dev.off().\n", device))
   }
 }
 
