@@ -19,10 +19,8 @@ made() { omicos "$@" --json | jq -r .id; }
 # fails COMMAND... is true if the command is not.
 fails() { ! "$@"; }
 
-# agent_asks TOOL JSON connects an agent that stays until the test ends, and prints the ID of its request.
-agent_asks() {
-	local before
-	before=$(omicos approvals --json | jq '.waiting | length')
+# agent_calls TOOL JSON [FILE] connects an agent that stays until the test ends. The file gets its answers.
+agent_calls() {
 	(
 		trap '' HUP
 		# shellcheck disable=SC2154 # the test defines it
@@ -33,8 +31,15 @@ agent_asks() {
 				{method: "notifications/initialized"},
 				{id: 2, method: "tools/call", params: {name: $tool, $arguments}})'
 			cat <&3
-		} | setsid omicos mcp --toolsets all &
+		} | setsid omicos mcp --toolsets all >"${3:-/dev/null}" &
 	) &>/dev/null </dev/null
+}
+
+# agent_asks TOOL JSON has an agent call a tool that needs approval, and prints the ID of its request.
+agent_asks() {
+	local before
+	before=$(omicos approvals --json | jq '.waiting | length')
+	agent_calls "$@"
 	await holds ".waiting | length > $before" approvals
 	omicos approvals --json | jq -r '.waiting[-1].id'
 }
