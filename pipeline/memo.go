@@ -151,7 +151,7 @@ func (c *course) memoOf(last *Attempt, event segment.Event) *memo {
 	// A step that installs a package would else be outdated by its own work, and outdate all after it.
 	if code := c.code(c.part); strings.Contains(code, "install") {
 		m.Interpreter.Installs = kernel.Installs(m.Interpreter.Libraries)
-		if spec, found := c.live.specs[c.Steps[c.part.first].interpreter()]; found {
+		if spec, found := c.specs[c.Steps[c.part.first].interpreter()]; found {
 			m.Basis.Software = softwareOf(spec, code)
 		}
 	}
