@@ -49,7 +49,7 @@ func (s *study) startsAProject() {
 
 func (s *study) importsTheCounts() {
 	s.press("2").sees("omicos.toml", "I import").press("I").sees("Import files")
-	s.paste("~/delivery/*.gz").press(tab, tab, tab).sees("› Sum").paste("~/delivery/md5sum.txt").press(ctrl('s'))
+	s.paste("~/delivery/*.gz").press(tab, tab, tab).sees("› Checksum").paste("~/delivery/md5sum.txt").press(ctrl('s'))
 	s.sees("✓ data/barcodes.tsv.gz", "✓ data/features.tsv.gz", "✓ data/matrix.mtx.gz", "verified against its sum", "A 10x matrix")
 	s.run("cd data && md5sum --check ~/delivery/md5sum.txt")
 

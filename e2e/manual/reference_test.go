@@ -102,6 +102,7 @@ var limits = map[string]string{
 	"A cell's output, in the host":                 "execution.MaxLogBytes",
 	"One rich output":                              "kernel/frame.MaxPayload",
 	"A figure in the gallery":                      "execution.MaxArtifactBytes",
+	"Markdown in the terminal":                     "ui/render.deepest",
 	"Rows of a sample sheet":                       "notebook/params.MaxRows",
 	"Checkpoints of one user":                      "notebook/checkpoint.DefaultBudget GB",
 	"Files that a step reads, for why":             "kernel/usage.MaxFiles",

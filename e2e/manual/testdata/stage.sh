@@ -14,7 +14,7 @@ failed_run() { rm -f repaired results/total.txt && fails omicos pipeline run rec
 plan() { made plan new plan.toml; }
 method() { sed "s/^key = .*/key = '$(unique)'/" method.toml | omicos method import - --json | jq -r '.. | .id? // empty | select(length > 20)' | head -1; }
 memory() { made memory add "Donor $(unique) is a replicate" "$@"; }
-dossier() { made dossier new --title 'NK cells expand' --finding '12% against 5%' --cite "$(execution)"; }
+dossier() { made dossier new --title 'NK cells expand' --finding '12% against 5%' --cite "${1:-$(execution)}"; }
 venv() { made env create "$@" --yes; }
 request() { agent_asks omicos_run_python "{\"code\": \"1\", \"operation_id\": \"$(unique)\"}"; }
 
@@ -125,6 +125,8 @@ real_id() {
 	*'figure:{}'*) saved_figure ;;
 	*'pipeline-run:{}'*) run ;;
 	*'{}/figure-'* | *'--cite {}'* | *'execution'[:\ ]'{}'* | 'omicos history'* | *'env diff'*) execution ;;
+	*'--uncite {}'*) execution | tee ~/cited ;;
+	*'{} --uncite '*) dossier "$(<~/cited)" ;;
 	*'figure assembly'*) assembly ;;
 	*' figure '*'--revision 2'*) revised_figure ;;
 	*' figure '*) saved_figure ;;
