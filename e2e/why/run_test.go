@@ -2,6 +2,7 @@ package why_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"omicos/internal/testenv"
@@ -34,4 +35,18 @@ code = "out = open('by step', 'w'); out.write(open('by run').read())"`)
 		made := s.traces("bio-projects/demo/by cell", "demo/cell_0001 [1] < by step", "pipeline leave < by run", "run n.ipynb [1]", "run n.ipynb [2] < in.txt", "run n.ipynb [3]")
 		equal(t, made.File.Status, provenance.Unchanged)
 	})
+}
+
+func TestAVariableThatTheFirstFileOfARunSetsUnseen(t *testing.T) {
+	s := newStudy(t, testenv.Bare, "")
+	s.Write("in.txt", "a")
+	s.WriteNotebook("n.ipynb", "python3", "text, other = None, 'b'", "globals().update(text=open('in.txt').read())",
+		"open('out.txt', 'w').write(text)", "open('apart.txt', 'w').write(other)")
+	s.Must("run", "n.ipynb")
+	for file, follows := range map[string]bool{"out.txt": true, "apart.txt": false} {
+		trail := s.Must("why", file)
+		if strings.Contains(trail, "read in.txt") != follows {
+			t.Errorf("%s follows from in.txt: %v, but its trail is\n%s", file, follows, trail)
+		}
+	}
 }

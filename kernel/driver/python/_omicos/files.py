@@ -24,6 +24,7 @@ _told: set[tuple[str, str, str, str]] = set()
 _sent = 0
 # Whether any cell has used a file. Until then it does not matter which cells depend on which.
 used = False
+on_first_use: Callable[[], None] | None = None
 
 
 def _is_software(path: str) -> bool:
@@ -44,6 +45,8 @@ def tell(letter: str, path: Any, other: Any = "", folder: Any = None) -> None:
             return
         if letter not in "cm":
             _told.add((letter, here, path, other))
+        if not used and on_first_use:
+            on_first_use()
         used = True
         note = os.fsencode("\x1f".join((letter, here, path, os.fsdecode(other), "")))
         if b"\0" in note:

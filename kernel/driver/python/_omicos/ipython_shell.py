@@ -80,6 +80,7 @@ class ZMQInteractiveShell(InteractiveShell):
     # Plain attributes, since each cell sets them and traits are slow to set.
     last_execution_succeeded: Any = True
     last_execution_result: Any = None
+    execution_count: Any = 1
 
     def execute(self, code: str, count: int) -> BaseException | None:
         self.execution_count = count
@@ -217,6 +218,8 @@ def start() -> ZMQInteractiveShell:
         config=config, ipython_dir=home, profile_dir=_LazyProfile(location=folder)
     )
     _tokenise_only_for_magics(shell.input_transformer_manager)
+    for name in ("_i00", "_i", "_ii", "_iii"):  # more traits that each cell sets
+        setattr(type(shell.history_manager), name, getattr(shell.history_manager, name, ""))
     if customised:
         profile.run_startup(shell, folder)
     return shell

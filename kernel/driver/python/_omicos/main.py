@@ -124,8 +124,10 @@ def follows_names() -> bool:
     return prompts.interactive or (files.used if tells_files else bool(tracked))
 
 
-def ids_in(namespace: dict[str, Any]) -> dict[str, int]:
-    return dict(zip(namespace, map(id, namespace.values())))
+def ids_in(namespace: Mapping[str, Any]) -> dict[str, int]:
+    """Tell values apart without holding them. id() would call the audit hook for each."""
+    now = dict(namespace)
+    return dict(zip(now, map(object.__hash__, now.values())))
 
 
 def execute(shell: Shell, request: str) -> dict[str, object]:
@@ -134,11 +136,14 @@ def execute(shell: Shell, request: str) -> dict[str, object]:
     prompts.answerable = answerable == "1"
     if tells_files:
         files.begin(code, shell.user_ns)
-    ids, held = ids_in(shell.user_ns.copy()) if tracked or prompts.interactive else {}, {}
+    ids: dict[str, int] = {}
+    held = {}
     if follows_names():
         from . import names
 
-        held = names.hold(code, shell.user_ns)
+        ids, held = ids_in(shell.user_ns), names.hold(code, shell.user_ns)
+    elif tells_files:
+        files.on_first_use = lambda: ids.update(ids_in(shell.user_ns))
     error = attempt(lambda: shell.execute(code, int(count)))
     prompts.answerable = False
     result: dict[str, object] = {"status": "ok"}

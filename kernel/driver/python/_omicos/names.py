@@ -5,7 +5,9 @@ from __future__ import annotations
 import ast
 import contextlib
 import functools
+import itertools
 import linecache
+import operator
 import re
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -208,11 +210,11 @@ def _read_through_functions(usage: _Usage) -> None:
 def _changed_in_place(usage: _Usage) -> Iterator[str]:
     """All names of what was changed in place, and the named lists and dicts that hold it."""
     values = (usage.namespace.get(name or "") for name in usage.changed)
-    changed = {id(value) for value in values if type(value) not in _SCALARS}
+    changed = {object.__hash__(value) for value in values if type(value) not in _SCALARS}
     for name, value in list(usage.namespace.items()) if changed else []:
         holds = name in usage.reads and type(value) in (list, tuple, dict) and len(value) <= 10_000
         items = (value.values() if type(value) is dict else value) if holds else []
-        if id(value) in changed or not changed.isdisjoint(map(id, items)):
+        if not changed.isdisjoint(map(object.__hash__, (value, *items))):
             yield name
 
 
@@ -223,7 +225,7 @@ def used_by(
     held: Mapping[str, Callable[[], Any]],
     finished: bool,
 ) -> dict[str, list[str]]:
-    """ids and held are from before the cell ran."""
+    """ids and held are from before the cell ran, or ids from when it used the run's first file."""
     usage = _Usage(namespace)
     try:
         usage.visit(ast.parse(code))
@@ -231,7 +233,8 @@ def used_by(
         return {}
     _read_through_functions(usage)
     now = dict(namespace)
-    rebound: set[str | None] = {name for name in now if ids.get(name) != id(now[name])}
+    differs = map(operator.ne, map(ids.get, now), map(object.__hash__, now.values()))
+    rebound: set[str | None] = set(itertools.compress(now, differs))
     rebound |= {name for name in held if held[name]() is not now.get(name)}
     # Equal small values are one object, so other signs must show that a branch has set them again.
     small = {name for name in usage.maybe_bound if type(now.get(name or "")) in _SCALARS}
@@ -253,7 +256,7 @@ def used_by(
         # Importing a module again changes nothing.
         return sorted(n for n in names if n and type(namespace.get(n, ast)) is not ModuleType)
 
-    deleted = sorted(name for name in ids.keys() - now.keys() if name in usage.reads)
+    deleted = sorted(name for name in usage.reads if name and name in ids and name not in now)
     return {"reads": variables(reads) + deleted, "writes": variables(writes)}
 
 
