@@ -30,7 +30,7 @@ func (p *Plan) png(ctx context.Context, notes *Notes) ([]byte, error) {
 	}
 	drawn := make([]image.Image, len(p.Panels))
 	if err := p.each(ctx, func(i int, panel Panel) (err error) {
-		drawn[i], err = p.pictures[i].draw(ctx, scaled(panel.fit(p.pictures[i].size), scale).Size())
+		drawn[i], err = p.pictures[i].draw(ctx, scaled(panel.fit(p.pictures[i].size), scale).Size(), draw.CatmullRom)
 		return err
 	}); err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func scaled(box shape.Box, scale float64) image.Rectangle {
 }
 
 // draw gives the picture in just that size.
-func (p picture) draw(ctx context.Context, size image.Point) (image.Image, error) {
+func (p picture) draw(ctx context.Context, size image.Point, filter draw.Scaler) (image.Image, error) {
 	if p.drawing != nil {
 		return p.drawing.Draw(image.Rectangle{Max: p.file.Size}, size)
 	} else if p.format == PDF {
@@ -76,8 +76,16 @@ func (p picture) draw(ctx context.Context, size image.Point) (image.Image, error
 		return img, err
 	}
 	resized := image.NewRGBA(image.Rectangle{Max: size})
-	draw.CatmullRom.Scale(resized, resized.Rect, img, img.Bounds(), draw.Src, nil)
+	filter.Scale(resized, resized.Rect, img, img.Bounds(), draw.Src, nil)
 	return resized, nil
+}
+
+// quickFilter is the cheapest that misses no pixel, for previews.
+func quickFilter(fromWidth, toWidth int) draw.Scaler {
+	if fromWidth <= 2*toWidth {
+		return draw.ApproxBiLinear
+	}
+	return draw.BiLinear
 }
 
 // Paint draws the page at a scale, with these images in place of its panels' forms. One that is nil leaves its frame empty.
@@ -95,7 +103,7 @@ func (p Page) Paint(images []image.Image, scale float64) (*image.RGBA, error) {
 			if to := scaled(panel.fit(pointOf(size)), scale); to.Size().Sub(size).In(image.Rect(-1, -1, 2, 2)) {
 				draw.Draw(canvas, img.Bounds().Add(to.Min), img, image.Point{}, draw.Over)
 			} else {
-				draw.BiLinear.Scale(canvas, to, img, img.Bounds(), draw.Over, nil)
+				quickFilter(size.X, to.Dx()).Scale(canvas, to, img, img.Bounds(), draw.Over, nil)
 			}
 		}
 		start := fixed.P(int(float64(panel.X)*scale), int(float64(panel.Y+labelBaseline)*scale))
@@ -116,7 +124,7 @@ func Thumbnail(ctx context.Context, forms map[Format][]byte, side int) ([]byte, 
 		size := scaled(panel.fit(p.size), 1).Size()
 		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 		defer cancel()
-		img, err := p.draw(ctx, size)
+		img, err := p.draw(ctx, size, quickFilter(p.bitmap.Width, size.X))
 		if err != nil && p.format != PDF {
 			return err
 		} else if err != nil {
