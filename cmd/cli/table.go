@@ -14,6 +14,7 @@ import (
 	"omicos/data/table"
 	"omicos/internal/human"
 	"omicos/internal/jsonx"
+	"omicos/internal/proc"
 	"omicos/ui"
 	"omicos/ui/tableview"
 )
@@ -59,6 +60,7 @@ func newHead() *cobra.Command {
 }
 
 func head(ctx context.Context, path string, options table.Options, count int, asJSON bool) error {
+	proc.MuteBuiltinPrint()
 	file, err := table.Open(path, options)
 	if err != nil {
 		return err

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// MuteBuiltinPrint keeps what libraries write with the built-in println, as Parquet's does, off a drawn screen.
+// MuteBuiltinPrint keeps what libraries write with the built-in println, as Parquet's does, out of the terminal.
 // os.Stderr and the report of a crash still reach it.
 func MuteBuiltinPrint() {
 	kept, err := unix.FcntlInt(2, unix.F_DUPFD_CLOEXEC, 3)
