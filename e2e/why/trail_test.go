@@ -271,3 +271,14 @@ func TestAFailedAssignmentAndALoadLeadToTheRealSource(t *testing.T) {
 	}
 	s.traces("by R", "r [1] < a.txt", "r [3] < x.RData", "r [4]")
 }
+
+func TestAFigureLeadsToWhatWasDrawnOnItsAxes(t *testing.T) {
+	s := newStudy(t, testenv.Plots, "")
+	s.shell("for name in a b c; do echo 1 > $name.txt; done")
+	s.exec("import numpy as np, matplotlib.pyplot as plt; fig, (left, right) = plt.subplots(1, 2)",
+		"other, grid = plt.subplots(2, 2)",
+		"left.plot([np.loadtxt('a.txt')])", "grid[0, 1].plot([np.loadtxt('c.txt')])", "for ax in [right]: ax.hist([np.loadtxt('b.txt')])",
+		"fig.savefig('fig.png')", "other.savefig('other.png')")
+	s.traces("fig.png", "python [1]", "python [3] < a.txt", "python [5] < b.txt", "python [6]")
+	s.traces("other.png", "python [2]", "python [4] < c.txt", "python [7]")
+}

@@ -9,6 +9,7 @@ import itertools
 import linecache
 import operator
 import re
+import sys
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import CodeType, FunctionType, ModuleType
@@ -207,6 +208,27 @@ def _read_through_functions(usage: _Usage) -> None:
                 pending += inner
 
 
+def _draw_through_axes(usage: _Usage) -> None:
+    """A cell that names axes is taken to draw on them, and so on their figure."""
+    axes_type = getattr(sys.modules.get("matplotlib.axes"), "Axes", None)
+    if axes_type is None:
+        return
+    figures = set()
+    for name in usage.reads | usage.maybe_read | usage.bound:
+        value: Any = usage.namespace.get(name or "")
+        if type(value) is sys.modules["numpy"].ndarray:
+            value = value.flat[0] if value.size else None
+        elif type(value) in (list, tuple, dict):
+            value = next(iter(value.values() if type(value) is dict else value), None)
+        if issubclass(type(value), axes_type) and value.figure is not None:
+            usage.changed.add(name)
+            figures.add(object.__hash__(value.figure.figure))  # the first may be a subfigure
+    for name, value in list(usage.namespace.items()) if figures else []:
+        if object.__hash__(value) in figures and not str(name).startswith("_"):
+            usage.read([name])
+            usage.changed.add(name)
+
+
 def _changed_in_place(usage: _Usage) -> Iterator[str]:
     """All names of what was changed in place, and the named lists and dicts that hold it."""
     values = (usage.namespace.get(name or "") for name in usage.changed)
@@ -232,6 +254,7 @@ def used_by(
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return {}
     _read_through_functions(usage)
+    _draw_through_axes(usage)
     now = dict(namespace)
     differs = map(operator.ne, map(ids.get, now), map(object.__hash__, now.values()))
     rebound: set[str | None] = set(itertools.compress(now, differs))
