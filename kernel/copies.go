@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"slices"
-	"strings"
 	"sync"
 
 	"omicos/internal/jsonx"
@@ -14,13 +12,7 @@ import (
 type Copy = frame.Copy
 
 // WithCopies makes a kernel that is not interactive draw copies too, unless env says otherwise.
-func WithCopies(env []string) []string {
-	const name = "OMICOS_FIGURE_COPIES="
-	if slices.ContainsFunc(env, func(variable string) bool { return strings.HasPrefix(variable, name) }) {
-		return env
-	}
-	return append(slices.Clip(env), name+"1")
-}
+func WithCopies(env []string) []string { return withDefault(env, "OMICOS_FIGURE_COPIES", "1") }
 
 // awaitedCopies brings each outcome to the request whose figure it is.
 type awaitedCopies struct {

@@ -93,3 +93,13 @@ func withKernelDefaults(spec Spec) []string {
 	capThreads(env)
 	return env.list()
 }
+
+// WithSteadySets has Python order a set of strings alike in every process, unless the user has chosen a seed.
+func WithSteadySets(env []string) []string { return withDefault(env, "PYTHONHASHSEED", "0") }
+
+func withDefault(env []string, name, value string) []string {
+	if slices.ContainsFunc(env, func(variable string) bool { return strings.HasPrefix(variable, name+"=") }) {
+		return env
+	}
+	return append(slices.Clip(env), name+"="+value)
+}

@@ -46,7 +46,7 @@ func (l *layout) specs(ctx context.Context, root string, launcher kernel.Launche
 		if err != nil {
 			return nil, fmt.Errorf("step %s: %w", step.ID, err)
 		}
-		spec.Observe = l.Observe == nil
+		spec.Observe, spec.Env = l.Observe == nil, kernel.WithSteadySets(spec.Env)
 		specs[step.interpreter()] = spec
 	}
 	return specs, nil

@@ -16,6 +16,11 @@ import (
 // It gets only the parameters that it declares, since the others may be for other steps.
 func (d Definition) refuseLostValues(rows sheets) error {
 	for _, step := range d.Steps {
+		if step.Language == Bash {
+			if err := step.refuseCutValues(d.parameters(), rows[step.Each]); err != nil {
+				return err
+			}
+		}
 		if step.Notebook == "" {
 			continue
 		}
@@ -46,6 +51,40 @@ func (d Definition) refuseLostValues(rows sheets) error {
 			!slices.ContainsFunc(columns, func(column params.Entry) bool { return step.takes(column.Name) }) {
 			return op.Errorf(op.Invalid, "step %s: the parameters cell of %s declares no column of %s, such as %s, so it would do the same for every sample",
 				step.ID, step.Notebook, step.Each, columns[0].Name)
+		}
+	}
+	return nil
+}
+
+// refuseCutValues stops bash from taking a list for its first item, and a table for a variable that is not set.
+func (s Step) refuseCutValues(parameters params.Map, sheet []sheetRow) error {
+	// R's frame$column is no expansion.
+	expansion := regexp.MustCompile(`(?:^|[^\w\\)\]])\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(\[?))`)
+	assignment := regexp.MustCompile(`(?:^|[\s;(])(?:(\w+)=|for\s+(\w+))`)
+	used, plain := map[string]bool{}, map[string]bool{}
+	for _, match := range expansion.FindAllStringSubmatch(s.Code, -1) {
+		name := match[1] + match[2]
+		used[name], plain[name] = true, plain[name] || match[3] == ""
+	}
+	for _, match := range assignment.FindAllStringSubmatchIndex(s.Code, -1) {
+		// An argument such as genes=$genes sets nothing.
+		if name := s.Code[max(match[2], match[4]):max(match[3], match[5])]; !strings.HasPrefix(strings.TrimLeft(s.Code[match[1]:], `"${`), name) {
+			delete(used, name)
+		}
+	}
+	if len(sheet) == 0 {
+		sheet = []sheetRow{{}}
+	}
+	for _, row := range sheet {
+		columns, _ := params.FromJSON(row.Values).(params.Map)
+		for _, entry := range parameters.Merge(columns) {
+			if !used[entry.Name] {
+				continue
+			} else if _, err := params.Source("bash", params.Map{entry}); err != nil {
+				return op.Errorf(op.Invalid, "step %s: %v", s.ID, err)
+			} else if items, _ := entry.Value.([]params.Value); len(items) > 1 && plain[entry.Name] {
+				return op.Errorf(op.Invalid, `step %s: $%s is only the first item of its list; write "${%s[@]}" for all`, s.ID, entry.Name, entry.Name)
+			}
 		}
 	}
 	return nil

@@ -246,3 +246,27 @@ func TestATableReachesTheCodeInItsOrder(t *testing.T) {
 	s.runs("a")
 	equal(t, s.Read("out"), "KO WT")
 }
+
+func TestAShellStepGetsAListWholeOrNotAtAll(t *testing.T) {
+	s := newStudy(t)
+	const parameters = "[parameters]\ngenes = ['CD3E', 'MS4A1']\ncut = {low = 1}\n"
+	for command, says := range map[string]string{
+		"for gene in $genes; do :; done": `write "${genes[@]}" for all`,
+		`tool genes="${genes:-none}"`:    `write "${genes[@]}" for all`,
+		`echo "${cut:-none}"`:            "cut is a mapping",
+	} {
+		s.Write("p.toml", parameters+shell("a", command))
+		s.fails(says)
+	}
+	s.Write("p.toml", parameters+shell("a", `echo "${genes[@]}" ${#genes[@]} | cut -c1- > a; : "frame\$genes"`)+shell("b", "genes=own; echo $genes > b"))
+	s.Must("pipeline", "run", "p.toml")
+	equal(t, s.Read("a")+s.Read("b"), "CD3E MS4A1 2\nown\n")
+}
+
+func TestTwoStepsBuildASetInTheSameOrder(t *testing.T) {
+	s := newStudy(t)
+	const step = "[[steps]]\nid = '%s'\nfresh = true\ncode = 'open(\"%[1]s\", \"w\").write(str(set(map(str, range(50)))))'\n"
+	s.Write("p.toml", fmt.Sprintf(step, "a")+fmt.Sprintf(step, "b"))
+	s.Must("pipeline", "run", "p.toml")
+	equal(t, s.Read("a"), s.Read("b"))
+}

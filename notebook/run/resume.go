@@ -24,7 +24,6 @@ import (
 
 const (
 	checkpointTag = "checkpoint"
-	hashSeed      = "PYTHONHASHSEED="
 	// A checkpoint is taken once the work since the last one has taken this
 	// long, and this many times what that one cost.
 	worthSaving = 2 * time.Second
@@ -57,9 +56,8 @@ func (r *runner) openCheckpoints() error {
 		return err
 	}
 	r.spec.Observe = true
-	// Python else orders a set of strings anew in each process, even if the same code builds it.
-	if r.language == kernel.Python && !slices.ContainsFunc(r.spec.Env, func(variable string) bool { return strings.HasPrefix(variable, hashSeed) }) {
-		r.spec.Env = append(slices.Clip(r.spec.Env), hashSeed+"0")
+	if r.language == kernel.Python {
+		r.spec.Env = kernel.WithSteadySets(r.spec.Env)
 	}
 	r.checkpoints = &checkpoints{store: opened, trail: checkpoint.Trail{Own: r.ownFiles(opened.Folder)}}
 	return nil
