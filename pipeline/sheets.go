@@ -40,8 +40,13 @@ func readSheets(d Definition, resolve func(string) (string, error)) (sheets, err
 		} else if err != nil {
 			return nil, op.Errorf(op.Invalid, "step %s: the sample sheet %s: %v", step.ID, step.Each, err)
 		}
-		seen := map[string]bool{}
+		seen, asWritten := map[string]bool{}, d.onlyShellReads(step.Each)
 		for _, row := range rows {
+			for i, entry := range row.Parameters {
+				if _, isFloat := entry.Value.(float64); isFloat && asWritten {
+					row.Parameters[i].Value = strings.Replace(row.Written[i], ",", ".", 1)
+				}
+			}
 			name := params.Text(row.Parameters[0].Value)
 			if seen[name] {
 				name = fmt.Sprintf("%s (line %d)", name, row.Line)
@@ -51,6 +56,14 @@ func readSheets(d Definition, resolve func(string) (string, error)) (sheets, err
 		}
 	}
 	return all, nil
+}
+
+// onlyShellReads reports whether a sheet's numbers only ever become text, where 0.10 is not 0.1.
+func (d Definition) onlyShellReads(sheet string) bool {
+	formatted := regexp.MustCompile(`\{\w+:`)
+	return !slices.ContainsFunc(d.Steps, func(s Step) bool {
+		return s.Each == sheet && (s.Language != Bash || slices.ContainsFunc(slices.Concat(d.Inputs, s.Inputs, s.written()), formatted.MatchString))
+	})
 }
 
 func readSheet(path string, declared params.Declared, resolve func(string) (string, error)) ([]params.Row, error) {

@@ -23,6 +23,8 @@ const MaxRows = 100_000
 type Row struct {
 	Line       int
 	Parameters Map
+	// Written has each parameter's field as the sheet spells it.
+	Written []string
 }
 
 type record struct {
@@ -80,13 +82,16 @@ func ParseSheet(data []byte, declared Declared) ([]Row, error) {
 		pointsInDoubt := decimalCommas || kindOf(d.Default) == number && !strings.ContainsAny(d.Default, ".eE")
 		if kind == unknown && shape == single {
 			kind = columnKind(values, header.separator == ';')
+			if len(rows[0].Parameters) == 0 && slices.ContainsFunc(values, losesAZero) {
+				kind = text // the first column names the sample
+			}
 		}
 		for i, field := range values {
 			value, err := typeField(field, kind, shape, pointsInDoubt)
 			if err != nil {
 				return nil, fmt.Errorf("line %d: %s is %q, %w", rows[i].Line, d.Name, field, err)
 			}
-			rows[i].Parameters = append(rows[i].Parameters, Entry{d.Name, value})
+			rows[i].Parameters, rows[i].Written = append(rows[i].Parameters, Entry{d.Name, value}), append(rows[i].Written, field)
 		}
 	}
 	return rows, nil
@@ -194,6 +199,12 @@ func columnKind(fields []string, decimalCommas bool) kind {
 		spellings[float] = field
 	}
 	return number
+}
+
+// losesAZero is true of 1.10, but not of 1.0, nor of a threshold such as 0.10.
+func losesAZero(field string) bool {
+	whole, fraction, _ := strings.Cut(field, ".")
+	return strings.Trim(whole, "-0") != "" && strings.HasSuffix(fraction, "0") && strings.Trim(fraction, "0") != "" && !strings.ContainsAny(fraction, "eE")
 }
 
 func typeField(field string, kind kind, shape shape, pointsInDoubt bool) (Value, error) {
