@@ -55,3 +55,22 @@ func TestAChunksConditionIsEvaluated(t *testing.T) {
 		p.Fails(1, []string{"cell 1", said}, "run", "a.Rmd")
 	}
 }
+
+func TestAConditionHoldsAsInKnitr(t *testing.T) {
+	p := testenv.NewProject(t)
+	testenv.Program(t, "Rscript")
+	chunk := func(options, code string) string { return "```{r " + options + "}\n" + code + "\n```\n" }
+	p.Write("a.Rmd", chunk("setup", `knitr::opts_chunk$set(eval = !file.exists("fit"))`)+chunk("fit", `sink("log"); file.create("fit")`)+
+		chunk("table", "sink()")+chunk("eval=length(NULL)", "stop()"))
+	p.Must("run", "a.Rmd")
+	testenv.Contains(t, p.Notebook("a.out.ipynb").Statuses(), "completed completed completed skipped")
+	if log := p.Read("log"); log != "[1] TRUE\n" {
+		t.Errorf("the sink got %q", log)
+	}
+
+	p.Write("b.Rmd", chunk("tags='checkpoint'", "knitr::opts_chunk$set(eval = 1 > 2)")+chunk("never", "stop()")+chunk("eval=TRUE", "1"))
+	for range 2 {
+		p.Must("run", "b.Rmd", "--resume")
+		testenv.Contains(t, p.Notebook("b.out.ipynb").Statuses(), "skipped completed")
+	}
+}

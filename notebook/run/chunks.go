@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"omicos/internal/human"
@@ -40,25 +41,24 @@ func (r *runner) executeIf(ctx context.Context, condition string, request kernel
 	result kernel.Result, skipped bool, stopped, err error,
 ) {
 	if condition != "" {
-		const mark = "\x1e" // parts the value from whatever the condition prints
-		var printed strings.Builder
+		// Any value but TRUE comes as an error, which no sink() can divert.
+		const mark = "omicos-eval="
 		question := request
-		question.Code = fmt.Sprintf("base::cat(%q, base::deparse(base::as.vector(%s\n)))", mark, condition)
+		question.Code = fmt.Sprintf("(function(value) if (!base::isTRUE(value)) base::stop(%q, base::deparse(value), call. = FALSE))(base::as.vector(%s\n))", mark, condition)
 		result, stopped, err = r.execute(ctx, question, func(output kernel.Output) {
-			if output.Name == "stdout" {
-				printed.WriteString(output.Text)
-			} else {
+			if output.Name != "stdout" && !strings.Contains(output.ErrorValue, mark) {
 				emit(output)
 			}
 		})
-		_, value, _ := strings.Cut(printed.String(), mark+" ")
+		_, value, answered := strings.Cut(strings.TrimSpace(result.Value), mark)
 		switch {
-		case stopped != nil || err != nil || result.Status != kernel.OK:
+		case stopped != nil || err != nil || result.Status != kernel.OK && !answered:
 			return result, false, stopped, err
-		case value == "FALSE":
+		case slices.Contains([]string{"FALSE", "0", "0L"}, value):
+			result.Status, result.Name, result.Value = kernel.OK, "", ""
 			return result, true, nil, nil
-		case value != "TRUE":
-			result.Status, result.Value = kernel.Failed, fmt.Sprintf("eval=%s is %s, and must be TRUE or FALSE", condition, human.Headline(value, 80))
+		case answered:
+			result.Value = fmt.Sprintf("eval=%s is %s, and must be TRUE or FALSE", condition, human.Headline(value, 80))
 			emit(kernel.ErrorOutput("Error", result.Value))
 			return result, false, nil, nil
 		case r.checkpoints != nil:

@@ -160,7 +160,8 @@ save_state <- function(path, limit, history) {
   state <- list(
     values = values, options = changes(as.list(.Options), at_start$options),
     theme = if (isNamespaceLoaded("ggplot2")) ggplot2::theme_get(), palette = grDevices::palette(),
-    plot = if (isNamespaceLoaded("ggplot2")) ggplot2::last_plot(), calls = settings$calls
+    plot = if (isNamespaceLoaded("ggplot2")) ggplot2::last_plot(), calls = settings$calls,
+    eval = if (isNamespaceLoaded("knitr")) knitr::opts_chunk$get("eval")
   )
   file <- file(path, "wb", raw = TRUE)
   on.exit(close(file))
@@ -199,6 +200,7 @@ load_state <- function(path) {
   list2env(values, globalenv())
   if (any(startsWith(names(globalenv()), ".__"))) methods::cacheMetaData(globalenv())
   lapply(state$calls, eval, globalenv())
+  if (!is.null(state$eval)) knitr::opts_chunk$set(eval = state$eval)
   # Those calls may have drawn random numbers.
   list2env(values[names(values) == ".Random.seed"], globalenv())
   TRUE
