@@ -61,14 +61,15 @@ func (s Step) refuseCutValues(parameters params.Map, sheet []sheetRow) error {
 	// R's frame$column is no expansion.
 	expansion := regexp.MustCompile(`(?:^|[^\w\\)\]])\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(\[?))`)
 	assignment := regexp.MustCompile(`(?:^|[\s;(])(?:(\w+)=|for\s+(\w+))`)
+	code := regexp.MustCompile(`(?m)(^|[ \t])#( .*|$)|^[ \t]*#.*`).ReplaceAllString(s.Code, "")
 	used, plain := map[string]bool{}, map[string]bool{}
-	for _, match := range expansion.FindAllStringSubmatch(s.Code, -1) {
+	for _, match := range expansion.FindAllStringSubmatch(code, -1) {
 		name := match[1] + match[2]
 		used[name], plain[name] = true, plain[name] || match[3] == ""
 	}
-	for _, match := range assignment.FindAllStringSubmatchIndex(s.Code, -1) {
+	for _, match := range assignment.FindAllStringSubmatchIndex(code, -1) {
 		// An argument such as genes=$genes sets nothing.
-		if name := s.Code[max(match[2], match[4]):max(match[3], match[5])]; !strings.HasPrefix(strings.TrimLeft(s.Code[match[1]:], `"${`), name) {
+		if name := code[max(match[2], match[4]):max(match[3], match[5])]; !strings.HasPrefix(strings.TrimLeft(code[match[1]:], `"${`), name) {
 			delete(used, name)
 		}
 	}

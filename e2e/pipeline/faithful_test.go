@@ -61,8 +61,8 @@ func TestAShellStepIsOverOnlyOnceItsWritersAre(t *testing.T) {
 	s.runs("b")
 	equal(t, s.Read("b"), "3\n2\n1\n")
 
-	s.Write("p.toml", shell("server", "sleep 600 &"))
-	s.Run("pipeline", "run", "p.toml").Expect(t, 0, "ended sleep, which the command left idle")
+	s.Write("p.toml", shell("server", "sleep 600 & while :; do ps x > /dev/null; sleep 0.5; done &"))
+	s.Run("pipeline", "run", "p.toml").Expect(t, 0, "sleep, which the command left idle")
 	for _, step := range []string{
 		shell("daemon", "exec 3> c; setsid sleep 600 &", "outputs = ['c']"),
 		python("child", "import subprocess; subprocess.Popen(['sleep', '600'], stdout=open('c', 'w'))", "outputs = ['c']"),
@@ -222,6 +222,10 @@ func TestAShellScriptFindsItsNeighbours(t *testing.T) {
 	}
 	left, _ := os.ReadDir(s.Path("scripts"))
 	equal(t, len(left), 2)
+	s.Write("scripts/a.sh", "#!/bin/bash\n(return 0 2>/dev/null) || {\n"+script+"}")
+	s.Must("pipeline", "run", "p.toml")
+	equal(t, s.Read("out"), "2 it's $(a)\n")
+	s.runs("")
 	s.Write("scripts/a.sh", "true\nehco\ntrue")
 	s.fails("status 127", "a.sh: line 2: ehco")
 }
@@ -258,7 +262,7 @@ func TestAShellStepGetsAListWholeOrNotAtAll(t *testing.T) {
 		s.Write("p.toml", parameters+shell("a", command))
 		s.fails(says)
 	}
-	s.Write("p.toml", parameters+shell("a", `echo "${genes[@]}" ${#genes[@]} | cut -c1- > a; : "frame\$genes"`)+shell("b", "genes=own; echo $genes > b"))
+	s.Write("p.toml", parameters+shell("a", `echo "${genes[@]}" ${#genes[@]} | cut -c1- > a; : "frame\$genes" # $genes is an array`)+shell("b", "genes=own; echo $genes > b"))
 	s.Must("pipeline", "run", "p.toml")
 	equal(t, s.Read("a")+s.Read("b"), "CD3E MS4A1 2\nown\n")
 }
@@ -269,4 +273,14 @@ func TestTwoStepsBuildASetInTheSameOrder(t *testing.T) {
 	s.Write("p.toml", fmt.Sprintf(step, "a")+fmt.Sprintf(step, "b"))
 	s.Must("pipeline", "run", "p.toml")
 	equal(t, s.Read("a"), s.Read("b"))
+}
+
+func TestAShellStepGetsANumberAsItsSheetSpellsIt(t *testing.T) {
+	s := newStudy(t)
+	s.Write("s.csv", "sample,dose\nA,0.10\n")
+	for output, file := range map[string]string{"{dose}": "0.10", "{dose:.1f}": "0.1"} {
+		s.Write("p.toml", shell("a", "echo > $dose", "each = 's.csv'", "outputs = ['"+output+"']"))
+		s.Must("pipeline", "run", "p.toml")
+		equal(t, s.Exists(file), true)
+	}
 }

@@ -26,6 +26,8 @@ const (
 // not wait. A daemon, which has its own session, is not waited for. It reports whether the owner cut the wait short.
 func (s *shell) linger(command *process, drained <-chan struct{}) (interrupted bool) {
 	childless, busy := command.childless, 0
+	var before []int
+	polls := false
 	for looks := 1; childless != nil || drained != nil; {
 		select {
 		case <-childless:
@@ -46,15 +48,19 @@ func (s *shell) linger(command *process, drained <-chan struct{}) (interrupted b
 		// A process is missed while it passes to us from a parent that ends.
 		if len(left) == 0 && !slices.ContainsFunc(proc.Descendants(os.Getpid()), command.sharesSession) {
 			return false
-		} else if slices.ContainsFunc(left, proc.IsAtWork) {
+		}
+		// The brief commands between a monitor's sleeps are no work to wait for.
+		polls = polls || slices.ContainsFunc(left, func(pid int) bool { return proc.Name(pid) == "sleep" })
+		if slices.ContainsFunc(left, func(pid int) bool { return (!polls || slices.Contains(before, pid)) && proc.IsAtWork(pid) }) {
 			busy++
 		}
+		before = left
 		if looks++; looks%quietLooks != 0 {
 			continue
 		} else if busy < busyLooks {
 			s.tell("ended %s, which the command left idle; put wait at its end to let that finish", left)
 			return false
-		} else if busy = 0; looks == quietLooks {
+		} else if busy, polls = 0, false; looks == quietLooks {
 			s.tell("waiting for %s, which the command left at work", left)
 		}
 	}

@@ -184,7 +184,7 @@ func (r *Runner) refuseUnfinished(unit Unit) error {
 	for _, task := range unit.Tasks {
 		for _, path := range task.Files {
 			if resolved, _ := safepath.Real(r.path(path)); writers[resolved] != "" {
-				return fmt.Errorf("%s was still writing %s when the step ended; have the step wait for it", writers[resolved], path)
+				return fmt.Errorf("%s was still writing %s when the step ended; have the step wait for it, or kill it", writers[resolved], path)
 			}
 		}
 	}

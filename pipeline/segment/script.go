@@ -5,9 +5,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"sync"
 
 	"omicos/notebook/params"
 )
+
+var asksIfSourced = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\breturn( +\d+)? *[2&]?>|\b(FUNCNAME|BASH_LINENO|caller)\b|#BASH_SOURCE`)
+})
 
 // shellCommand is a shell step's code with the variables that it names. done must be called once it has run.
 func (r *Runner) shellCommand(a *attempt) (command string, done func(), err error) {
@@ -24,12 +31,17 @@ func (r *Runner) shellCommand(a *attempt) (command string, done func(), err erro
 	if a.File == "" {
 		return variables + a.Code, func() {}, nil
 	}
-	script, done, err := scriptWith(r.path(a.File), a.Code)
+	// Sourcing reads a script at once, so that an edit cannot reach it midway. One that would notice runs as a copy.
+	bash, code, invocation := r.Spec.Command, a.Code, []string{variables + `source "$0"`}
+	if asksIfSourced().MatchString(code) {
+		bash, code, invocation = bash[:len(bash)-1], variables+":; "+code, nil
+	}
+	script, done, err := scriptWith(r.path(a.File), code)
 	if err != nil {
 		return "", nil, fmt.Errorf("cannot run %s as the pipeline has it: %w", a.File, err)
 	}
 	command = "exec"
-	for _, word := range append(r.Spec.Command[:len(r.Spec.Command):len(r.Spec.Command)], variables+`source "$0"`, script) {
+	for _, word := range slices.Concat(bash, invocation, []string{script}) {
 		command += " " + params.Literal("bash", word)
 	}
 	// bash never reaches the script's text, in which the supervisor looks for the names of files.
