@@ -192,6 +192,15 @@ func TestReadsAndWrites(t *testing.T) {
 			uses(s, s.in("if True: kept = object(); n = 1\nprint(n)", "if (TRUE) { kept <- runif(1); n <- 1 > 0 }\nprint(n)"), " → kept n")
 		}
 
+		if s.in("python", "r") == "python" {
+			s.run("import collections; seen = collections.OrderedDict(); same = lambda x: x")
+			uses(s, "if True: seen = same(seen)", "same seen → seen")
+		} else {
+			s.run(`delayedAssign("lazy", forced <- TRUE)`)
+			s.run("# plot the data (first)\ndata(iris); bases <- '" + strings.Repeat("ACGT", 250_000) + "'")
+			s.run(`stopifnot(!exists("forced"))`)
+		}
+
 		uses(s, s.in("exec('cutoff = 7')", `assign("cutoff", 7)`), " → cutoff")
 		s.run(s.in("def add(): genes.append(cutoff)\ndef outer(): add()", "add <- function() genes <<- c(genes, cutoff); outer <- function() add()"))
 		uses(s, s.in("outer()", "outer()"), "add cutoff genes outer → genes")

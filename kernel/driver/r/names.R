@@ -58,9 +58,17 @@ global_value <- function(name) {
   }
 }
 
-# An address keeps no value alive.
+# An address keeps no value alive. Outside the global environment, substitute() gives a
+# variable's value, or a promise's code without running it.
 addresses <- function(names) {
-  sapply(names, function(name) .Internal(address(global_value(name))), simplify = FALSE)
+  copies <- new.env()
+  on.exit(rm(list = names(copies), envir = copies))
+  sapply(names, simplify = FALSE, function(name) {
+    if (!bindingIsActive(name, globalenv())) {
+      .Internal(importIntoEnv(copies, name, globalenv(), name))
+      .Internal(address(eval(call("substitute", as.name(name), copies))))
+    }
+  })
 }
 
 # What is known before a cell runs: all names, and where the values are that it may replace.
@@ -69,7 +77,8 @@ names_before <- function(code, follows) {
   if (!follows) {
     return(list(all = all))
   }
-  words <- regmatches(code, gregexpr("[[:alnum:]._]+(?= *(<?<-|=(?!=)|%<>%))", code, perl = TRUE))
+  assigned <- "(?<![[:alnum:]._])[[:alnum:]._]++(?= *(<?<-|=(?!=)|%<>%))"
+  words <- regmatches(code, gregexpr(assigned, code, perl = TRUE))
   sets_any <- grepl("\\b(load|source|assign|list2env|data) *\\(", code, perl = TRUE)
   list(all = all, addresses = addresses(if (sets_any) all else intersect(words[[1L]], all)))
 }

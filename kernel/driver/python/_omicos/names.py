@@ -268,7 +268,9 @@ def used_by(
     kept = (bound - usage.bound if finished else bound) - rebound
     # A new value may lie where the old one did. If that cannot be told, both may matter.
     reads = usage.reads | (usage.maybe_read - rebound) | (kept - held.keys())
-    writes = bound - (kept & held.keys())
+    # In df = annotate(df), the same object may come back changed.
+    unchanged = {n for n in held if n not in usage.reads or type(held[n]()) in _SCALARS}
+    writes = bound - (kept & unchanged)
     for name in (*rebound, *_changed_in_place(usage)):
         # IPython rebinds names such as _ and _i2 in every cell.
         if type(name) is str and (name in usage.changed or not name.startswith("_")):
