@@ -144,6 +144,15 @@ func TestARerunHasTheFolderAndTheScriptOfItsSave(t *testing.T) {
 	p.Write("analysis/make.sh", "true")
 	testenv.Contains(t, p.Must("artifact", "reproduce", "below", "--dry-run"), "changed    analysis/make.sh")
 
+	p.Write("tool/log", p.Path("results"))
+	p.WriteNotebook("lognorm.ipynb", "python3", "1")
+	p.WriteNotebook("done.ipynb", "python3", "1")
+	saved := p.Must("artifact", "save", "logged", "results/figs", "--command", "true run lognorm.ipynb done.ipynb", "--inputs", "tool")
+	if strings.Contains(saved, "  done.ipynb") || !strings.Contains(saved, "  lognorm.ipynb") {
+		t.Error(saved)
+	}
+	p.Must("artifact", "reproduce", "logged", "--dry-run")
+
 	p.Write("config.yaml", "outdir: "+p.Path("results"))
 	p.Must("artifact", "save", "configured", "results/figs", "--command", "true", "--inputs", "config.yaml")
 	p.Fails(1, []string{"config.yaml names", "write over"}, "artifact", "reproduce", "configured")

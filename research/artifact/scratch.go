@@ -28,6 +28,11 @@ func words(code string) iter.Seq[string] {
 	return strings.FieldsFuncSeq(code, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|<>()=,`'\"", r) })
 }
 
+// isOutputNotebook knows the second name in omicos run IN OUT, as in papermill, and that after an option for it.
+func isOutputNotebook(before, word string) bool {
+	return strings.EqualFold(filepath.Ext(word), ".ipynb") && (notebook.Supported(before) || before == "-o" || before == "--output")
+}
+
 // scripts are those that the command names, from the root.
 func (p Provenance) scripts() (names []string) {
 	folder, before := p.Folder, ""
@@ -38,7 +43,7 @@ func (p Provenance) scripts() (names []string) {
 		}
 		if before == "cd" {
 			folder = name
-		} else if isScript(word) {
+		} else if isScript(word) && !isOutputNotebook(before, word) {
 			names = append(names, name)
 		}
 		before = word
@@ -72,7 +77,7 @@ func (p Provenance) checkPortable(root lab.Root, resolve resolver) error {
 	texts := [][2]string{{"the command", p.Command}}
 	for _, file := range p.needed(resolve) {
 		// A tool's output folder has files like settings, which only tell where it ran.
-		named := slices.ContainsFunc(p.Inputs, func(input string) bool { return filepath.Clean(input) == file.name }) || strings.Contains(p.Command, filepath.Base(file.name))
+		named := slices.ContainsFunc(p.Inputs, func(input string) bool { return filepath.Clean(input) == file.name }) || slices.ContainsFunc(slices.Collect(words(p.Command)), func(word string) bool { return filepath.Base(word) == filepath.Base(file.name) })
 		if isScript(file.name) || isSettings(file) && (named || strings.Contains(strings.ToLower(file.name), "config")) {
 			texts = append(texts, [2]string{file.name, codeIn(file.path)})
 		}
