@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"syscall"
 	"time"
 
@@ -13,13 +14,6 @@ import (
 	"omicos/kernel/usage"
 	"omicos/store"
 )
-
-// Changes lists the files that an execution read, itself or through the earlier cells and files that it
-// depended on, and that are no longer as they were. A file that was only touched, or written again with the
-// same content, has not changed. It may have to hash files, so call it outside any transaction.
-func Changes(ctx context.Context, host feature.Host, executionID string) ([]Change, error) {
-	return NewChecker(host).Changes(ctx, executionID)
-}
 
 // Checker answers several questions about one moment, and looks at each execution and file once.
 // It is not safe for concurrent use.
@@ -38,10 +32,34 @@ func NewChecker(host feature.Host) *Checker {
 	return &Checker{host: host, steps: map[string]*loaded{}}
 }
 
-// Changes is the function of that name.
-func (c *Checker) Changes(ctx context.Context, executionID string) ([]Change, error) {
-	trail, err := c.Trail(ctx, Request{Question: Question{Execution: executionID}})
-	return trail.Changes, err
+// Changes lists the files that some executions read, themselves or through the earlier cells and files that they
+// depended on, and that are no longer as they were. A file that was only touched, written again with the same
+// content, or replaced by one further on in the list, has not changed. It may have to hash files, so call it
+// outside any transaction.
+func (c *Checker) Changes(ctx context.Context, executionIDs ...string) (changes []Change, _ error) {
+	replaced := map[usage.Path]*Step{}
+	for _, id := range slices.Backward(executionIDs) {
+		trail, err := c.Trail(ctx, Request{Question: Question{Execution: id}})
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range trail.Changes {
+			if by := replaced[usage.Path(change.Path)]; by == nil || by.EndedAt.Before(c.steps[change.Execution].EndedAt) {
+				changes = append(changes, change)
+			}
+		}
+		c.noteReplaced(trail.Steps[0], replaced)
+	}
+	return changes, nil
+}
+
+// noteReplaced keeps, for each path, the last step that wrote or removed it.
+func (c *Checker) noteReplaced(step *Step, replaced map[usage.Path]*Step) {
+	for _, file := range c.steps[step.ID].files {
+		if last := replaced[file.Path]; (file.Removed || file.Wrote != nil && file.How != usage.Nearby) && (last == nil || step.EndedAt.After(last.EndedAt)) {
+			replaced[file.Path] = step
+		}
+	}
 }
 
 func (c *Checker) view(read func(store.Tx)) {

@@ -140,11 +140,7 @@ func (w walk) wholeRun(last *Step, cells []string) error {
 func (w walk) judge() {
 	replaced := map[usage.Path]*Step{}
 	for _, step := range w.trail.Steps {
-		for _, file := range w.steps[step.ID].files {
-			if last := replaced[file.Path]; (file.Removed || file.Wrote != nil && file.How != usage.Nearby) && (last == nil || step.EndedAt.After(last.EndedAt)) {
-				replaced[file.Path] = step
-			}
-		}
+		w.noteReplaced(step, replaced)
 	}
 	listed := map[usage.Path]bool{}
 	for _, step := range w.trail.Steps {

@@ -157,3 +157,15 @@ func TestTheReportReplacesOnlyAReport(t *testing.T) {
 		p.Must("report", "new-"+name)
 	}
 }
+
+func TestACitedNotebookMayOverwriteItsOwnFile(t *testing.T) {
+	p := project(t)
+	p.Write("omicos.toml", "")
+	p.Write("raw", "1")
+	p.WriteNotebook("n.ipynb", "python3", "open('mid', 'w').write(open('raw').read())", "x = open('mid').read()", "open('mid', 'w').write(x + x)")
+	p.Must("run", "n.ipynb")
+	save(p, "dossier", "new", "--title", "N", "--finding", "one", "--cite", "n.ipynb", "--cite", "n.out.ipynb")
+	p.Must("dossier", "check")
+	p.Write("raw", "22")
+	p.Fails(1, []string{"2 citations"}, "dossier", "check")
+}

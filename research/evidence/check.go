@@ -41,8 +41,9 @@ var (
 	OpTrace = op.Def[[]Pin, []Traced]{Name: "evidence.trace", Class: op.Read}
 	// OpLatestRuns gives the latest execution of each cell of the notebook at a path.
 	OpLatestRuns = op.Def[string, []string]{Name: "evidence.latestRuns", Class: op.Read}
-	// OpChangedInputs says, as in "data/counts.csv has changed", what an execution depended on that differs now.
-	OpChangedInputs = op.Def[string, []string]{Name: "evidence.changedInputs", Class: op.Read}
+	// OpChangedInputs says, as in "data/counts.csv has changed", what differs now of that which
+	// some executions depended on. They are one piece of work, in order.
+	OpChangedInputs = op.Def[[]string, []string]{Name: "evidence.changedInputs", Class: op.Read}
 )
 
 // Checker checks pins, and looks at each source and execution once. It serves one call, outside any transaction.
@@ -114,8 +115,14 @@ func (c *Checker) status(pin Pin) Status {
 		return Status{pin.Source, pin.Title, Changed, "it is no longer as it was cited"}
 	}
 	var reasons []string
-	for _, id := range slices.Concat(now.executions, pin.Executions) {
-		reasons = append(reasons, c.changedInputs(id)...)
+	for _, work := range [][]string{now.executions, pin.Executions} {
+		together := max(1, len(work))
+		if pin.Source.Kind == Assembly { // its panels were made apart
+			together = 1
+		}
+		for ids := range slices.Chunk(work, together) {
+			reasons = append(reasons, c.changedInputs(ids)...)
+		}
 	}
 	if slices.Sort(reasons); len(reasons) > 0 {
 		const mostNamed = 5
@@ -127,16 +134,17 @@ func (c *Checker) status(pin Pin) Status {
 	return Status{pin.Source, pin.Title, Intact, ""}
 }
 
-func (c *Checker) changedInputs(executionID string) []string {
-	reasons, seen := c.inputs[executionID]
+func (c *Checker) changedInputs(executionIDs []string) []string {
+	key := strings.Join(executionIDs, " ")
+	reasons, seen := c.inputs[key]
 	if !seen {
 		var err error
-		if reasons, err = Ask(c.call, c.registry, OpChangedInputs, executionID); op.CodeOf(err) == op.NotFound {
+		if reasons, err = Ask(c.call, c.registry, OpChangedInputs, executionIDs); op.CodeOf(err) == op.NotFound {
 			reasons = []string{"its inputs cannot be checked, as it ran outside your history"}
 		} else if err != nil {
 			reasons = []string{"its inputs cannot be checked: " + err.Error()}
 		}
-		c.inputs[executionID] = reasons
+		c.inputs[key] = reasons
 	}
 	return reasons
 }

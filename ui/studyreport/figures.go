@@ -131,7 +131,7 @@ func (w *writer) picture(id, title, file string, draw func(path string) error) (
 func (w *writer) drawnBy(executions ...string) {
 	var changes []string
 	for _, id := range executions {
-		changed, _ := evidence.OpChangedInputs.Call(w.ctx, w.client, id)
+		changed, _ := evidence.OpChangedInputs.Call(w.ctx, w.client, []string{id})
 		changes = append(changes, changed...)
 	}
 	if w.executions = append(w.executions, executions...); len(changes) > 0 {

@@ -33,9 +33,9 @@ func (s Service) Register(r op.Registry) {
 	})
 }
 
-func (s Service) changedInputs(call op.Call, executionID string) (reasons []string, _ error) {
+func (s Service) changedInputs(call op.Call, executionIDs []string) (reasons []string, _ error) {
 	checker := evidence.Shared(call, func() *provenance.Checker { return provenance.NewChecker(s.host) })
-	changes, err := checker.Changes(call, executionID)
+	changes, err := checker.Changes(call, executionIDs...)
 	for _, change := range changes {
 		verb := " is "
 		if change.Status == provenance.Changed {

@@ -45,7 +45,7 @@ func Host(t T) (host feature.Host, executions map[string]int) {
 		}
 	})
 	executions = map[string]int{"succeeded": 0, "failed": 0}
-	evidence.OpChangedInputs.Handle(host.Registry, func(op.Call, string) ([]string, error) { return nil, nil })
+	evidence.OpChangedInputs.Handle(host.Registry, func(op.Call, []string) ([]string, error) { return nil, nil })
 	evidence.Provide(host.Registry, evidence.Execution, func(_ op.Call, source evidence.Source) (evidence.Found, error) {
 		content, there := executions[source.ID]
 		if !there {
