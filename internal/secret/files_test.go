@@ -1,0 +1,16 @@
+package secret
+
+import "testing"
+
+func TestCodeThatOnlyFetchesASecretHoldsNone(t *testing.T) {
+	for text, holds := range map[string]bool{
+		`api_key = os.environ["NCBI_API_KEY"]`: false, `os.environ["HF_TOKEN"] = getpass.getpass()`: false, `token = Sys.getenv("T")`: false,
+		`pad(x, pad_token=pad_token)`: false, `f(api_key=args.api_key, token=tokenizer.eos_token)`: false,
+		`api_key = "0a1b2c3d4e"`: true, `token <- 'my_token'`: true, `token: str = "get(this)"`: true, "%env TOKEN=0a1b2c3d": true,
+		"password: mypassword": true, "password = hunter22\n": true, `f(token=token, password="hunter22")`: true,
+	} {
+		if got := Suspect("a.py", text) != ""; got != holds {
+			t.Errorf("%s: %v", text, got)
+		}
+	}
+}
