@@ -111,3 +111,15 @@ func TestWhatFollowsFromADocumentsTextFollowsItsEdits(t *testing.T) {
 		t.Errorf("the chunk ran, or the notebook is not saved:\n%s", u.Screen())
 	}
 }
+
+func TestAChunkThatWasSavedAsTextGetsItsOptionsBack(t *testing.T) {
+	p := python(t)
+	const document = "```{r slow, eval=FALSE, fig.width=9}\nunlink('res')\n```\n"
+	p.Write("a.Rmd", document)
+	u := workbench(p, tall, "a.Rmd").sees("skip-execution")
+	u.press("m").sees("a.Rmd *").press(ctrl('s')).loses("a.Rmd *")
+	u.press("z").sees("a.Rmd *").press(ctrl('s')).loses("a.Rmd *")
+	if got := p.Read("a.Rmd"); got != document {
+		t.Errorf("the file is\n%s", got)
+	}
+}

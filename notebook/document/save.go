@@ -97,13 +97,20 @@ func (d *document) asReadBack(content *notebook.Notebook) *notebook.Notebook {
 	if err != nil {
 		return content // another program has changed it already, which the next load reports
 	}
-	written := editable(content)
-	keepIDs(read, written)
-	typed := ByID(written)
+	keepIDs(read, editable(content))
+	typed := map[string]notebook.Cell{}
+	for _, cell := range content.Cells {
+		typed[cell.ID] = cell
+	}
 	for i, cell := range read.Cells {
-		// The file drops blank lines at a cell's ends, where someone may be about to type.
-		if source := typed[cell.ID].Source; strings.TrimSpace(source) == strings.TrimSpace(cell.Source()) {
-			read.Cells[i].SetSource(source)
+		was, known := typed[cell.ID]
+		switch source := strings.TrimSpace(was.Source()); {
+		case !known || source != strings.TrimSpace(cell.Source()):
+		case was.Kind() != notebook.Code && (source == "" || was.Metadata().Decode("chunk", new(any))):
+			// The file has lost the options of a chunk that may yet become code again, and marks an empty cell.
+			read.Cells[i] = was
+		default: // it drops blank lines at a cell's ends, where someone may be about to type
+			read.Cells[i].SetSource(was.Source())
 		}
 	}
 	return read

@@ -67,7 +67,7 @@ func (f *File) chunkCell(cell Cell) string {
 		texts = changeMagics(texts, comment)
 	}
 	chunk := chunk{o, texts, f.format}
-	chunk.retag(tagsBefore, cell.Tags)
+	chunk.retag(tagsBefore, cell.Tags, cell.defaults)
 	for _, text := range texts {
 		if match := anyFence().FindStringSubmatch(text); match != nil && len(match[1]) >= len(chunk.fence) {
 			chunk.fence = match[1] + "`"
@@ -89,19 +89,19 @@ type chunk struct {
 	format Format
 }
 
-// retag writes only what differs, so a tag that an option or the engine implies is never written as a tag.
-func (c *chunk) retag(before, after []string) {
+// retag writes only what differs, so a tag that an option, a default or the engine implies is never written as a tag.
+func (c *chunk) retag(before, after []string, defaults []option) {
 	written := writtenTags(chunkOptions(c.options, c.texts), c.texts)
 	wanted := slices.DeleteFunc(slices.Clone(written), func(tag string) bool {
 		return slices.Contains(before, tag) && !slices.Contains(after, tag)
 	})
-	implied := impliedTags(chunkOptions(c.options, c.texts))
+	implied := impliedTags(slices.Concat(defaults, chunkOptions(c.options, c.texts)))
 	added := slices.DeleteFunc(slices.Clone(after), func(tag string) bool {
 		return slices.Contains(before, tag) || slices.Contains(written, tag) || slices.Contains(implied, tag)
 	})
 	for _, s := range switches {
 		adding := slices.Contains(added, s.tag)
-		if adding || slices.Contains(before, s.tag) && !slices.Contains(after, s.tag) {
+		if adding || slices.Contains(before, s.tag) && !slices.Contains(after, s.tag) && slices.Contains(implied, s.tag) {
 			value := strconv.FormatBool(s.when == adding)
 			c.set(s.name, strings.ToUpper(value), value)
 		}

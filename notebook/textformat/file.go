@@ -52,6 +52,8 @@ type Cell struct {
 	Origin *Origin
 	// Heading stands in for the Origin of a chunk that has been kept in another format.
 	Heading Heading
+	// defaults are the chunk options in force where it is being written.
+	defaults []option
 }
 
 // Heading is a chunk's opening line, and the tags that the chunk was read with. It is zero for a plain chunk.

@@ -26,6 +26,12 @@ func Render(format Format, like *File, kernel Kernelspec, cells []Cell) (string,
 		return "", err
 	}
 	f.followJupytext(frontMatterOf(cells))
+	defaults := defaultsIn(frontMatterOf(cells))
+	for i, cell := range cells {
+		if cells[i].defaults = defaults; cell.Kind == code && !slices.Contains(cell.Tags, skipTag) {
+			defaults = slices.Concat(defaults, defaultsSetBy(cell.Source))
+		}
+	}
 	text := f.render(cells)
 	reread, err := Parse(format, text)
 	if err == nil && f.Kernel != kernelAsRead && (reread.Kernel.Name != f.Kernel.Name || reread.Kernel.engine() != f.Kernel.engine()) {

@@ -116,3 +116,19 @@ func TestAScriptMustBeInTheNotebooksLanguage(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestATagThatFollowsFromADefaultIsNotWritten(t *testing.T) {
+	document := func(value string) string {
+		return "```{r}\nknitr::opts_chunk$set(eval = " + value + ")\n```\n\n```{r a}\n1\n```\n"
+	}
+	for now, restored := range map[string]string{"TRUE": "FALSE", "FALSE": "TRUE"} {
+		file, _ := Parse(RMarkdown, document(now))
+		earlier, _ := Parse(RMarkdown, document(restored))
+		for i, cell := range earlier.Cells {
+			file.Cells[i].Source, file.Cells[i].Tags = cell.Source, cell.Tags
+		}
+		if got, err := Render(RMarkdown, file, file.Kernel, file.Cells); got != document(restored) {
+			t.Errorf("got %q, %v", got, err)
+		}
+	}
+}
