@@ -151,7 +151,7 @@ func TestWorkWithADefaultIsFound(t *testing.T) {
 func TestColumnsAreTyped(t *testing.T) {
 	declared := ParseDeclared("x <- NULL\nkeep = True\ngenes = ['a']")
 	for sheet, want := range map[string]string{
-		"x\n0.10\n1e-5\n1.0\n1e5\nNA": "[0.1, 1e-05, 1.0, 100000.0, None]", "x\n1.10\n3.5": `["1.10", "3.5"]`, "x;y\n0,05;a": "[0.05]", "x,y\n\"1,2\",a": `["1,2"]`,
+		"x\n0.10\n1e-5\n1.0\n1e5\nNA": "[0.1, 1e-05, 1.0, 100000.0, None]", "x\n0.50\n1.50": "[0.5, 1.5]", "Sample ID\n1.10\n3.5": `["1.10", "3.5"]`, "x;y\n0,05;a": "[0.05]", "x,y\n\"1,2\",a": `["1,2"]`,
 		"x\n007\n1": `["007", "1"]`, "x\n2E10": `["2E10"]`, "x\n1.1\n1.10": `["1.1", "1.10"]`, "x\nF\nT": `["F", "T"]`,
 		"keep\nno\nT\n1": "[False, True, True]", "genes,y\nCD4,a\n\"[A, 1]\",b": `[["CD4"], ["A", "1"]]`,
 	} {

@@ -82,8 +82,8 @@ func ParseSheet(data []byte, declared Declared) ([]Row, error) {
 		pointsInDoubt := decimalCommas || kindOf(d.Default) == number && !strings.ContainsAny(d.Default, ".eE")
 		if kind == unknown && shape == single {
 			kind = columnKind(values, header.separator == ';')
-			if len(rows[0].Parameters) == 0 && slices.ContainsFunc(values, losesAZero) {
-				kind = text // the first column names the sample
+			if namesThings().MatchString(d.Name) && slices.ContainsFunc(values, losesAZero) {
+				kind = text
 			}
 		}
 		for i, field := range values {
@@ -200,6 +200,11 @@ func columnKind(fields []string, decimalCommas bool) kind {
 	}
 	return number
 }
+
+// namesThings matches a column's title that tells the ID 1.10 from the dose 1.10.
+var namesThings = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i:(^|[_.])(id|name|sample|patient|donor|subject|library|replicate|batch|run|version))$|[a-z]I[dD]$`)
+})
 
 // losesAZero is true of 1.10, but not of 1.0, nor of a threshold such as 0.10.
 func losesAZero(field string) bool {
