@@ -284,3 +284,11 @@ func TestAShellStepGetsANumberAsItsSheetSpellsIt(t *testing.T) {
 		equal(t, s.Exists(file), true)
 	}
 }
+
+func TestAWriterOfManyBriefCommandsOutlastsAMonitor(t *testing.T) {
+	s := newStudy(t)
+	const monitor = "while [ ! -s a ]; do sleep 0.5; done &"
+	s.Write("p.toml", shell("a", monitor+" seq 3 > >(sleep 0.2; while ((SECONDS < 12)); do seq 500000 > /dev/null; done; cat > a)", "outputs = ['a']"))
+	s.runs("a")
+	equal(t, s.Read("a"), "1\n2\n3\n")
+}

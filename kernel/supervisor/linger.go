@@ -15,11 +15,12 @@ import (
 )
 
 // What a command leaves running is looked at so often. It is idle, as a server is, if it was at work
-// in fewer than busyLooks of quietLooks in a row.
+// in fewer than busyLooks of quietLooks in a row. A process counts as a monitor for pollLooks after it ran sleep.
 const (
 	lookEvery  = 50 * time.Millisecond
 	quietLooks = 200
 	busyLooks  = 10
+	pollLooks  = 10
 )
 
 // linger waits for what a command that succeeded has left at work, such as the reader of a >(…), for which bash does
@@ -27,7 +28,7 @@ const (
 func (s *shell) linger(command *process, drained <-chan struct{}) (interrupted bool) {
 	childless, busy := command.childless, 0
 	var before []int
-	polls := false
+	pollsUntil := map[int]int{}
 	for looks := 1; childless != nil || drained != nil; {
 		select {
 		case <-childless:
@@ -50,8 +51,18 @@ func (s *shell) linger(command *process, drained <-chan struct{}) (interrupted b
 			return false
 		}
 		// The brief commands between a monitor's sleeps are no work to wait for.
-		polls = polls || slices.ContainsFunc(left, func(pid int) bool { return proc.Name(pid) == "sleep" })
-		if slices.ContainsFunc(left, func(pid int) bool { return (!polls || slices.Contains(before, pid)) && proc.IsAtWork(pid) }) {
+		var polls []int
+		for _, pid := range left {
+			if slices.ContainsFunc(proc.Children(pid), sleeps) {
+				pollsUntil[pid] = looks + pollLooks
+			}
+			if looks < pollsUntil[pid] {
+				polls = append(polls, proc.Below(pid)...)
+			}
+		}
+		if slices.ContainsFunc(left, func(pid int) bool {
+			return (!slices.Contains(polls, pid) || slices.Contains(before, pid)) && proc.IsAtWork(pid)
+		}) {
 			busy++
 		}
 		before = left
@@ -60,12 +71,14 @@ func (s *shell) linger(command *process, drained <-chan struct{}) (interrupted b
 		} else if busy < busyLooks {
 			s.tell("ended %s, which the command left idle; put wait at its end to let that finish", left)
 			return false
-		} else if busy, polls = 0, false; looks == quietLooks {
+		} else if busy = 0; looks == quietLooks {
 			s.tell("waiting for %s, which the command left at work", left)
 		}
 	}
 	return false
 }
+
+func sleeps(pid int) bool { return proc.Name(pid) == "sleep" }
 
 func (p *process) sharesSession(pid int) bool {
 	session, _ := unix.Getsid(pid)
