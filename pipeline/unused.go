@@ -10,6 +10,7 @@ import (
 	"omicos/kernel"
 	"omicos/notebook/params"
 	"omicos/pipeline/segment"
+	"omicos/pipeline/shellcode"
 )
 
 // refuseLostValues stops a notebook from running with its own values in place of those that were meant for it.
@@ -58,32 +59,18 @@ func (d Definition) refuseLostValues(rows sheets) error {
 
 // refuseCutValues stops bash from taking a list for its first item, and a table for a variable that is not set.
 func (s Step) refuseCutValues(parameters params.Map, sheet []sheetRow) error {
-	// R's frame$column is no expansion.
-	expansion := regexp.MustCompile(`(?:^|[^\w\\)\]])\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(\[?))`)
-	assignment := regexp.MustCompile(`(?:^|[\s;(])(?:(\w+)=|for\s+(\w+))`)
-	code := regexp.MustCompile(`(?m)(^|[ \t])#( .*|$)|^[ \t]*#.*`).ReplaceAllString(s.Code, "")
-	used, plain := map[string]bool{}, map[string]bool{}
-	for _, match := range expansion.FindAllStringSubmatch(code, -1) {
-		name := match[1] + match[2]
-		used[name], plain[name] = true, plain[name] || match[3] == ""
-	}
-	for _, match := range assignment.FindAllStringSubmatchIndex(code, -1) {
-		// An argument such as genes=$genes sets nothing.
-		if name := code[max(match[2], match[4]):max(match[3], match[5])]; !strings.HasPrefix(strings.TrimLeft(code[match[1]:], `"${`), name) {
-			delete(used, name)
-		}
-	}
+	asWord := shellcode.Given(s.Code)
 	if len(sheet) == 0 {
 		sheet = []sheetRow{{}}
 	}
 	for _, row := range sheet {
 		columns, _ := params.FromJSON(row.Values).(params.Map)
 		for _, entry := range parameters.Merge(columns) {
-			if !used[entry.Name] {
+			if _, used := asWord[entry.Name]; !used {
 				continue
 			} else if _, err := params.Source("bash", params.Map{entry}); err != nil {
 				return op.Errorf(op.Invalid, "step %s: %v", s.ID, err)
-			} else if items, _ := entry.Value.([]params.Value); len(items) > 1 && plain[entry.Name] {
+			} else if items, _ := entry.Value.([]params.Value); len(items) > 1 && asWord[entry.Name] {
 				return op.Errorf(op.Invalid, `step %s: $%s is only the first item of its list; write "${%s[@]}" for all`, s.ID, entry.Name, entry.Name)
 			}
 		}

@@ -5,16 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"sync"
 
 	"omicos/notebook/params"
+	"omicos/pipeline/shellcode"
 )
-
-var asksIfSourced = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\breturn( +\d+)? *[2&]?>|\b(FUNCNAME|BASH_LINENO|caller)\b|#BASH_SOURCE`)
-})
 
 // shellCommand is a shell step's code with the variables that it names. done must be called once it has run.
 func (r *Runner) shellCommand(a *attempt) (command string, done func(), err error) {
@@ -33,7 +28,7 @@ func (r *Runner) shellCommand(a *attempt) (command string, done func(), err erro
 	}
 	// Sourcing reads a script at once, so that an edit cannot reach it midway. One that would notice runs as a copy.
 	bash, code, invocation := r.Spec.Command, a.Code, []string{variables + `source "$0"`}
-	if asksIfSourced().MatchString(code) {
+	if shellcode.AsksIfSourced(code) {
 		bash, code, invocation = bash[:len(bash)-1], variables+":; "+code, nil
 	}
 	script, done, err := scriptWith(r.path(a.File), code)
