@@ -68,15 +68,8 @@ func (f *File) tagChunks(defaults []option) {
 		if o.options != "" || cell.Tags != nil {
 			cell.Heading = Heading{o.String(), cell.Tags}
 		}
-		if cell.Origin.cell.Tags = cell.Tags; !slices.Contains(cell.Tags, skipTag) {
-			for _, set := range defaultsSetBy(cell.Source) {
-				// knitr evaluates it once, in that call, and not again for each chunk.
-				if _, _, expression := setting(set.value); set.name == "eval" && expression != "" {
-					set.value = `eval(knitr::opts_chunk$get("eval"))`
-				}
-				defaults = append(defaults, set)
-			}
-		}
+		cell.Origin.cell.Tags = cell.Tags
+		defaults = append(defaults, defaultsSetBy(*cell)...)
 	}
 }
 

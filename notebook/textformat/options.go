@@ -169,10 +169,19 @@ func defaultsIn(header *yaml.Node) (defaults []option) {
 	return defaults
 }
 
-// defaultsSetBy returns the options that R code sets for the chunks below it.
-func defaultsSetBy(source string) (defaults []option) {
-	for _, call := range setsDefaults().FindAllStringIndex(source, -1) {
-		defaults = append(defaults, parseArguments(commentLine().ReplaceAllString(source[call[1]:], ""))...)
+// defaultsSetBy returns the options that a cell, if it runs, sets for the chunks below it.
+func defaultsSetBy(cell Cell) (defaults []option) {
+	if cell.Kind != code || slices.Contains(cell.Tags, skipTag) {
+		return nil
+	}
+	for _, call := range setsDefaults().FindAllStringIndex(cell.Source, -1) {
+		for _, set := range parseArguments(commentLine().ReplaceAllString(cell.Source[call[1]:], "")) {
+			// knitr evaluates it once, in that call, and not again for each chunk.
+			if _, _, expression := setting(set.value); set.name == "eval" && expression != "" {
+				set.value = `eval(knitr::opts_chunk$get("eval"))`
+			}
+			defaults = append(defaults, set)
+		}
 	}
 	return defaults
 }

@@ -25,12 +25,12 @@ func Render(format Format, like *File, kernel Kernelspec, cells []Cell) (string,
 	if err != nil {
 		return "", err
 	}
-	f.followJupytext(frontMatterOf(cells))
-	defaults := defaultsIn(frontMatterOf(cells))
+	header := frontMatterOf(cells)
+	f.followJupytext(header)
+	defaults := defaultsIn(header)
 	for i, cell := range cells {
-		if cells[i].defaults = defaults; cell.Kind == code && !slices.Contains(cell.Tags, skipTag) {
-			defaults = slices.Concat(defaults, defaultsSetBy(cell.Source))
-		}
+		cells[i].defaults = defaults
+		defaults = append(defaults, defaultsSetBy(cell)...)
 	}
 	text := f.render(cells)
 	reread, err := Parse(format, text)
