@@ -125,15 +125,19 @@ func (s *Service) History(in HistoryInput, limit int) (store.Page[Receipt], erro
 	return found, err
 }
 
-// LatestOf gives the last execution of each piece of code that has ended, among the receipts with any of some store.Members.
-func (s *Service) LatestOf(code map[string]bool, members ...string) (ids []string, err error) {
+// LatestOf gives the last execution of each piece of code that has ended, among the receipts with any of some
+// store.Members. They are in the order of the code, where a piece that is repeated has its last place.
+func (s *Service) LatestOf(code []string, members ...string) (ids []string, err error) {
 	s.TakeInJournals()
-	latest := map[string]*record{}
+	latest, place := map[string]*record{}, map[string]int{}
+	for at, piece := range code {
+		place[piece] = at
+	}
 	err = s.ledger.View(func(tx store.Tx) error {
 		for _, member := range members {
 			seen := map[string]bool{}
-			if _, err := receipts.Page(tx, store.Query[*record]{Limit: len(code), Has: []string{member}, Keep: func(r *record) bool {
-				if !code[r.Code] || seen[r.Code] || r.State.Active() || r.StartedAt.IsZero() {
+			if _, err := receipts.Page(tx, store.Query[*record]{Limit: len(place), Has: []string{member}, Keep: func(r *record) bool {
+				if _, wanted := place[r.Code]; !wanted || seen[r.Code] || r.State.Active() || r.StartedAt.IsZero() {
 					return false
 				} else if seen[r.Code] = true; latest[r.Code] == nil || r.StartedAt.After(latest[r.Code].StartedAt) {
 					latest[r.Code] = r
@@ -145,10 +149,11 @@ func (s *Service) LatestOf(code map[string]bool, members ...string) (ids []strin
 		}
 		return nil
 	})
-	for _, r := range latest {
-		ids = append(ids, r.ID)
+	for at, piece := range code {
+		if r := latest[piece]; r != nil && place[piece] == at {
+			ids = append(ids, r.ID)
+		}
 	}
-	slices.Sort(ids)
 	return ids, err
 }
 

@@ -1,7 +1,9 @@
 package records
 
 import (
+	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -162,10 +164,31 @@ func TestACitedNotebookMayOverwriteItsOwnFile(t *testing.T) {
 	p := project(t)
 	p.Write("omicos.toml", "")
 	p.Write("raw", "1")
-	p.WriteNotebook("n.ipynb", "python3", "open('mid', 'w').write(open('raw').read())", "x = open('mid').read()", "open('mid', 'w').write(x + x)")
+	var cells []string
+	for _, name := range "abcdefgh" {
+		cells = append(cells, fmt.Sprintf("open('%c', 'w').write(open('raw').read())", name),
+			fmt.Sprintf("x = open('%c').read()", name), fmt.Sprintf("open('%c', 'w').write(x + x)", name))
+	}
+	p.WriteNotebook("n.ipynb", "python3", cells...)
 	p.Must("run", "n.ipynb")
 	save(p, "dossier", "new", "--title", "N", "--finding", "one", "--cite", "n.ipynb", "--cite", "n.out.ipynb")
 	p.Must("dossier", "check")
 	p.Write("raw", "22")
 	p.Fails(1, []string{"2 citations"}, "dossier", "check")
+}
+
+func TestACitedNotebookIsStaleWhenOnlyItsUpperCellsRanAgain(t *testing.T) {
+	p := project(t)
+	var writers, readers, reasons []string
+	for _, name := range "abcde" {
+		writers = append(writers, fmt.Sprintf("open('%c', 'a').write('1')", name))
+		readers = append(readers, fmt.Sprintf("open('%c').read()", name))
+		reasons = append(reasons, fmt.Sprintf("%c has changed", name))
+	}
+	p.WriteNotebook("n.ipynb", "python3", slices.Concat(writers, readers)...)
+	for _, code := range slices.Concat(writers, readers, writers) {
+		run(p, code)
+	}
+	save(p, "dossier", "new", "--title", "N", "--finding", "one", "--cite", "n.ipynb")
+	testenv.Contains(t, p.Fails(1, []string{"1 citation"}, "dossier", "check").Stdout, reasons...)
 }

@@ -39,7 +39,7 @@ var (
 	OpCheck = op.Def[[]Pin, []Status]{Name: "evidence.check", Class: op.Read}
 	// OpTrace is OpCheck with the executions behind each pin.
 	OpTrace = op.Def[[]Pin, []Traced]{Name: "evidence.trace", Class: op.Read}
-	// OpLatestRuns gives the latest execution of each cell of the notebook at a path.
+	// OpLatestRuns gives the latest execution of each cell of the notebook at a path, from the top down.
 	OpLatestRuns = op.Def[string, []string]{Name: "evidence.latestRuns", Class: op.Read}
 	// OpChangedInputs says, as in "data/counts.csv has changed", what differs now of that which
 	// some executions depended on. They are one piece of work, in order.

@@ -58,10 +58,10 @@ func (s Service) latestRuns(call op.Call, path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	code := map[string]bool{}
+	var code []string
 	for _, cell := range n.Cells {
 		if cell.Runnable() {
-			code[cell.Source()] = true
+			code = append(code, cell.Source())
 		}
 	}
 	own := []string{store.Member("kernel", path), store.Member("kernel", "run "+path)}
